@@ -1,0 +1,21 @@
+package com.dbw;
+
+/**
+ * A column as it was when its row changed.
+ *
+ * @param type the database's name for the type; for a domain, its base type
+ */
+public record Column(String name, String type, Kind kind) {
+
+  /** What a column's text holds, as far as outputs and comparisons need to know. */
+  public enum Kind {
+    /** An integer, decimal or float in the database's digits, or a word such as {@code NaN}. */
+    NUMBER,
+    /** {@code t}, {@code true} or {@code 1}; {@code f}, {@code false} or {@code 0}. */
+    BOOLEAN,
+    /** A JSON document. */
+    JSON,
+    /** Any other type. */
+    TEXT
+  }
+}
