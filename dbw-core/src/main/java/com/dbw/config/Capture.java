@@ -1,0 +1,7 @@
+package com.dbw.config;
+
+/** How changes are captured. */
+public enum Capture {
+  TRIGGER,
+  LOGICAL
+}

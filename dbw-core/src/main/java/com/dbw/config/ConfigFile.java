@@ -1,0 +1,110 @@
+package com.dbw.config;
+
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of a config file, and what they mean. */
+public final class ConfigFile {
+  private static final List<String> SECTIONS = List.of("database", "settings", "tables");
+  private static final List<String> DATABASE =
+      List.of(
+          "name",
+          "type",
+          "host",
+          "port",
+          "connectionString",
+          "schema",
+          "user",
+          "password",
+          "driverPath",
+          "capture");
+  private static final List<String> SETTINGS =
+      List.of(
+          "operationsLimit",
+          "operationsMinimum",
+          "tableNamesRegex",
+          "ignoreColumns",
+          "maskColumns");
+  private static final long DEFAULT_MINIMUM = 100;
+
+  private ConfigFile() {}
+
+  /**
+   * Reads a config file.
+   *
+   * @param environment where a value of the form <code>${NAME}</code> is looked up
+   * @throws com.dbw.UsageException with file, line and remedy
+   */
+  public static Target read(Path file, Map<String, String> environment) {
+    Section root = new Section(file, environment, "a config", YamlFile.read(file), SECTIONS);
+    if (!root.has("database")) {
+      throw root.error("database", "'database:' is missing, or nothing is indented below it.");
+    }
+    Section database = root.section("database", DATABASE);
+    Section settings = root.section("settings", SETTINGS);
+    boolean regex = settings.flag("tableNamesRegex");
+    return new Target(
+        file,
+        database(file, database),
+        Capture.valueOf(database.choice("capture", "trigger", "logical").toUpperCase(Locale.ROOT)),
+        new TableList(
+            root.list("tables", (text, origin) -> TableList.Entry.parse(text, regex, origin))),
+        new ColumnList(settings.list("ignoreColumns", (text, origin) -> text)),
+        new ColumnList(settings.list("maskColumns", (text, origin) -> text)),
+        retention(settings));
+  }
+
+  private static DatabaseConfig database(Path file, Section section) {
+    if (!section.has("type") && !section.has("connectionString")) {
+      throw section.error("type", "'type' is missing from 'database'. Add the kind of database.");
+    }
+    Long port = section.number("port", 1, 65535);
+    return new DatabaseConfig(
+        section.text("name"),
+        section.text("type"),
+        section.text("host"),
+        port == null ? null : port.intValue(),
+        section.text("connectionString"),
+        section.text("schema"),
+        section.text("user"),
+        section.verbatim("password"),
+        driverPath(file, section));
+  }
+
+  private static @Nullable Path driverPath(Path file, Section section) {
+    String text = section.text("driverPath");
+    if (text == null) {
+      return null;
+    }
+    try {
+      Path jar = file.toAbsolutePath().resolveSibling(text);
+      if (Files.isRegularFile(jar)) {
+        return jar;
+      }
+      throw section.error("driverPath", "there is no file %s. Give the path of a jar.", jar);
+    } catch (InvalidPathException e) {
+      throw section.error("driverPath", "not a path (%s). Give the path of a jar.", e.getReason());
+    }
+  }
+
+  private static @Nullable Retention retention(Section settings) {
+    Long limit = settings.number("operationsLimit", 1, Long.MAX_VALUE);
+    Long minimum = settings.number("operationsMinimum", 0, Long.MAX_VALUE);
+    if (limit == null) {
+      return null;
+    }
+    if (minimum != null && minimum > limit) {
+      throw settings.error(
+          "operationsMinimum",
+          "operationsMinimum (%d) is above operationsLimit (%d). Lower it.",
+          minimum,
+          limit);
+    }
+    return new Retention(limit, minimum != null ? minimum : Math.min(DEFAULT_MINIMUM, limit / 2));
+  }
+}

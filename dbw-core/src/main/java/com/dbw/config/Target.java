@@ -1,0 +1,40 @@
+package com.dbw.config;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One database and what to watch in it.
+ *
+ * @param file the config file as the user named it; null for a URL
+ */
+public record Target(
+    @Nullable Path file,
+    DatabaseConfig database,
+    Capture capture,
+    TableList tables,
+    ColumnList ignore,
+    ColumnList mask,
+    @Nullable Retention retention) {
+
+  /** Every table that the role may watch, in all user schemas. */
+  public static Target of(DatabaseConfig database) {
+    return new Target(
+        null, database, Capture.TRIGGER, TableList.ALL, ColumnList.NONE, ColumnList.NONE, null);
+  }
+
+  /** Like {@link #of}, for a URL. */
+  public static Target ofUrl(String url) {
+    return of(DatabaseConfig.ofUrl(url, null, null));
+  }
+
+  /** Returns this target with another list of tables. */
+  public Target withTables(TableList other) {
+    return new Target(file, database, capture, other, ignore, mask, retention);
+  }
+
+  /** Returns this target with another way of capture. */
+  public Target withCapture(Capture other) {
+    return new Target(file, database, other, tables, ignore, mask, retention);
+  }
+}

@@ -1,0 +1,125 @@
+package com.dbw.config;
+
+import com.dbw.UsageException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
+
+/**
+ * Reads a YAML file into nodes whose values are all text, as typed. The parser's exceptions are
+ * never passed on, since they quote the file, and with it perhaps a password.
+ */
+final class YamlFile {
+  private static final int MOST_BYTES = 1 << 20;
+  private static final int DEEPEST = 20;
+  private static final String QUOTE_ADVICE =
+      "Put a value in 'single quotes' if it starts with a symbol or holds ': ' or ' #'.";
+
+  private YamlFile() {}
+
+  static Node read(Path file) {
+    String text = text(file);
+    LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
+    try {
+      checkShape(file, new Parse(settings).parseString(text));
+      return new Compose(settings)
+          .composeString(text)
+          .orElseThrow(
+              () -> new UsageException(file + ": the file is empty. Add a 'database:' section."));
+    } catch (MarkedYamlEngineException e) {
+      throw syntaxError(file, text, e);
+    } catch (YamlEngineException e) {
+      throw new UsageException(
+          "%s: this is not a YAML text file (%s). Save it as plain UTF-8."
+              .formatted(file, e.getMessage()));
+    }
+  }
+
+  static String origin(Path file, Optional<Mark> mark) {
+    return file + mark.map(at -> ":" + (at.getLine() + 1)).orElse("");
+  }
+
+  private static String text(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
+      if (bytes.length > MOST_BYTES) {
+        throw new UsageException(
+            file + ": a config file may have 1 MB at most. Use globs for long lists of tables.");
+      }
+      StringWriter text = new StringWriter();
+      try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
+        reader.transferTo(text);
+      }
+      return text.toString();
+    } catch (CharacterCodingException e) {
+      throw new UsageException(file + ": the file is not in UTF-8. Save it as UTF-8.", e);
+    } catch (NoSuchFileException e) {
+      throw new UsageException(file + ": there is no such file. Check the path.", e);
+    } catch (AccessDeniedException e) {
+      throw new UsageException(file + ": you may not read this file. Check its permissions.", e);
+    } catch (IOException e) {
+      throw new UsageException(
+          "%s: cannot read it (%s). Name a YAML file.".formatted(file, e.getMessage()), e);
+    }
+  }
+
+  private static void checkShape(Path file, Iterable<Event> events) {
+    int depth = 0;
+    for (Event event : events) {
+      depth += event instanceof CollectionStartEvent ? 1 : 0;
+      depth -= event instanceof CollectionEndEvent ? 1 : 0;
+      if (depth > DEEPEST) {
+        throw new UsageException(
+            "%s: nested more than %d levels deep. A config needs three."
+                .formatted(origin(file, event.getStartMark()), DEEPEST));
+      }
+      // `password: !abc` and `password: &abc` would otherwise be read as no password.
+      if (event instanceof ScalarEvent scalar
+          && scalar.getValue().isEmpty()
+          && (scalar.getTag().isPresent() || scalar.getAnchor().isPresent())) {
+        throw new UsageException(
+            "%s: YAML gives a leading ! or & a meaning of its own. %s"
+                .formatted(origin(file, event.getStartMark()), QUOTE_ADVICE));
+      }
+    }
+  }
+
+  private static UsageException syntaxError(Path file, String text, MarkedYamlEngineException e) {
+    int lineNumber = e.getProblemMark().map(Mark::getLine).orElse(0);
+    String line = text.lines().skip(lineNumber).findFirst().orElse("");
+    String problem;
+    if (line.matches(" *\t.*")) {
+      problem = "a tab indents this line. YAML needs spaces.";
+    } else if (line.indexOf('\u00a0') >= 0) {
+      problem = "this line holds a no-break space. Replace it with a plain one.";
+    } else {
+      boolean secret = line.toLowerCase(Locale.ROOT).matches(".*(password|connectionstring).*");
+      problem =
+          "not valid YAML%s. Check the indentation, and the space after each colon. %s"
+              .formatted(secret ? "" : " (" + e.getProblem() + ")", QUOTE_ADVICE);
+    }
+    return new UsageException(origin(file, e.getProblemMark()) + ": " + problem);
+  }
+}

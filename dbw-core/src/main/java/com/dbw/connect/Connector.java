@@ -1,0 +1,131 @@
+package com.dbw.connect;
+
+import com.dbw.Database;
+import com.dbw.DbwException;
+import com.dbw.UsageException;
+import com.dbw.config.DatabaseConfig;
+import com.dbw.config.Target;
+import com.dbw.spi.Dialect;
+import com.dbw.spi.Endpoint;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens connections to one database: through its driver, or from the user's data source.
+ *
+ * @param loader where the driver is
+ */
+public record Connector(
+    Dialect dialect,
+    Endpoint endpoint,
+    Database database,
+    ClassLoader loader,
+    @Nullable DataSource dataSource) {
+
+  /** Finds dialect and driver for a config. Does not connect. */
+  public static Connector of(DatabaseConfig config) {
+    Path jar = config.driverPath();
+    ClassLoader own = Connector.class.getClassLoader();
+    return of(config, jar == null ? own : new JarFirstLoader(jar, own), null);
+  }
+
+  /**
+   * Returns a connector per target. Databases that would share a label are called by their place.
+   *
+   * @throws UsageException naming the config file that is wrong
+   */
+  public static List<Connector> forTargets(List<Target> targets) {
+    List<Connector> all = targets.stream().map(Connector::forTarget).toList();
+    return all.stream()
+        .map(
+            one ->
+                all.stream().anyMatch(one::isMistakenFor)
+                    ? one.withLabel(one.endpoint.place())
+                    : one)
+        .toList();
+  }
+
+  private static Connector forTarget(Target target) {
+    try {
+      return of(target.database());
+    } catch (UsageException e) {
+      throw target.file() == null
+          ? e
+          : new UsageException(target.file() + ": " + e.getMessage(), e);
+    }
+  }
+
+  private boolean isMistakenFor(Connector other) {
+    return database.equals(other.database) && !endpoint.url().equals(other.endpoint.url());
+  }
+
+  /** Asks a data source which database it leads to. */
+  public static Connector of(DataSource dataSource) {
+    try (Connection connection = dataSource.getConnection()) {
+      DatabaseMetaData about = connection.getMetaData();
+      return of(
+          DatabaseConfig.ofUrl(about.getURL(), about.getUserName(), null),
+          Connector.class.getClassLoader(),
+          dataSource);
+    } catch (SQLException e) {
+      throw new DbwException("The data source gives no connection: " + e.getMessage(), e);
+    }
+  }
+
+  private static Connector of(
+      DatabaseConfig config, ClassLoader loader, @Nullable DataSource dataSource) {
+    Dialect dialect = new Dialects(loader).find(config);
+    Endpoint endpoint = dialect.endpoint(config);
+    String label = Objects.requireNonNullElse(config.name(), endpoint.name());
+    return new Connector(
+        dialect, endpoint, new Database(label, dialect.type()), loader, dataSource);
+  }
+
+  /** Returns this connector with a password. */
+  public Connector withPassword(String password) {
+    return new Connector(dialect, endpoint.withPassword(password), database, loader, dataSource);
+  }
+
+  private Connector withLabel(String label) {
+    return new Connector(
+        dialect, endpoint, new Database(label, dialect.type()), loader, dataSource);
+  }
+
+  /** Opens a connection, which the caller closes. */
+  public Connection open() throws SQLException {
+    if (dataSource != null) {
+      return dataSource.getConnection();
+    }
+    Properties properties = new Properties();
+    properties.putAll(endpoint.properties());
+    Connection connection = driver().connect(endpoint.url(), properties);
+    if (connection == null) {
+      throw new UsageException(
+          "The driver does not take the URL of %s. Check its form.".formatted(endpoint.place()));
+    }
+    return connection;
+  }
+
+  // Not through DriverManager, which would load every bundled driver and ignore driverPath.
+  private Driver driver() {
+    try {
+      return Class.forName(endpoint.driverClass(), true, loader)
+          .asSubclass(Driver.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw new UsageException(
+          "The driver %s cannot be loaded. Add its jar to the class path or name it in driverPath."
+              .formatted(endpoint.driverClass()),
+          e);
+    }
+  }
+}

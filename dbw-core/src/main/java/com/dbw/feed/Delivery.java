@@ -1,0 +1,47 @@
+package com.dbw.feed;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/** Hands events to an output, and tells it where transactions end. */
+public final class Delivery {
+  private final Output output;
+  private @Nullable Transaction open;
+
+  public Delivery(Output output) {
+    this.output = output;
+  }
+
+  /** Passes on an event. An operation of another transaction ends the open one. */
+  public void deliver(Event event) {
+    if (event instanceof Operation operation) {
+      if (!continues(event)) {
+        endTransaction();
+      }
+      open = operation.transaction();
+      output.operation(operation);
+    } else {
+      output.notice((Notice) event);
+    }
+  }
+
+  /** Ends the open transaction, if there is one. */
+  public void endTransaction() {
+    if (open != null) {
+      open = null;
+      output.endTransaction();
+    }
+  }
+
+  boolean isOpen() {
+    return open != null;
+  }
+
+  boolean continues(Event event) {
+    return event instanceof Operation operation && operation.transaction().equals(open);
+  }
+}

@@ -1,0 +1,161 @@
+package com.dbw.feed;
+
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.spi.AuditSource;
+import com.dbw.spi.AuditSource.Batch;
+import com.dbw.spi.AuditSource.State;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries the events of several sources to one output, merged by time. Each source keeps its own
+ * order and its transactions stay whole. A feed runs once.
+ */
+public final class Feed {
+  /** How long a change waits for an earlier one that another source is about to report. */
+  private static final Duration HOLD_BACK = Duration.ofMillis(25);
+
+  /** How long a source that has promised more may keep the others waiting. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private final Semaphore news = new Semaphore(0);
+  private final List<Lane> lanes;
+  private volatile boolean stopped;
+
+  /** A source, and the lens for its events. */
+  public record Input(AuditSource source, Lens lens) {}
+
+  /** Makes a feed that polls each source at least once per interval. */
+  public Feed(List<Input> inputs, Duration interval) {
+    this.lanes = inputs.stream().map(input -> new Lane(input, interval, news::release)).toList();
+  }
+
+  /** Reads one source to its end on the calling thread, where starting a reader would not pay. */
+  public static void drain(Input input, Output output) {
+    Delivery delivery = new Delivery(output);
+    Batch batch;
+    do {
+      batch = input.source.poll(Duration.ZERO);
+      input.lens.apply(batch.events()).forEach(delivery::deliver);
+    } while (batch.state() != State.ENDED);
+    delivery.endTransaction();
+    output.finish();
+  }
+
+  /**
+   * Runs until every source has ended, or until {@link #stop} or an interrupt. If a source fails,
+   * the others go on, and its exception is thrown at the end.
+   */
+  public void run(Output output) {
+    lanes.forEach(Lane::start);
+    Delivery delivery = new Delivery(output);
+    try {
+      merge(delivery, output);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      lanes.forEach(Lane::stop);
+    }
+    delivery.endTransaction();
+    for (Lane lane : lanes) {
+      Throwable failure = lane.failure();
+      if (failure != null) {
+        output.flush();
+        if (failure instanceof Error error) {
+          throw error;
+        }
+        throw (RuntimeException) failure;
+      }
+    }
+    output.finish();
+  }
+
+  /** Makes {@link #run} return soon. May be called from any thread. */
+  public void stop() {
+    stopped = true;
+    news.release();
+  }
+
+  private void merge(Delivery delivery, Output output) throws InterruptedException {
+    Lane speaking = null; // the lane whose transaction is open
+    while (!stopped) {
+      for (Lane lane : lanes) {
+        while (lane.refill() && !lane.hasEvent()) {
+          if (lane == speaking && lane.state() != State.MID_TRANSACTION) {
+            delivery.endTransaction();
+            output.flush();
+          }
+          lane.acknowledge();
+        }
+      }
+      if (speaking != null && !goesOn(speaking, delivery)) {
+        delivery.endTransaction();
+        speaking = null;
+      }
+      Lane lane = speaking != null ? speaking : earliest();
+      if (lane != null && lane.hasEvent()) {
+        speaking = lane;
+        deliverTransaction(lane, delivery, output);
+      } else if (lanes.stream().allMatch(each -> !each.hasEvent() && each.state() == State.ENDED)) {
+        return;
+      } else {
+        output.flush();
+        boolean holding = lanes.stream().anyMatch(Lane::hasEvent);
+        if (news.tryAcquire(holding ? 5 : 1000, TimeUnit.MILLISECONDS)) {
+          news.drainPermits();
+        }
+      }
+    }
+  }
+
+  private boolean goesOn(Lane lane, Delivery delivery) {
+    if (lane.hasEvent()) {
+      return delivery.isOpen()
+          && (!(lane.peek() instanceof Operation) || delivery.continues(lane.peek()));
+    }
+    return delivery.isOpen()
+        && lane.state() == State.MID_TRANSACTION
+        && (lanes.size() == 1 || lane.age().compareTo(PATIENCE) < 0);
+  }
+
+  /** Returns the lane with the earliest event, unless another lane may soon have an earlier one. */
+  private @Nullable Lane earliest() {
+    Lane earliest = null;
+    for (Lane lane : lanes) {
+      if (lane.hasEvent() && (earliest == null || lane.time().isBefore(earliest.time()))) {
+        earliest = lane;
+      }
+    }
+    for (Lane lane : lanes) {
+      if (earliest != null && !lane.hasEvent() && isWorthWaitingFor(lane, earliest)) {
+        return null;
+      }
+    }
+    return earliest;
+  }
+
+  private static boolean isWorthWaitingFor(Lane silent, Lane ready) {
+    return switch (silent.state()) {
+      case MID_TRANSACTION, MORE -> silent.age().compareTo(PATIENCE) < 0;
+      case WAITING -> ready.age().compareTo(HOLD_BACK) < 0;
+      case ENDED -> false;
+    };
+  }
+
+  private static void deliverTransaction(Lane lane, Delivery delivery, Output output) {
+    do {
+      delivery.deliver(lane.take());
+    } while (lane.hasEvent() && delivery.continues(lane.peek()));
+    if (!lane.hasEvent()) {
+      if (lane.state() != State.MID_TRANSACTION) {
+        delivery.endTransaction();
+      }
+      output.flush();
+      lane.acknowledge();
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package com.dbw.feed;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.spi.AuditSource;
+import com.dbw.spi.AuditSource.Batch;
+import com.dbw.spi.AuditSource.State;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import org.jspecify.annotations.Nullable;
+
+/** One source in a feed. Its own thread reads the next batch while the feed shows this one. */
+final class Lane {
+  private final AuditSource source;
+  private final Lens lens;
+  private final BlockingQueue<Arrival> arrivals = new ArrayBlockingQueue<>(1);
+  private final Thread reader;
+
+  private Arrival current = new Arrival(new Batch(List.of(), State.MORE, 0), List.of(), null);
+  private long takenAt = System.nanoTime();
+  private int next;
+
+  private record Arrival(Batch batch, List<Event> events, @Nullable Throwable failure) {}
+
+  Lane(Feed.Input input, Duration interval, Runnable onArrival) {
+    this.source = input.source();
+    this.lens = input.lens();
+    this.reader = new Thread(() -> read(interval, onArrival), "dbw-reader");
+    reader.setDaemon(true);
+  }
+
+  void start() {
+    reader.start();
+  }
+
+  /** Asks the reader to stop. It does so when its current call to the database returns. */
+  void stop() {
+    reader.interrupt();
+  }
+
+  private void read(Duration interval, Runnable onArrival) {
+    try {
+      Arrival arrival;
+      do {
+        arrival = poll(interval);
+        arrivals.put(arrival);
+        onArrival.run();
+      } while (arrival.batch.state() != State.ENDED);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Arrival poll(Duration interval) {
+    try {
+      Batch batch = source.poll(interval);
+      return new Arrival(batch, lens.apply(batch.events()), null);
+    } catch (RuntimeException | Error e) {
+      return new Arrival(new Batch(List.of(), State.ENDED, 0), List.of(), e);
+    }
+  }
+
+  /** Moves on to the next batch if this one is used up and another has arrived. */
+  boolean refill() {
+    Arrival arrival = hasEvent() ? null : arrivals.poll();
+    if (arrival == null) {
+      return false;
+    }
+    current = arrival;
+    takenAt = System.nanoTime();
+    next = 0;
+    return true;
+  }
+
+  /** Tells the source that the current batch has been shown. */
+  void acknowledge() {
+    if (current.failure == null) {
+      source.shown(current.batch);
+    }
+  }
+
+  boolean hasEvent() {
+    return next < current.events.size();
+  }
+
+  Event peek() {
+    return current.events.get(next);
+  }
+
+  Event take() {
+    return current.events.get(next++);
+  }
+
+  /** Returns the time by which the next event is merged. */
+  Instant time() {
+    return peek() instanceof Operation operation
+        ? operation.transaction().at()
+        : ((Notice) peek()).at();
+  }
+
+  State state() {
+    return current.batch.state();
+  }
+
+  Duration age() {
+    return Duration.ofNanos(System.nanoTime() - takenAt);
+  }
+
+  @Nullable Throwable failure() {
+    return current.failure;
+  }
+}

@@ -1,0 +1,162 @@
+package com.dbw.feed;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Row;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Value;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a {@link View} to one source's events. Not thread-safe. */
+public final class Lens {
+  private static final int MOST_CACHED = 10_000;
+
+  private final View view;
+  private final Predicate<Table> tables;
+  private final Predicate<Operation> operations;
+  private final BiPredicate<TableName, String> ignored;
+  private final BiPredicate<TableName, String> masked;
+  private final IdentityHashMap<Table, Shape> shapes = new IdentityHashMap<>();
+
+  /** Makes a lens that shows the tables which pass a test. */
+  public Lens(View view, Predicate<Table> tables) {
+    this(view, tables, operation -> true);
+  }
+
+  /** Makes a lens whose operations must pass a test beside the view's filter. */
+  public Lens(View view, Predicate<Table> tables, Predicate<Operation> selected) {
+    this.view = view;
+    this.operations = view.filter().and(selected);
+    this.tables = tables;
+    this.ignored = view.wholeRows() ? (table, column) -> false : view.ignore().matcher();
+    this.masked = view.mask().matcher();
+  }
+
+  /** Returns the events as they are to be shown. */
+  public List<Event> apply(List<Event> events) {
+    List<Event> shown = new ArrayList<>(events.size());
+    for (Event event : events) {
+      Event result =
+          event instanceof Operation operation ? apply(operation) : apply((Notice) event);
+      if (result != null) {
+        shown.add(result);
+      }
+    }
+    return shown;
+  }
+
+  private @Nullable Notice apply(Notice notice) {
+    TableName name = notice.table();
+    return name == null || tables.test(new Table("", name, List.of(), List.of())) ? notice : null;
+  }
+
+  /** Returns an operation as it is to be shown, or null if it is not. */
+  public @Nullable Operation apply(Operation operation) {
+    if (shapes.size() > MOST_CACHED) {
+      shapes.clear();
+    }
+    Shape shape = shapes.get(operation.table());
+    if (shape == null) {
+      shape = new Shape(operation.table());
+      shapes.put(operation.table(), shape);
+    }
+    return shape.isShown && operations.test(operation) ? shape.apply(operation) : null;
+  }
+
+  /** What the view means for one shape of a table. */
+  private final class Shape {
+    private final Table table;
+    private final boolean isShown;
+    private final BitSet key = new BitSet();
+    private final BitSet kept = new BitSet();
+    private final BitSet hidden = new BitSet();
+    private final boolean isPlain;
+    private final Map<BitSet, Table> projections = new HashMap<>();
+
+    Shape(Table table) {
+      this.table = table;
+      this.isShown = tables.test(table);
+      table.key().forEach(key::set);
+      for (int i = 0; i < table.columns().size(); i++) {
+        String column = table.columns().get(i).name();
+        kept.set(i, key.get(i) || !ignored.test(table.name(), column));
+        hidden.set(i, masked.test(table.name(), column));
+      }
+      this.isPlain =
+          hidden.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();
+    }
+
+    private boolean narrowsUpdates() {
+      return view.changedOnly() && !view.wholeRows();
+    }
+
+    @Nullable Operation apply(Operation operation) {
+      if (isPlain && (operation.query() == null || view.showsQuery())) {
+        return operation;
+      }
+      BitSet columns = kept;
+      if (operation.kind() == Operation.Kind.UPDATE) {
+        BitSet touched = new BitSet();
+        for (int i = 0; i < table.columns().size(); i++) {
+          touched.set(i, operation.isChanged(i) || operation.isUnknown(i));
+        }
+        if (!touched.isEmpty() && !touched.intersects(kept)) {
+          return null;
+        }
+        if (narrowsUpdates()) {
+          touched.or(key);
+          touched.and(kept);
+          columns = touched;
+        }
+      }
+      if (projections.size() > MOST_CACHED) {
+        projections.clear();
+      }
+      Table projection = projections.computeIfAbsent(columns, this::project);
+      return new Operation(
+          operation.no(),
+          operation.transaction(),
+          operation.at(),
+          operation.kind(),
+          projection,
+          project(operation, operation.before(), projection, columns, Value.Absent.MASKED),
+          project(operation, operation.after(), projection, columns, Value.Absent.MASKED_CHANGED),
+          view.showsQuery() ? operation.query() : null);
+    }
+
+    private Table project(BitSet columns) {
+      return new Table(
+          table.id(),
+          table.name(),
+          columns.stream().mapToObj(table.columns()::get).toList(),
+          table.key().stream().map(position -> columns.get(0, position).cardinality()).toList(),
+          table.partitionOf());
+    }
+
+    private @Nullable Row project(
+        Operation operation, @Nullable Row row, Table projection, BitSet columns, Value ifChanged) {
+      if (row == null) {
+        return null;
+      }
+      List<Value> values = new ArrayList<>(projection.columns().size());
+      for (int i = columns.nextSetBit(0); i >= 0; i = columns.nextSetBit(i + 1)) {
+        if (!hidden.get(i) || row.get(i).isUnknown()) {
+          values.add(row.get(i));
+        } else {
+          values.add(operation.isChanged(i) ? ifChanged : Value.Absent.MASKED);
+        }
+      }
+      return new Row(projection, values);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package com.dbw.spi;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * A database's numbered history. Numbers run from 1 without gaps, a transaction's are consecutive,
+ * and they are the same for every reader. Any method may throw {@link DatabaseException}.
+ */
+public interface AuditLog {
+
+  /** Numbers everything that committed before this call, and says what is stored. */
+  Extent advance();
+
+  /**
+   * Waits until something may have committed since the last {@link #advance}, DDL included.
+   *
+   * @return false only if nothing has
+   */
+  boolean await(Duration longest) throws InterruptedException;
+
+  /** Reads the first stored operations in a range: a megabyte or so, and at least one if any. */
+  Page read(Range range, boolean withQuery);
+
+  /** Returns the stored notices of changes that could not be captured, oldest first. */
+  default List<Gap> gaps() {
+    return List.of();
+  }
+
+  /** Returns the first number of the earliest transaction that made a change at or after a time. */
+  OptionalLong firstSince(Instant time);
+
+  /** Returns the numbers of the transaction with an id, deleted ones included. */
+  Optional<Range> transaction(String id);
+
+  /** Returns the numbers of a stored operation's transaction, deleted ones included. */
+  Optional<Range> transactionOf(long no);
+
+  /** Deletes the operations up to and including a number. */
+  void deleteThrough(long no);
+
+  /** Names the moment just after an operation. An existing name moves. */
+  void mark(String name, long no);
+
+  /** Returns the marks by name. */
+  Map<String, Mark> marks();
+
+  /** A named moment: just after operation {@code no}, at a time on the database's clock. */
+  record Mark(long no, Instant at) {}
+
+  /** The numbers {@code first} to {@code last}, both included. */
+  record Range(long first, long last) {
+    public boolean isEmpty() {
+      return last < first;
+    }
+  }
+
+  /**
+   * What is stored.
+   *
+   * @param installation changes when numbers start again from 1
+   * @param lineage changes when numbers that a reader has seen may have come to mean something
+   *     else: with the installation, and after a restore
+   * @param lineageStart the last number when this lineage began
+   * @param stored empty when nothing is; its {@code last} is still the last number given
+   * @param gaps how many {@link #gaps} there are
+   * @param now the database's clock
+   */
+  record Extent(
+      String installation,
+      String lineage,
+      long lineageStart,
+      Range stored,
+      long gaps,
+      Instant now) {}
+
+  /**
+   * Consecutive operations. A record that cannot be read is a notice in its place.
+   *
+   * @param covers the numbers that this page accounts for. It starts later than was asked when
+   *     operations were deleted, and is empty, just past the range, when all were
+   * @param midTransaction whether the last transaction goes on
+   */
+  record Page(List<Event> events, Range covers, boolean midTransaction) {}
+
+  /** A stored notice, which belongs after operation {@code afterNo}. */
+  record Gap(String id, long afterNo, Notice notice) {}
+}

@@ -1,0 +1,39 @@
+package com.dbw.spi;
+
+import com.dbw.config.DatabaseConfig;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * Support for one kind of database, found by {@link java.util.ServiceLoader}. Every installed
+ * dialect is constructed at each start, so a constructor should load nothing. Dialects hold no
+ * state.
+ */
+public interface Dialect {
+
+  /** Returns the name for a config's {@code type}, in lower case. */
+  String type();
+
+  /** Tells whether a URL, JDBC or the database's own kind, is for this dialect. */
+  boolean accepts(String url);
+
+  /**
+   * Works out where and how to connect, without connecting.
+   *
+   * @throws com.dbw.UsageException if the config does not say enough, or says it wrongly
+   */
+  Endpoint endpoint(DatabaseConfig config);
+
+  /**
+   * Turns a driver's error into one line with cause and remedy.
+   *
+   * @param place the {@link Endpoint#place()}
+   */
+  DatabaseException explain(SQLException error, String place);
+
+  /** Checks or sets up a connection that was just opened or borrowed. */
+  default void prepare(Connection connection) throws SQLException {}
+
+  /** Returns trigger capture for one database. It is used by one thread at a time. */
+  TriggerCapture triggers(Link link);
+}

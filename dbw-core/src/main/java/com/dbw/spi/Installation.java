@@ -1,0 +1,130 @@
+package com.dbw.spi;
+
+import com.dbw.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * dbw's own objects in one database, its triggers, and the register of who watches what. dbw
+ * decides what is needed; the dialect does it. Each step can be repeated, is safe beside another
+ * dbw, and fails with {@link DatabaseException.Reason#BLOCKED} instead of holding up writers.
+ */
+public interface Installation {
+
+  /**
+   * Returns a text that changes whenever a {@link #survey} could find something to do for a watch.
+   * It is called often, and must be cheap.
+   *
+   * @throws DatabaseException with {@code NOT_INSTALLED} if dbw's objects are missing
+   */
+  String fingerprint(Watch watch);
+
+  /** Returns what was last {@link #remember remembered} for a watch, if its fingerprint stands. */
+  Optional<Memo> recall(Watch watch);
+
+  /** Stores the outcome of a complete evaluation. */
+  void remember(Watch watch, String fingerprint, String checksum, List<String> remarks);
+
+  /** Reads the tables and the register. Changes nothing, and works where nothing is installed. */
+  Survey survey();
+
+  /** Creates or repairs dbw's own objects. */
+  void install();
+
+  /** Enters a watch in the register. */
+  void register(Watch watch);
+
+  /**
+   * Gives a table working triggers and enters it on a watch's list. If it should have had them
+   * already, this stores a {@link AuditLog#gaps gap}.
+   */
+  void attach(Watch watch, TableFacts table);
+
+  /**
+   * Takes a table off a watch's list, and removes its triggers unless another watch lists it.
+   *
+   * @return whether they were removed
+   */
+  boolean release(Watch watch, Listing table);
+
+  /** Removes a watch that lists no tables. With the last watch, dbw's own objects go too. */
+  void unregister(Watch watch);
+
+  /**
+   * Removes everything that dbw created, for every watch. After {@code BLOCKED}, calling again goes
+   * on with what is left.
+   */
+  void purge();
+
+  /** Says how much history is stored. Changes nothing. */
+  Storage storage();
+
+  /**
+   * A config file, a user of a URL, or a {@link com.dbw.Watcher}.
+   *
+   * @param who the operating system's user and host
+   * @param pid the process with which the watch ends, or null if it lasts
+   */
+  record Watch(String id, String label, String who, @Nullable Long pid) {}
+
+  /**
+   * A table on a watch's list.
+   *
+   * @param partitions their names by id, when the table was last attached
+   */
+  record Listing(String id, TableName name, Map<String, String> partitions) {}
+
+  /**
+   * A table, view or partition as it is now.
+   *
+   * @param id as in {@link com.dbw.Table#id()}
+   * @param partitions their names by id
+   * @param obstacle why this role cannot watch it, and the remedy, as a clause after its name
+   */
+  record TableFacts(
+      String id,
+      TableName name,
+      List<String> columns,
+      Map<String, String> partitions,
+      Triggers triggers,
+      @Nullable String obstacle,
+      Nature nature) {}
+
+  /** Whether a list of "all tables" takes something in. */
+  enum Nature {
+    TABLE,
+    /** A view, a partition or the like: passed over in silence unless it is named. */
+    OTHER
+  }
+
+  /** The state of a table's triggers. */
+  enum Triggers {
+    NONE,
+    WORKING,
+    /** Some are missing, disabled or out of date. */
+    BROKEN
+  }
+
+  /** The state of dbw's own objects. */
+  enum State {
+    ABSENT,
+    SOUND,
+    /** Incomplete, out of date, or open to other roles. */
+    DAMAGED
+  }
+
+  /** The database as it is. */
+  record Survey(State state, List<TableFacts> tables, Map<Watch, List<Listing>> register) {}
+
+  /** The outcome of a watch's last complete evaluation. */
+  record Memo(String fingerprint, String checksum, List<String> remarks, List<Listing> tables) {}
+
+  /**
+   * The size of the history.
+   *
+   * @param bytes null if the dialect cannot tell
+   */
+  record Storage(long operations, @Nullable Long bytes) {}
+}

@@ -1,0 +1,169 @@
+package com.dbw.watch;
+
+import com.dbw.DbwException;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.config.ColumnList;
+import com.dbw.config.TableList;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.Survey;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Installation.Watch;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Compares what a watch asks for with what the database has. Changes nothing. */
+final class Evaluation {
+  private static final int MOST_NAMED = 10;
+
+  private final Wish wish;
+  private final Survey survey;
+  private final List<TableName> names;
+  private final Predicate<TableName> matcher;
+  private final Map<String, TableFacts> wanted = new LinkedHashMap<>();
+  private final List<TableFacts> skipped = new ArrayList<>();
+
+  /** The tables with the kept ids stay wanted under any name. */
+  Evaluation(Wish wish, Survey survey, Set<String> kept) {
+    this.wish = wish;
+    this.survey = survey;
+    this.names = survey.tables().stream().map(TableFacts::name).toList();
+    this.matcher = wish.tables().matcher(names, wish.schema());
+    for (TableFacts table : survey.tables()) {
+      if (table.nature() == Nature.TABLE
+          && (kept.contains(table.id()) || matcher.test(table.name()))) {
+        if (isOutOfReach(table)) {
+          skipped.add(table);
+        } else {
+          wanted.put(table.id(), table);
+        }
+      }
+    }
+  }
+
+  static Listing listing(TableFacts table) {
+    return new Listing(table.id(), table.name(), table.partitions());
+  }
+
+  private static boolean isOutOfReach(TableFacts table) {
+    return table.nature() != Nature.TABLE
+        || (table.obstacle() != null && table.triggers() != Triggers.WORKING);
+  }
+
+  /** Throws if a table that the list names cannot be watched, or if none can. */
+  void checkReach() {
+    List<TableFacts> unreachable =
+        survey.tables().stream().filter(Evaluation::isOutOfReach).toList();
+    for (TableList.Entry entry : wish.tables().named()) {
+      Predicate<TableName> named = entry.matcher(names, wish.schema());
+      for (TableFacts table : unreachable) {
+        if (named.test(table.name()) && matcher.test(table.name())) {
+          String message = "%s: %s %s.".formatted(entry.origin(), table.name(), table.obstacle());
+          throw table.nature() == Nature.TABLE
+              ? new DbwException(message)
+              : new UsageException(message);
+        }
+      }
+    }
+    if (wanted.isEmpty() && !skipped.isEmpty()) {
+      TableFacts first = skipped.get(0);
+      throw new DbwException(
+          "No table can be watched: %s %s.".formatted(first.name(), first.obstacle()));
+    }
+  }
+
+  Survey survey() {
+    return survey;
+  }
+
+  List<TableName> names() {
+    return names;
+  }
+
+  Predicate<TableName> matcher() {
+    return matcher;
+  }
+
+  Map<String, TableFacts> wanted() {
+    return wanted;
+  }
+
+  boolean needsInstalling() {
+    return survey.state() != State.SOUND;
+  }
+
+  boolean needsRegistering() {
+    return survey.register().keySet().stream().noneMatch(this::isThisWatch);
+  }
+
+  /** Returns this watch's entries in the register. */
+  List<Listing> listed() {
+    return survey.register().entrySet().stream()
+        .filter(entry -> isThisWatch(entry.getKey()))
+        .flatMap(entry -> entry.getValue().stream())
+        .toList();
+  }
+
+  private boolean isThisWatch(Watch watch) {
+    return watch.id().equals(wish.watch().id());
+  }
+
+  List<TableFacts> toAttach() {
+    Set<Listing> listed = new HashSet<>(listed());
+    return wanted.values().stream()
+        .filter(table -> table.triggers() != Triggers.WORKING || !listed.contains(listing(table)))
+        .toList();
+  }
+
+  /** Returns the entries of tables that are gone and, if asked, of those that left the list. */
+  List<Listing> toRelease(boolean unwantedToo) {
+    Set<String> existing = survey.tables().stream().map(TableFacts::id).collect(Collectors.toSet());
+    return listed().stream()
+        .filter(entry -> !wanted.containsKey(entry.id()))
+        .filter(entry -> unwantedToo || !existing.contains(entry.id()))
+        .toList();
+  }
+
+  /** Returns what the user should hear at each start. */
+  List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    Map<String, List<TableName>> byObstacle = new LinkedHashMap<>();
+    for (TableFacts table : skipped) {
+      byObstacle
+          .computeIfAbsent(String.valueOf(table.obstacle()), obstacle -> new ArrayList<>())
+          .add(table.name());
+    }
+    byObstacle.forEach(
+        (obstacle, tables) ->
+            remarks.add(
+                "Skipping %s: %s %s."
+                    .formatted(abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
+    for (String entry : wish.columns().entries()) {
+      BiPredicate<TableName, String> named = ColumnList.matcher(entry);
+      if (wanted.values().stream()
+          .noneMatch(
+              table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)))) {
+        remarks.add("No watched table has a column '%s'. Check its spelling.".formatted(entry));
+      }
+    }
+    return remarks;
+  }
+
+  private static String abridged(List<TableName> tables) {
+    String first =
+        tables.stream().limit(MOST_NAMED).map(String::valueOf).collect(Collectors.joining(", "));
+    return tables.size() <= MOST_NAMED
+        ? first
+        : "%s and %d more (see dbw status)".formatted(first, tables.size() - MOST_NAMED);
+  }
+}

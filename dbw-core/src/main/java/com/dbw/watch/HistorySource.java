@@ -1,0 +1,36 @@
+package com.dbw.watch;
+
+import com.dbw.Event;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditSource;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A stretch of one database's stored history. It ends there, and deletes nothing. */
+final class HistorySource implements AuditSource {
+  private final Cursor cursor;
+  private final long upTo;
+  private final List<Event> events;
+
+  /** The given events come first. */
+  HistorySource(Cursor cursor, Extent extent, long upTo, List<? extends Event> first) {
+    this.cursor = cursor;
+    this.upTo = Math.min(upTo, extent.stored().last());
+    this.events = new ArrayList<>(first);
+    cursor.meet(extent, events);
+  }
+
+  Cursor cursor() {
+    return cursor;
+  }
+
+  @Override
+  public Batch poll(Duration wait) {
+    cursor.read(upTo, events);
+    List<Event> read = List.copyOf(events);
+    events.clear();
+    State more = cursor.isMidTransaction() ? State.MID_TRANSACTION : State.MORE;
+    return new Batch(read, cursor.no() >= upTo ? State.ENDED : more, cursor.no());
+  }
+}

@@ -1,0 +1,129 @@
+package com.dbw.watch;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Notice.Kind;
+import com.dbw.TableName;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that a watch had when it last looked, and the notices for what has changed since. */
+final class KnownTables {
+  private final Database database;
+  private final Map<String, Listing> byId = new HashMap<>();
+
+  KnownTables(Database database) {
+    this.database = database;
+  }
+
+  void add(Collection<Listing> tables) {
+    tables.forEach(table -> byId.put(table.id(), table));
+  }
+
+  Set<String> ids() {
+    return byId.keySet();
+  }
+
+  List<TableName> names() {
+    return byId.values().stream().map(Listing::name).toList();
+  }
+
+  /**
+   * Takes in the tables that are watched now.
+   *
+   * @param blocked the ids of the wanted tables that still have no working triggers
+   * @param running whether the user was already told which tables are watched
+   */
+  List<Notice> update(Evaluation evaluation, Set<String> blocked, boolean running) {
+    List<Notice> notices = new ArrayList<>();
+    Map<String, TableFacts> existing =
+        evaluation.survey().tables().stream()
+            .collect(Collectors.toMap(TableFacts::id, table -> table));
+    Map<TableName, Listing> gone = new HashMap<>();
+    for (Listing old : List.copyOf(byId.values())) {
+      if (!evaluation.wanted().containsKey(old.id())) {
+        byId.remove(old.id());
+        TableFacts table = existing.get(old.id());
+        if (table == null) {
+          gone.put(old.name(), old);
+        } else if (running) {
+          notices.add(
+              notice(Kind.WATCH, old.name(), "%s is no longer watched: it %s.", table.obstacle()));
+        }
+      }
+    }
+    for (TableFacts table : evaluation.wanted().values()) {
+      boolean recreated = gone.remove(table.name()) != null;
+      if (blocked.contains(table.id())) {
+        continue;
+      }
+      Listing old = byId.put(table.id(), Evaluation.listing(table));
+      if (old != null) {
+        compare(old, table, notices);
+      } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
+        notices.add(sinceNow(Kind.GAP, table, "%s was dropped and created again."));
+      } else if (running) {
+        notices.add(sinceNow(Kind.WATCH, table, "Now watching %s."));
+      }
+    }
+    for (TableName name : gone.keySet()) {
+      notices.add(notice(Kind.WATCH, name, "%s was dropped. Its rows do not show as deletes."));
+    }
+    return notices;
+  }
+
+  private void compare(Listing old, TableFacts table, List<Notice> notices) {
+    if (!old.name().equals(table.name())) {
+      notices.add(notice(Kind.WATCH, old.name(), "%s is now called %s.", table.name()));
+    }
+    old.partitions()
+        .forEach(
+            (id, name) -> {
+              if (!table.partitions().containsKey(id)) {
+                String message =
+                    "%s has lost its partition %s, detached or dropped. Those rows do not show as"
+                        + " deletes, and later changes to them are not seen as this table's.";
+                notices.add(notice(Kind.GAP, table.name(), message, name));
+              }
+            });
+    table
+        .partitions()
+        .forEach(
+            (id, name) -> {
+              if (!old.partitions().containsKey(id)) {
+                String message =
+                    "%s has a new partition %s. Rows that it brought along do not show as inserts,"
+                        + " and a TRUNCATE of it alone is seen only from now on.";
+                notices.add(notice(Kind.WATCH, table.name(), message, name));
+              }
+            });
+  }
+
+  private Notice sinceNow(Kind kind, TableFacts table, String message) {
+    return notice(
+        kind,
+        table.name(),
+        message + " Its changes are seen from %s on; earlier ones cannot be known.",
+        LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss.SSS")));
+  }
+
+  private Notice notice(Kind kind, TableName table, String message) {
+    return notice(kind, table, message, "");
+  }
+
+  private Notice notice(Kind kind, TableName table, String message, @Nullable Object detail) {
+    return Notice.now(database, kind, table, message.formatted(table, detail));
+  }
+}

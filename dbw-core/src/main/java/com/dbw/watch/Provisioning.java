@@ -1,0 +1,219 @@
+package com.dbw.watch;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Memo;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.TableFacts;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a database's triggers in step with what one watch asks for. One thread at a time. */
+final class Provisioning {
+  private static final String ABSENT = "";
+  private static final int MOST_ROUNDS = 5;
+
+  private final Installation installation;
+  private final Wish wish;
+  private final KnownTables known;
+  private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
+  private final List<Notice> notices = new ArrayList<>();
+  private final Map<String, DatabaseException> blocked = new LinkedHashMap<>();
+  private volatile Predicate<TableName> matcher;
+  private List<String> remarks = List.of();
+  private @Nullable String settled;
+  private boolean running;
+  private boolean stopped;
+
+  Provisioning(Installation installation, Database database, Wish wish) {
+    this.installation = installation;
+    this.wish = wish;
+    this.known = new KnownTables(database);
+    this.matcher = wish.tables().matcher(List.of(), wish.schema());
+  }
+
+  Wish wish() {
+    return wish;
+  }
+
+  /** Tells whether a table's operations belong to this watch. Safe from any thread. */
+  boolean covers(Table table) {
+    TableName root = table.partitionOf();
+    return matcher.test(root != null ? root : table.name()) || everWatched.contains(table.id());
+  }
+
+  List<TableName> tables() {
+    return known.names();
+  }
+
+  List<String> remarks() {
+    return remarks;
+  }
+
+  /** Returns and forgets the notices of the evaluations so far. */
+  List<Notice> takeNotices() {
+    List<Notice> taken = List.copyOf(notices);
+    notices.clear();
+    return taken;
+  }
+
+  /** Returns why each table that should be watched is not yet. */
+  List<DatabaseException> blocked() {
+    return List.copyOf(blocked.values());
+  }
+
+  /** Skips the evaluation, if the last one was of this wish and the database is as it left it. */
+  boolean recall() {
+    Optional<Memo> memo =
+        installation.recall(wish.watch()).filter(found -> found.checksum().equals(wish.checksum()));
+    memo.ifPresent(
+        found -> {
+          List<TableName> names = found.tables().stream().map(Listing::name).toList();
+          matcher = wish.tables().matcher(names, wish.schema());
+          known.add(found.tables().stream().filter(table -> matcher.test(table.name())).toList());
+          everWatched.addAll(known.ids());
+          remarks = found.remarks();
+          settled = found.fingerprint();
+        });
+    return memo.isPresent();
+  }
+
+  /** Looks at the database and changes nothing. */
+  Evaluation evaluate() {
+    return new Evaluation(wish, installation.survey(), running ? known.ids() : Set.of());
+  }
+
+  /** Adopts an evaluation's view of the tables, for a command that only reads the history. */
+  void adopt(Evaluation evaluation) {
+    matcher = evaluation.matcher();
+    everWatched.addAll(evaluation.wanted().keySet());
+    remarks = evaluation.remarks();
+  }
+
+  /** From here on, a table that comes or goes is news, and a renamed one stays watched. */
+  void markRunning() {
+    running = true;
+  }
+
+  /** From here on, nothing is created: a reader may still be on its last round. */
+  void stop() {
+    stopped = true;
+  }
+
+  String fingerprint() {
+    try {
+      return installation.fingerprint(wish.watch());
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.NOT_INSTALLED) {
+        throw e;
+      }
+      return ABSENT;
+    }
+  }
+
+  boolean isSettled(String fingerprint) {
+    return fingerprint.equals(settled);
+  }
+
+  /**
+   * Does what is needed, as far as locks allow, and evaluates again until nothing is left to do: a
+   * fingerprint may only be trusted if it was taken before such an evaluation.
+   *
+   * @param first an evaluation just made, or null
+   * @param removing whether tables that left the list lose their triggers
+   */
+  void apply(@Nullable Evaluation first, boolean removing) {
+    settled = null;
+    Evaluation evaluation = first;
+    String fingerprint = null;
+    for (int round = 0; round < MOST_ROUNDS && !stopped; round++) {
+      if (evaluation == null) {
+        fingerprint = fingerprint();
+        evaluation = evaluate();
+      }
+      boolean acted = true;
+      try {
+        acted = act(evaluation, removing);
+      } catch (DatabaseException e) {
+        // Another watch may have been the last one, and taken dbw's objects with it just now.
+        if (e.reason() != Reason.NOT_INSTALLED || round == MOST_ROUNDS - 1) {
+          throw e;
+        }
+      }
+      if (!blocked.isEmpty()) {
+        return;
+      }
+      if (!acted && fingerprint != null) {
+        settle(evaluation, fingerprint);
+        return;
+      }
+      evaluation = null;
+    }
+  }
+
+  private boolean act(Evaluation evaluation, boolean removing) {
+    boolean absent = evaluation.survey().state() == State.ABSENT;
+    if (absent && running && evaluation.wanted().isEmpty()) {
+      // A restore into an empty database would fail if dbw's schema were there before it.
+      throw new DatabaseException(
+          Reason.UNAVAILABLE, "dbw's objects are gone, and so are the watched tables.", null);
+    }
+    boolean acted = evaluation.needsInstalling() || evaluation.needsRegistering();
+    if (evaluation.needsInstalling()) {
+      installation.install();
+    }
+    if (acted) {
+      installation.register(wish.watch());
+    }
+    if (!running && everWatched.isEmpty()) {
+      known.add(evaluation.listed());
+    }
+    blocked.clear();
+    for (TableFacts table : evaluation.toAttach()) {
+      acted = true;
+      unlessBlocked(table.id(), () -> installation.attach(wish.watch(), table));
+    }
+    Set<String> unattached = new HashSet<>(blocked.keySet());
+    for (Listing table : evaluation.toRelease(removing)) {
+      acted = true;
+      unlessBlocked(table.id(), () -> installation.release(wish.watch(), table));
+    }
+    adopt(evaluation);
+    notices.addAll(known.update(evaluation, unattached, running));
+    return acted;
+  }
+
+  private void unlessBlocked(String id, Runnable step) {
+    try {
+      step.run();
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.BLOCKED) {
+        throw e;
+      }
+      blocked.put(id, e);
+    }
+  }
+
+  private void settle(Evaluation evaluation, String fingerprint) {
+    settled = fingerprint;
+    // A later start must still check the list's names, and remove what has left it.
+    boolean complete = !wish.removes() || evaluation.toRelease(true).isEmpty();
+    if (!running && complete && wish.watch().pid() == null) {
+      installation.remember(wish.watch(), fingerprint, wish.checksum(), remarks);
+    }
+  }
+}

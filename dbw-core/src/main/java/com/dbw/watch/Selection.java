@@ -1,0 +1,35 @@
+package com.dbw.watch;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** A part of the stored history. Numbers and marks apply to each database by itself. */
+public sealed interface Selection {
+
+  /** None of it. */
+  record Nothing() implements Selection {}
+
+  /** The latest operations that pass the filters, across all databases. */
+  record Latest(long count) implements Selection {}
+
+  /** The operations of the last while, by the database's clock. */
+  record Recent(Duration time) implements Selection {}
+
+  /** The operations made at or after a time. */
+  record SinceTime(Instant time) implements Selection {}
+
+  /** The operations after a number. */
+  record SinceNo(long no) implements Selection {}
+
+  /** The operations after a mark. */
+  record SinceMark(String name) implements Selection {}
+
+  /** The operations {@code first} to {@code last}, both included. */
+  record Numbers(long first, long last) implements Selection {}
+
+  /** The operations of the transaction with an id. */
+  record OfTransaction(String id) implements Selection {}
+
+  /** The latest transaction that has an operation which passes the filters. */
+  record LastTransaction() implements Selection {}
+}

@@ -1,0 +1,315 @@
+package com.dbw.watch;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.config.ColumnList;
+import com.dbw.config.Target;
+import com.dbw.connect.Connector;
+import com.dbw.connect.ManagedLink;
+import com.dbw.feed.View;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Gap;
+import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.AuditSource;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.TriggerCapture;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One database under trigger capture, as one watch sees it. */
+public final class WatchedDatabase implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Target target;
+  private final View view;
+  private final ManagedLink link;
+  private final Installation installation;
+  private final AuditLog log;
+  private final Provisioning provisioning;
+  private final Upkeep upkeep;
+  private final Consumer<Notice> messages;
+  private @Nullable Evaluation evaluation;
+  private Set<String> gapsOfThisStart = Set.of();
+
+  /**
+   * Does not connect yet.
+   *
+   * @param isTransient whether the watch ends with this process
+   * @param messages takes what dbw has to say outside a feed
+   */
+  public WatchedDatabase(
+      Target target,
+      Connector connector,
+      View view,
+      boolean isTransient,
+      Consumer<Notice> messages) {
+    this.target = target;
+    this.view = view.and(target.ignore(), target.mask());
+    this.messages = messages;
+    this.link = new ManagedLink(connector);
+    TriggerCapture capture = connector.dialect().triggers(link);
+    this.installation = capture.installation();
+    this.log = capture.log();
+    ColumnList named =
+        this.view
+            .mask()
+            .and(this.view.ignore())
+            .and(new ColumnList(view.filter().row().keySet().stream().sorted().toList()));
+    Wish wish = Wish.of(target, connector.endpoint(), named, isTransient);
+    this.provisioning = new Provisioning(installation, database(), wish);
+    this.upkeep = new Upkeep(database(), provisioning);
+  }
+
+  public Database database() {
+    return link.database();
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public View view() {
+    return view;
+  }
+
+  public ManagedLink link() {
+    return link;
+  }
+
+  public AuditLog log() {
+    return log;
+  }
+
+  Upkeep upkeep() {
+    return upkeep;
+  }
+
+  Wish wish() {
+    return provisioning.wish();
+  }
+
+  /** Tells whether a table's operations belong to this watch. */
+  public boolean covers(Table table) {
+    return provisioning.covers(table);
+  }
+
+  /** Returns the tables that are watched. */
+  public List<TableName> tables() {
+    return provisioning.tables();
+  }
+
+  /**
+   * Finds out what {@link #start} has to do, and changes nothing.
+   *
+   * @param mayRecall whether the last evaluation counts, if the database has not changed since
+   * @return the names against which a list of tables can be checked
+   */
+  public List<TableName> inspect(boolean mayRecall) {
+    if (mayRecall && provisioning.recall()) {
+      return tables();
+    }
+    Evaluation made = provisioning.evaluate();
+    evaluation = made;
+    if (target.file() != null || wish().watch().pid() != null) {
+      wish().tables().check(made.names(), wish().schema());
+    }
+    provisioning.adopt(made);
+    return made.names();
+  }
+
+  /** After {@link #inspect}: throws if a named table cannot be watched, or if none can. */
+  public void checkReach() {
+    if (evaluation != null) {
+      evaluation.checkReach();
+    }
+  }
+
+  /** After {@link #inspect}: tells whether dbw's objects are there. */
+  public boolean isInstalled() {
+    return evaluation == null || evaluation.survey().state() != State.ABSENT;
+  }
+
+  /**
+   * After {@link #inspect}: creates what is missing.
+   *
+   * @param removing whether the tables that left a config's list lose their triggers
+   * @param waitForAll whether a table that another session holds is waited for, or left for later
+   */
+  public void start(boolean removing, boolean waitForAll) {
+    if (evaluation != null) {
+      Set<String> before =
+          evaluation.survey().state() == State.SOUND ? gapIds(gap -> true) : Set.of();
+      try {
+        Patience.retry(
+            waitForAll ? PATIENCE : Duration.ofMillis(400),
+            this::tell,
+            () -> provision(removing && wish().removes()));
+      } catch (DatabaseException e) {
+        if (waitForAll || !provisioning.blocked().contains(e)) {
+          throw e;
+        }
+        upkeep.markDue();
+      }
+      gapsOfThisStart = gapIds(gap -> !before.contains(gap.id()));
+    }
+    provisioning.markRunning();
+    provisioning.remarks().forEach(this::tell);
+    upkeep.takeNotices().forEach(messages);
+  }
+
+  private void provision(boolean removing) {
+    Evaluation first = evaluation;
+    evaluation = null;
+    Patience.retry(PATIENCE, this::tell, () -> provisioning.apply(first, removing));
+    if (!provisioning.blocked().isEmpty()) {
+      throw provisioning.blocked().get(0);
+    }
+  }
+
+  /** Starts a database that was down when the others started. */
+  void startLate() {
+    inspect(false);
+    start(false, false);
+  }
+
+  /** Takes up new tables, waiting for them if need be, and returns this moment's position. */
+  public Position now() {
+    return link.call(
+        connection -> {
+          Patience.retry(
+              PATIENCE,
+              this::tell,
+              () -> {
+                upkeep.lookNow();
+                if (!provisioning.blocked().isEmpty()) {
+                  throw provisioning.blocked().get(0);
+                }
+              });
+          upkeep.takeNotices().forEach(messages);
+          gapsOfThisStart = Set.of();
+          return end(log.advance());
+        });
+  }
+
+  Position end(Extent extent) {
+    return position(extent, extent.stored().last(), gap -> true);
+  }
+
+  /** A gap that this start has found is never past. */
+  Position position(Extent extent, long no, Predicate<Gap> isPast) {
+    Set<String> past =
+        extent.gaps() == 0
+            ? Set.of()
+            : gapIds(gap -> isPast.test(gap) && !gapsOfThisStart.contains(gap.id()));
+    return new Position(extent.lineage(), no, past);
+  }
+
+  private Set<String> gapIds(Predicate<Gap> test) {
+    return log.gaps().stream().filter(test).map(Gap::id).collect(Collectors.toSet());
+  }
+
+  Cursor cursorAt(Position position) {
+    return new Cursor(log, database(), position, view.showsQuery());
+  }
+
+  /** Returns what has committed between a position and now. */
+  public AuditSource since(Position start) {
+    return link.call(
+        connection -> {
+          upkeep.lookNow();
+          return new HistorySource(
+              cursorAt(start), log.advance(), Long.MAX_VALUE, upkeep.takeNotices());
+        });
+  }
+
+  /** Names this moment, and returns the number of the last operation before it. */
+  public long mark(String name) {
+    long no = log.advance().stored().last();
+    log.mark(name, no);
+    return no;
+  }
+
+  /** Deletes the oldest stored operations, and returns how many there were. */
+  public long deleteOldest(long count) {
+    Range stored = log.advance().stored();
+    long deleted = Math.min(count, stored.last() - stored.first() + 1);
+    if (deleted > 0) {
+      log.deleteThrough(stored.first() + deleted - 1);
+    }
+    return deleted;
+  }
+
+  /** Reports what is watched and stored. Changes nothing. */
+  public Status status() {
+    Evaluation made = provisioning.evaluate();
+    boolean absent = made.survey().state() == State.ABSENT;
+    return Status.of(database(), made, absent ? null : installation.storage());
+  }
+
+  /**
+   * Removes the triggers that only this watch needs, and returns how many tables that was. A
+   * transient watch also leaves the register, and so do those whose process has died.
+   */
+  public int clean() {
+    return link.call(
+        connection -> {
+          provisioning.stop();
+          int[] removed = {0};
+          installation
+              .survey()
+              .register()
+              .forEach(
+                  (watch, tables) -> {
+                    if (watch.id().equals(wish().watch().id()) || isDead(watch)) {
+                      removed[0] += release(watch, tables);
+                    }
+                  });
+          return removed[0];
+        });
+  }
+
+  private boolean isDead(Watch watch) {
+    Long pid = watch.pid();
+    return pid != null
+        && watch.who().equals(wish().watch().who())
+        && ProcessHandle.of(pid).isEmpty();
+  }
+
+  private int release(Watch watch, List<Listing> tables) {
+    int[] removed = {0};
+    for (Listing table : tables) {
+      Patience.retry(
+          PATIENCE, this::tell, () -> removed[0] += installation.release(watch, table) ? 1 : 0);
+    }
+    if (watch.pid() != null) {
+      Patience.retry(PATIENCE, this::tell, () -> installation.unregister(watch));
+    }
+    return removed[0];
+  }
+
+  /** Removes everything that dbw created, for every watch. */
+  public void purge() {
+    Patience.retry(PATIENCE.multipliedBy(2), this::tell, installation::purge);
+  }
+
+  private void tell(String message) {
+    messages.accept(Notice.now(database(), Notice.Kind.STATUS, null, message));
+  }
+
+  @Override
+  public void close() {
+    link.close();
+  }
+}

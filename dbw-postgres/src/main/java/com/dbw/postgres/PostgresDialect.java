@@ -1,0 +1,60 @@
+package com.dbw.postgres;
+
+import com.dbw.DbwException;
+import com.dbw.config.DatabaseConfig;
+import com.dbw.postgres.trigger.PostgresTriggers;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.Dialect;
+import com.dbw.spi.Endpoint;
+import com.dbw.spi.Link;
+import com.dbw.spi.TriggerCapture;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+
+/** PostgreSQL 13 or newer. */
+public final class PostgresDialect implements Dialect {
+  private static final int OLDEST_VERSION = 13;
+
+  @Override
+  public String type() {
+    return "postgresql";
+  }
+
+  @Override
+  public boolean accepts(String url) {
+    return PostgresUrl.accepts(url);
+  }
+
+  @Override
+  public Endpoint endpoint(DatabaseConfig config) {
+    return PostgresUrl.endpoint(config, System.getenv());
+  }
+
+  @Override
+  public DatabaseException explain(SQLException error, String place) {
+    return PostgresErrors.explain(error, place);
+  }
+
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    int version = connection.getMetaData().getDatabaseMajorVersion();
+    if (version < OLDEST_VERSION) {
+      throw new DbwException(
+          "The server runs PostgreSQL %d. dbw needs %d or newer."
+              .formatted(version, OLDEST_VERSION));
+    }
+    if (connection.isWrapperFor(BaseConnection.class)
+        && connection.unwrap(BaseConnection.class).getTransactionState() != TransactionState.IDLE) {
+      throw new DbwException(
+          "The data source gave dbw a connection in the middle of a transaction, which dbw would"
+              + " commit. Give it the pool itself, not a transaction-aware wrapper.");
+    }
+  }
+
+  @Override
+  public TriggerCapture triggers(Link link) {
+    return PostgresTriggers.on(link);
+  }
+}

@@ -1,0 +1,163 @@
+package com.dbw.postgres.sql;
+
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Link;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs SQL as one transaction in one round trip. So it works through a transaction pooler, whatever
+ * the role's default settings, and a client that stalls or dies never leaves a lock behind.
+ */
+public final class Sql {
+  /** Far below deadlock_timeout: when dbw and the application meet, dbw is the one to give way. */
+  private static final String BEGIN =
+      "begin isolation level read committed; set local lock_timeout = 200;"
+          + " set local statement_timeout = 0; set local synchronous_commit = local; ";
+
+  /** Both commands lock the database, and then wait five seconds for its sessions to leave. */
+  private static final String IS_IN_THE_WAY =
+      """
+      select from pg_catalog.pg_locks l, pg_catalog.pg_database d
+      where l.locktype = 'object' and l.classid = d.tableoid and l.objid = d.oid
+        and d.datname = current_database() and l.mode in ('ShareLock', 'AccessExclusiveLock')
+      """;
+
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(900);
+  private static final Duration LONGEST_LOCK_WAIT = Duration.ofSeconds(60);
+
+  private final Link link;
+  private long lastLook = System.nanoTime();
+
+  /** Reads a result, or one row of it. */
+  @FunctionalInterface
+  public interface Reader<T> {
+    T read(ResultSet result) throws SQLException;
+  }
+
+  public Sql(Link link) {
+    this.link = link;
+  }
+
+  public Link link() {
+    return link;
+  }
+
+  /** Runs statements once, and gives up on a lock with {@code BLOCKED}. */
+  public void attempt(String sql, @Nullable Object... values) {
+    once(sql + "\n; select", result -> true, values);
+  }
+
+  /** Runs statements and reads the last result. It tries again while a lock is in the way. */
+  public <T> T query(String sql, Reader<T> reader, @Nullable Object... values) {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        return once(sql, reader, values);
+      } catch (DatabaseException e) {
+        if (e.reason() != Reason.BLOCKED
+            || Thread.currentThread().isInterrupted()
+            || System.nanoTime() - start > LONGEST_LOCK_WAIT.toNanos()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Like {@link #query}, for statements without a result. */
+  public void update(String sql, @Nullable Object... values) {
+    query(sql + "\n; select", result -> true, values);
+  }
+
+  /** Like {@link #query}, reading each row. */
+  public <T> List<T> list(String sql, Reader<T> row, @Nullable Object... values) {
+    return query(sql, result -> rows(result, row), values);
+  }
+
+  /** Like {@link #query}, reading the one row that must be there. */
+  public <T> T one(String sql, Reader<T> row, @Nullable Object... values) {
+    return list(sql, row, values).get(0);
+  }
+
+  /** Like {@link #query}, but gives up on a lock with {@code BLOCKED}. */
+  public <T> T once(String sql, Reader<T> reader, @Nullable Object... values) {
+    return link.call(
+        connection -> {
+          stepAside(connection);
+          return transact(connection, sql, reader, values);
+        });
+  }
+
+  /** Reads each row of a result. */
+  public static <T> List<T> rows(ResultSet result, Reader<T> row) throws SQLException {
+    List<T> rows = new ArrayList<>();
+    while (result.next()) {
+      rows.add(row.read(result));
+    }
+    return rows;
+  }
+
+  /** Reads a column of type {@code text[]}. */
+  public static String[] texts(ResultSet row, int column) throws SQLException {
+    return (String[]) row.getArray(column).getArray();
+  }
+
+  /** Returns the SQLSTATE behind an exception, or the empty string. */
+  public static String state(DatabaseException error) {
+    return error.getCause() instanceof SQLException cause
+        ? Objects.requireNonNullElse(cause.getSQLState(), "")
+        : "";
+  }
+
+  private void stepAside(Connection connection) throws SQLException {
+    if (System.nanoTime() - lastLook < BETWEEN_LOOKS.toNanos()) {
+      return;
+    }
+    lastLook = System.nanoTime();
+    if (transact(connection, IS_IN_THE_WAY, ResultSet::next)) {
+      throw new DatabaseException(
+          Reason.UNAVAILABLE, "Stepping aside: the database is being dropped or copied.", null);
+    }
+  }
+
+  private static <T> T transact(
+      Connection connection, String sql, Reader<T> reader, @Nullable Object... values)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(BEGIN + sql + "\n; commit")) {
+      for (int i = 0; i < values.length; i++) {
+        statement.setObject(i + 1, values[i]);
+      }
+      return reader.read(lastResult(connection, statement));
+    }
+  }
+
+  private static ResultSet lastResult(Connection connection, PreparedStatement statement)
+      throws SQLException {
+    boolean hasRows;
+    try {
+      hasRows = statement.execute();
+    } catch (SQLException e) {
+      try (Statement rollback = connection.createStatement()) {
+        rollback.execute("rollback");
+      } catch (SQLException lost) {
+        e.addSuppressed(lost);
+      }
+      throw e;
+    }
+    ResultSet last = null;
+    while (hasRows || statement.getUpdateCount() >= 0) {
+      last = hasRows ? statement.getResultSet() : last;
+      hasRows = statement.getMoreResults(Statement.KEEP_CURRENT_RESULT);
+    }
+    return Objects.requireNonNull(last);
+  }
+}

@@ -1,0 +1,182 @@
+package com.dbw.postgres.trigger;
+
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.postgres.sql.Sql;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.DatabaseException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+
+/** The history in schema dbw. Plain JDBC only: this is the reading loop. */
+final class PostgresAuditLog implements AuditLog {
+  /** A wait holds a snapshot, which CREATE INDEX CONCURRENTLY has to sit out. */
+  private static final long LONGEST_WAIT_MS = 250;
+
+  /** Looking often costs the server, so dbw does so only for a while after a change. */
+  private static final Duration ALERT_FOR = Duration.ofSeconds(3);
+
+  private static final int ALERT_STEP_MS = 2;
+  private static final int IDLE_STEP_MS = 6;
+
+  private static final String PAGE = "select * from dbw.page(?, ?, ?)";
+  private static final String SENDABLE_PAGE =
+      """
+      select op, at, dbw.sendable(layout),
+             coalesce(dbw.sendable(image), case op when 'C' then regexp_replace(image, '[^ -~]', '_', 'g') end),
+             dbw.sendable(new_image), case when query is not null then coalesce(dbw.sendable(query), '') end
+      from dbw.page(?, ?, ?)
+      """;
+
+  private final Sql sql;
+  private final Layouts layouts;
+  private String seen = "";
+  private long lastNo;
+  private long lastChange = System.nanoTime();
+
+  PostgresAuditLog(Sql sql) {
+    this.sql = sql;
+    this.layouts = new Layouts(sql);
+  }
+
+  @Override
+  public Extent advance() {
+    Extent extent =
+        sql.one(
+            "select * from dbw.advance()",
+            row -> {
+              seen = row.getString(1);
+              return new Extent(
+                  row.getString(2),
+                  row.getString(3),
+                  row.getLong(4),
+                  new Range(row.getLong(5), row.getLong(6)),
+                  row.getLong(7),
+                  time(row, 8));
+            });
+    if (extent.stored().last() != lastNo) {
+      lastNo = extent.stored().last();
+      lastChange = System.nanoTime();
+    }
+    return extent;
+  }
+
+  @Override
+  public boolean await(Duration longest) {
+    boolean alert = System.nanoTime() - lastChange < ALERT_FOR.toNanos();
+    return sql.one(
+        "select dbw.await(?, ?, ?)",
+        row -> row.getBoolean(1),
+        seen,
+        (int) Math.min(longest.toMillis(), LONGEST_WAIT_MS),
+        alert ? ALERT_STEP_MS : IDLE_STEP_MS);
+  }
+
+  @Override
+  public Page read(Range range, boolean withQuery) {
+    try {
+      return read(PAGE, range, withQuery);
+    } catch (DatabaseException e) {
+      if (!List.of("22021", "22P05").contains(Sql.state(e))) {
+        throw e;
+      }
+      return read(SENDABLE_PAGE, range, withQuery);
+    }
+  }
+
+  private Page read(String query, Range range, boolean withQuery) {
+    return sql.query(
+        query,
+        rows -> new PageReader(sql.link().database(), layouts, range, withQuery).read(rows),
+        range.first() - 1,
+        range.last(),
+        withQuery);
+  }
+
+  @Override
+  public List<Gap> gaps() {
+    return sql.list(
+        "select id, after_no, at, schema_name, table_name, message from dbw.dbw_gap order by at",
+        row -> {
+          String table = row.getString(5);
+          return new Gap(
+              row.getString(1),
+              row.getLong(2),
+              new Notice(
+                  sql.link().database(),
+                  time(row, 3),
+                  Notice.Kind.GAP,
+                  table == null ? null : new TableName(row.getString(4), table),
+                  row.getString(6)));
+        });
+  }
+
+  @Override
+  public OptionalLong firstSince(Instant time) {
+    return sql.one(
+        "select min(first_no) from dbw.dbw_chunk where tx_at >= ?",
+        row -> row.getObject(1) == null ? OptionalLong.empty() : OptionalLong.of(row.getLong(1)),
+        time.atOffset(ZoneOffset.UTC));
+  }
+
+  @Override
+  public Optional<Range> transaction(String id) {
+    return id.matches("\\d{1,18}")
+        ? numbers("where tx = ? order by last_no + 0 desc", Long.parseLong(id))
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<Range> transactionOf(long no) {
+    return numbers("where last_no >= ? order by last_no", no);
+  }
+
+  private Optional<Range> numbers(String condition, long value) {
+    return sql
+        .list(
+            "select tx_first, tx_last from dbw.dbw_chunk " + condition + " limit 1",
+            row -> new Range(row.getLong(1), row.getLong(2)),
+            value)
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public void deleteThrough(long no) {
+    sql.update("select dbw.delete_through(?)", no);
+  }
+
+  @Override
+  public void mark(String name, long no) {
+    sql.update(
+        """
+        insert into dbw.dbw_mark values (?, ?, clock_timestamp())
+        on conflict (name) do update set no = excluded.no, at = excluded.at
+        """,
+        name,
+        no);
+  }
+
+  @Override
+  public Map<String, Mark> marks() {
+    return sql
+        .list(
+            "select name, no, at from dbw.dbw_mark",
+            row -> Map.entry(row.getString(1), new Mark(row.getLong(2), time(row, 3))))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private static Instant time(ResultSet row, int column) throws SQLException {
+    return row.getObject(column, OffsetDateTime.class).toInstant();
+  }
+}

@@ -1,0 +1,95 @@
+package com.dbw.postgres.trigger;
+
+import com.dbw.postgres.sql.Sql;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Schema dbw and the triggers. Loads jOOQ, which is slow, only when an evaluation needs it. */
+final class PostgresInstallation implements Installation {
+  private final Sql sql;
+  private final Register register;
+  private @Nullable Provisioner provisioner;
+
+  PostgresInstallation(Sql sql) {
+    this.sql = sql;
+    this.register = new Register(sql);
+  }
+
+  private Provisioner provisioner() {
+    if (provisioner == null) {
+      provisioner = new Provisioner(sql, register);
+    }
+    return provisioner;
+  }
+
+  @Override
+  public String fingerprint(Watch watch) {
+    return register.fingerprint(watch);
+  }
+
+  @Override
+  public Optional<Memo> recall(Watch watch) {
+    try {
+      return register.recall(watch);
+    } catch (DatabaseException e) {
+      if (e.reason() == Reason.UNAVAILABLE) {
+        throw e;
+      }
+      return Optional.empty(); // the survey that follows says exactly what is wrong
+    }
+  }
+
+  @Override
+  public void remember(Watch watch, String fingerprint, String checksum, List<String> remarks) {
+    provisioner().remember(watch, fingerprint, checksum, remarks);
+  }
+
+  @Override
+  public Survey survey() {
+    return provisioner().survey();
+  }
+
+  @Override
+  public void install() {
+    provisioner().install();
+  }
+
+  @Override
+  public void register(Watch watch) {
+    provisioner().register(watch);
+  }
+
+  @Override
+  public void attach(Watch watch, TableFacts table) {
+    provisioner().attach(watch, table);
+  }
+
+  @Override
+  public boolean release(Watch watch, Listing table) {
+    return provisioner().release(watch, table);
+  }
+
+  @Override
+  public void unregister(Watch watch) {
+    provisioner().removal().unregister(watch);
+  }
+
+  @Override
+  public void purge() {
+    provisioner().removal().purge();
+  }
+
+  @Override
+  public Storage storage() {
+    return sql.one(
+        """
+        select (select count(*) from dbw.dbw_audit where server <> 0),
+               pg_total_relation_size('dbw.dbw_audit') + pg_total_relation_size('dbw.dbw_chunk')
+        """,
+        row -> new Storage(row.getLong(1), row.getLong(2)));
+  }
+}

@@ -1,0 +1,16 @@
+package com.dbw.postgres.trigger;
+
+import com.dbw.postgres.sql.Sql;
+import com.dbw.spi.Link;
+import com.dbw.spi.TriggerCapture;
+
+/** The way into this package. */
+public final class PostgresTriggers {
+  private PostgresTriggers() {}
+
+  /** Returns trigger capture for one database. */
+  public static TriggerCapture on(Link link) {
+    Sql sql = new Sql(link);
+    return new TriggerCapture(new PostgresInstallation(sql), new PostgresAuditLog(sql));
+  }
+}

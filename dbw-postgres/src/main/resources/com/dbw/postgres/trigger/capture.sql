@@ -1,0 +1,109 @@
+-- What runs inside the application's statements.
+
+create or replace function dbw.server() returns bigint
+language plpgsql immutable as $$
+begin
+  return (pg_control_system()).system_identifier;
+end $$;
+
+-- A row that may be too large to write out. Over 128 MiB of text, each value over 64 KiB is
+-- replaced with a bare backslash, which no record literal holds, and reads as unknown.
+create or replace function dbw.large_image(subject anyelement) returns text
+language plpgsql stable as $$
+declare
+  image text;
+  name text;
+  fields text[] := '{}';
+begin
+  begin
+    image := case when pg_column_size(subject) <= 134217728 then format('%s', subject) end;
+    if octet_length(image) <= 134217728 then
+      return image;
+    end if;
+  exception when program_limit_exceeded or out_of_memory or internal_error then
+    null;
+  end;
+  foreach name in array (dbw.columns(dbw.relation(subject))).names loop
+    begin
+      execute format($q$select case when coalesce(pg_column_size(($1).%1$I), 0) <= 65536
+                               then format('%%s', row(($1).%1$I)) end$q$, name)
+        into image using subject;
+    exception when program_limit_exceeded or out_of_memory or internal_error then
+      image := null;
+    end;
+    fields := fields || case when octet_length(image) <= 65536
+                             then left(right(image, -1), -1) else chr(92) end;
+  end loop;
+  return '(' || array_to_string(fields, ',') || ')';
+end $$;
+
+-- The facts that a statement's records share go on its first one only. A transaction-local setting
+-- remembers that, and is rolled back together with the record.
+create or replace function dbw.log(op "char", layout text, image text, new_image text) returns boolean
+language plpgsql volatile as $$
+declare
+  statement text := concat(statement_timestamp(), current_setting('dbw.tag', true));
+  context text[];
+  query text;
+begin
+  if statement is distinct from current_setting('dbw.statement', true) then
+    context := array[session_user::text, current_setting('application_name'),
+                     host(inet_client_addr()), current_setting('dbw.tag', true)];
+    query := coalesce(left(current_query(), 10001), '');
+    statement := set_config('dbw.statement', statement, true);
+  end if;
+  insert into dbw.dbw_audit
+  values (dbw.server(), pg_current_xact_id()::text::bigint, pg_current_wal_insert_lsn(),
+          clock_timestamp(), op, layout, image, new_image, context, query);
+  return false;
+end $$;
+
+-- Called in a trigger's WHEN, which runs at once: the body of an AFTER trigger would run after the
+-- application's own triggers. It returns false, so no event is queued either.
+create or replace function dbw.capture(op "char", subject anyelement, updated anyelement default null)
+returns boolean language plpgsql volatile security definer
+${exact values}
+as $$
+declare
+  -- The calls on a constant NULL are folded when this is planned. The first branch never runs: the
+  -- OIDs in it make PostgreSQL plan again when one of these tables is altered, emptied or dropped.
+  layout text := case when op = '?'
+                      then concat(dbw.relation(case when false then subject end),
+                                  dbw.own_table('dbw_layout'), dbw.own_table('dbw_audit'))
+                      else dbw.layout(case when false then subject end) end;
+begin
+  if layout is null then
+    return false;
+  elsif pg_column_size(subject) + coalesce(pg_column_size(updated), 0) <= 65536 then
+    -- A cast to text could run a user's function with the rights of dbw's owner; format cannot.
+    return dbw.log(op, layout, format('%s', subject), case op when 'U' then format('%s', updated) end);
+  end if;
+  return dbw.log(op, layout, dbw.large_image(subject), case op when 'U' then dbw.large_image(updated) end);
+end $$;
+
+-- TRUNCATE of a partitioned table fires for the root and then for each partition. The root notes
+-- itself in dbw.truncating, and returns true so that dbw.fire clears the note afterwards.
+create or replace function dbw.capture_truncate(rel regclass, as_partition boolean) returns boolean
+language plpgsql volatile security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  root oid := dbw.watched_root(rel);
+  under_way oid[] := coalesce(nullif(current_setting('dbw.truncating', true), ''), '{}');
+begin
+  if not dbw.has_tables() or (as_partition and (root is null or dbw.is_watched(rel)))
+     or under_way && array(select relid::oid from pg_partition_ancestors(rel)) then
+    return false;
+  end if;
+  perform dbw.log('T', (array[coalesce(root, rel::oid)::text] || dbw.names(rel) || text ''
+                        || coalesce(dbw.names(root), '{NULL,NULL}'))::text, null, null);
+  if not exists (select from pg_partition_tree(rel) where not isleaf) then
+    return false;
+  end if;
+  return set_config('dbw.truncating', (under_way || rel::oid)::text, true) is not null;
+end $$;
+
+create or replace function dbw.fire() returns trigger
+language plpgsql as $$
+begin
+  perform pg_catalog.set_config('dbw.truncating', '', true);
+  return null;
+end $$;

@@ -1,0 +1,17 @@
+set local check_function_bodies = off;
+set local client_min_messages = warning;
+set local search_path = pg_catalog, pg_temp;
+
+do $$
+begin
+  perform pg_advisory_xact_lock(6578807, hashtext('installing')); -- as dbw.take_turn does
+  if not exists (select from pg_namespace where nspname = 'dbw') then
+    create schema dbw;
+  end if;
+  -- A member of the owner makes objects for the owner.
+  perform set_config('role', pg_get_userbyid(nspowner), true) from pg_namespace
+  where nspname = 'dbw' and pg_get_userbyid(nspowner) <> current_user;
+  perform set_config('dbw.fresh', (to_regclass('dbw.dbw_state') is null)::text, true);
+end $$;
+
+create or replace function dbw.format_version() returns int language sql as 'select ${format version}';

@@ -1,0 +1,92 @@
+-- Every table has a key or a full replica identity, since a FOR ALL TABLES publication would
+-- reject its updates and deletes otherwise. None has a sequence, which would change lastval().
+-- All names start with dbw_, because the schema is on the search path of a role called dbw.
+
+-- One record per operation. The record with server 0 is a sentinel: without it, someone has
+-- emptied the table.
+create table if not exists dbw.dbw_audit (
+  server    bigint,      -- system identifier: tx and pos mean nothing on another server
+  tx        bigint,
+  pos       pg_lsn,      -- WAL insert position, which orders the changes
+  at        timestamptz,
+  op        "char",      -- I, U, D or T
+  layout    text,        -- an id in dbw_layout, or the whole description while it is not stored
+  image     text,        -- the row as a record literal; the old one of an update
+  new_image text,
+  context   text[],      -- user, application, client, tag; on a statement's first record only
+  query     text         -- likewise
+);
+-- Not unique: pos stands still while the table skips the WAL, and the write must not fail then.
+create index if not exists dbw_audit_order on dbw.dbw_audit (server, tx, pos);
+alter table dbw.dbw_audit set logged, replica identity full;
+
+-- The numbering. A chunk is a run of one transaction's records that is small enough to fetch.
+create table if not exists dbw.dbw_chunk (
+  last_no   bigint primary key,
+  first_no  bigint not null,
+  tx_first  bigint not null, -- the numbers of the whole transaction
+  tx_last   bigint not null,
+  tx_at     timestamptz not null,
+  server    bigint not null,
+  tx        bigint not null,
+  first_pos pg_lsn not null,
+  last_pos  pg_lsn not null,
+  weight    bigint not null, -- about the bytes to fetch
+  query_pos pg_lsn,          -- where the statement under way at first_pos began
+  context   text[]
+);
+create index if not exists dbw_chunk_time on dbw.dbw_chunk (tx_at);
+
+create table if not exists dbw.dbw_state (
+  one           boolean primary key check (one),
+  installation  uuid not null,
+  origin        text not null,        -- server, database and table to which `seen` belongs
+  lineage       uuid not null,        -- changes whenever the history was emptied or moved
+  lineage_start bigint not null,      -- last_no at that moment
+  seen          pg_snapshot not null, -- what had finished by then is numbered
+  last_no       bigint not null
+);
+
+create table if not exists dbw.dbw_layout (
+  id    text primary key,
+  facts text[] not null -- see dbw.describe
+);
+-- Cached plans of open sessions refer to these ids. TRUNCATE makes them plan again; DELETE does not.
+create or replace rule keep as on delete to dbw.dbw_layout do instead nothing;
+alter table dbw.dbw_layout enable always rule keep;
+
+create table if not exists dbw.dbw_gap (
+  id          uuid primary key,
+  after_no    bigint not null,
+  at          timestamptz not null,
+  schema_name text,
+  table_name  text,
+  message     text not null
+);
+
+create table if not exists dbw.dbw_mark (
+  name text primary key,
+  no   bigint not null,
+  at   timestamptz not null
+);
+
+-- The register of who watches what.
+create table if not exists dbw.dbw_watch (
+  id          text primary key,
+  label       text not null,
+  who         text not null,
+  pid         bigint, -- of the process with which a transient watch ends
+  fingerprint text,   -- the rest is the outcome of the last complete evaluation
+  checksum    text,
+  remarks     text[]
+);
+
+create table if not exists dbw.dbw_watched (
+  watch       text,
+  rel         oid,
+  schema_name text not null,
+  table_name  text not null,
+  part_ids    text[] not null,
+  part_names  text[] not null,
+  primary key (rel, watch)
+);

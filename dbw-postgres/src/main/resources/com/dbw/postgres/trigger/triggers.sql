@@ -1,0 +1,156 @@
+-- Putting triggers on tables and taking them off: one table per transaction, so that dbw never
+-- holds one table while it waits for another.
+
+-- A table and its partitions. pg_partition_tree would wait behind a migration's locks.
+create or replace function dbw.members(rel oid) returns setof oid
+language sql stable as $$
+  with recursive member (oid) as (
+    select rel
+    union all
+    select i.inhrelid from member m, pg_inherits i, pg_class c
+    where i.inhparent = m.oid and c.oid = i.inhrelid and c.relispartition and c.relkind <> 'f')
+  select oid from member
+$$;
+
+-- Writers queue behind a lock request, so all the waiting together stays under 100 ms.
+create or replace function dbw.lock(rels oid[], mode text) returns void
+language plpgsql volatile as $$
+declare
+  deadline timestamptz := clock_timestamp() + interval '100 ms';
+  rel oid;
+begin
+  foreach rel in array rels loop
+    perform set_config('lock_timeout',
+                       greatest(1, extract(epoch from deadline - clock_timestamp()) * 1000)::int::text, true);
+    execute format('lock table only %s in %s mode', rel::regclass, mode);
+  end loop;
+  set local lock_timeout = 50;
+  set local synchronous_commit = off; -- the locks would be held while the commit is flushed
+end $$;
+
+-- The statements that a table still needs. Row triggers are copied to partitions, so their names
+-- carry the OID: ATTACH PARTITION fails if both tables have a trigger of one name.
+create or replace function dbw.repairs(rel oid) returns table (target oid, ddl text, loses_rows boolean)
+language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+begin
+  return query
+  select m, format('create trigger %I after %s on %s for each %s when (%s) execute function dbw.fire()',
+                   w.name, w.event, m::regclass, w.level, w.condition), m = rel
+  from dbw.members(rel) m, lateral (values
+    ('dbw_insert_' || m, 'insert', 'row', 5, $c$dbw.capture('I', new.*)$c$),
+    ('dbw_delete_' || m, 'delete', 'row', 9, $c$dbw.capture('D', old.*)$c$),
+    -- A row that moves to another partition is a delete and an insert. PostgreSQL 15 and later
+    -- also fire an update for it on the root, where the row has no table of its own.
+    ('dbw_update_' || m, 'update', 'row', 17,
+     case (select relkind from pg_class where oid = m)
+       when 'p' then $c$case when old.tableoid = new.tableoid and new.tableoid <> 0
+                             then dbw.capture('U', old.*, new.*) end$c$
+       else $c$dbw.capture('U', old.*, new.*)$c$ end),
+    (case m when rel then 'dbw_truncate' else 'dbw_truncate_partition' end, 'truncate', 'statement', 32,
+     format('dbw.capture_truncate(%L, %L)', m::regclass, m <> rel))
+  ) w (name, event, level, type, condition)
+  where (m = rel or w.level = 'statement')
+    and not exists (select from pg_trigger t
+                    where t.tgrelid = m and t.tgfoid = 'dbw.fire'::regproc and t.tgparentid = 0
+                      and t.tgtype = w.type and (w.level = 'row' or t.tgname = w.name))
+  union all
+  -- ALWAYS, because fixture loaders set session_replication_role to switch triggers off.
+  select m, format('alter table %s enable always trigger %I', m::regclass, t.tgname), true
+  from dbw.members(rel) m, lateral (
+    select tgname from pg_trigger
+    where tgrelid = m and tgfoid = 'dbw.fire'::regproc and tgenabled <> 'A' offset 0) t;
+end $$;
+
+create or replace function dbw.attach(by_watch text, subject oid, ids text[], names text[]) returns void
+language plpgsql volatile set search_path = pg_catalog, pg_temp set jit = off as $$
+declare
+  targets oid[];
+  lossy boolean;
+  statement text;
+  facts text[];
+begin
+  perform dbw.take_turn(subject::text);
+  select array_agg(target), bool_or(loses_rows) into targets, lossy from dbw.repairs(subject);
+  if lossy and (exists (select from dbw.dbw_watched where rel = subject)
+                or exists (select from pg_trigger where tgrelid = subject and tgname = 'dbw_truncate')) then
+    perform dbw.note_gap(subject, format(
+      'The triggers on %s were missing, or have been disabled. They are back now. '
+      'Changes made without them cannot be known.', array_to_string(dbw.names(subject), '.')));
+  end if;
+  execute format('select dbw.describe(null::%s)', (select reltype::regtype from pg_class where oid = subject))
+    into facts;
+  perform dbw.facts(facts::text);
+  delete from dbw.dbw_watched where (rel, watch) = (subject, by_watch);
+  insert into dbw.dbw_watched values (by_watch, subject, facts[2], facts[3], ids, names);
+  if targets is not null then -- last, to hold the table for the shortest time
+    perform dbw.lock(case when subject = any (targets) then array(select dbw.members(subject)) else targets end,
+                     'share row exclusive');
+    for round in 1 .. 2 loop -- create, then enable
+      foreach statement in array array(select ddl from dbw.repairs(subject)) loop
+        execute statement;
+      end loop;
+    end loop;
+  end if;
+end $$;
+
+create or replace function dbw.drop_triggers(rel oid) returns void
+language plpgsql volatile set search_path = pg_catalog, pg_temp set jit = off as $$
+declare
+  statement text;
+  statements text[] := array(
+    select format('drop trigger if exists %I on %s', t.tgname, m::regclass)
+    from dbw.members(rel) m, lateral (
+      select tgname from pg_trigger
+      where tgrelid = m and tgfoid = 'dbw.fire'::regproc and tgparentid = 0 offset 0) t
+    where case t.tgname when 'dbw_truncate_partition' then dbw.watched_root(rel) is null else m = rel end);
+begin
+  if statements <> '{}' then
+    perform dbw.lock(array(select dbw.members(rel)), 'access exclusive');
+    foreach statement in array statements loop
+      execute statement;
+    end loop;
+  end if;
+end $$;
+
+-- Takes a table off a watch's list, and returns whether that removed its triggers. Names count too,
+-- since OIDs change in a restore.
+create or replace function dbw.release(by_watch text, subject oid) returns boolean
+language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+begin
+  perform dbw.take_turn(subject::text);
+  delete from dbw.dbw_watched where (rel, watch) = (subject, by_watch);
+  if exists (select from dbw.dbw_watched where rel = subject)
+     or exists (select from dbw.dbw_watched
+                where watch <> by_watch and array[schema_name, table_name] = (select dbw.names(subject))) then
+    return false;
+  end if;
+  perform dbw.drop_triggers(subject);
+  return true;
+end $$;
+
+-- Changes whenever an evaluation could find something to do for this watch.
+create or replace function dbw.fingerprint(of_watch text) returns text
+language plpgsql stable set search_path = pg_catalog, pg_temp set jit = off as $$
+begin
+  return (
+    select sum(hashtextextended(fact, 0)) from (
+      select concat_ws('/', oid, relnamespace, relname, relowner, pg_has_role(relowner, 'usage'), relpersistence,
+                       case relnamespace when 'dbw'::regnamespace then relacl end)
+      from pg_class
+      where oid >= 16384 and relpersistence <> 't'
+        and (relkind in ('r', 'p', 'f') or relnamespace = 'dbw'::regnamespace)
+      union all
+      select concat_ws('/', oid, nspname, nspowner, nspacl) from pg_namespace where nspname !~ '^pg_'
+      union all
+      select concat_ws('/', inhrelid, inhparent) from pg_inherits
+      union all
+      select concat_ws('/', oid, tgenabled) from pg_trigger where tgfoid = 'dbw.fire'::regproc
+      union all
+      select concat_ws('/', oid, xmin) from pg_proc where oid >= 16384 and pronamespace = 'dbw'::regnamespace
+      union all
+      select oid::text from pg_policy where polrelid = 'dbw.dbw_state'::regclass
+      union all
+      select id from dbw.dbw_watch where id = of_watch
+      union all
+      select rel::text from dbw.dbw_watched where watch = of_watch) facts (fact));
+end $$;
