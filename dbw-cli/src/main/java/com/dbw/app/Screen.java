@@ -1,0 +1,53 @@
+package com.dbw.app;
+
+import java.util.OptionalInt;
+import org.jline.terminal.impl.jni.JniTerminalProvider;
+import org.jline.terminal.spi.SystemStream;
+import org.jline.terminal.spi.TerminalProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the standard streams are attached to. {@link System#console()} cannot say: it speaks for
+ * input and output together, and knows no width.
+ *
+ * <p>The first call unpacks and loads a native library, which takes about 30 ms. Any thread may
+ * make it, so that it can overlap with connecting.
+ */
+final class Screen {
+  private static final @Nullable TerminalProvider TERMINALS = load();
+
+  private Screen() {}
+
+  static boolean outIsTerminal() {
+    return isTerminal(SystemStream.Output);
+  }
+
+  static boolean errIsTerminal() {
+    return isTerminal(SystemStream.Error);
+  }
+
+  static boolean inIsTerminal() {
+    return isTerminal(SystemStream.Input);
+  }
+
+  /** Returns the columns of the terminal at standard output, if it is one and reports a size. */
+  static OptionalInt width() {
+    int columns =
+        TERMINALS != null && outIsTerminal() ? TERMINALS.systemStreamWidth(SystemStream.Output) : 0;
+    return columns > 0 ? OptionalInt.of(columns) : OptionalInt.empty();
+  }
+
+  private static boolean isTerminal(SystemStream stream) {
+    return TERMINALS != null && TERMINALS.isSystemStream(stream);
+  }
+
+  private static @Nullable TerminalProvider load() {
+    try {
+      return new JniTerminalProvider();
+    } catch (RuntimeException | LinkageError e) {
+      // Without a usable temporary folder the library cannot load. That only costs colour and
+      // prompts, so it must not stop dbw.
+      return null;
+    }
+  }
+}

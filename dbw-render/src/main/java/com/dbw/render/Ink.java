@@ -1,0 +1,36 @@
+package com.dbw.render;
+
+import com.dbw.Operation;
+
+/** The colours. Each only reinforces what the characters already say. */
+enum Ink {
+  PLAIN(""),
+  FAINT("\033[2m"),
+  BOLD("\033[1m"),
+  OLD("\033[31m"),
+  NEW("\033[32m"),
+  CHANGE("\033[33m"),
+  FRAME("\033[36m");
+
+  private final String code;
+
+  Ink(String code) {
+    this.code = code;
+  }
+
+  static Ink of(Operation.Kind kind) {
+    return switch (kind) {
+      case INSERT -> NEW;
+      case UPDATE -> CHANGE;
+      case DELETE, TRUNCATE -> OLD;
+    };
+  }
+
+  void write(StringBuilder to, String text, boolean color) {
+    if (color && this != PLAIN) {
+      to.append(code).append(text).append("\033[0m");
+    } else {
+      to.append(text);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package com.dbw.render;
+
+import java.io.OutputStream;
+
+/** Lines of a fixed greatest width, made of text that is already safe for a terminal. */
+final class Page {
+  static final String SEPARATOR = " | ";
+
+  /** A box around the narrowest window that can show any difference. */
+  private static final int LEAST_WIDTH = 20;
+
+  /** Keeps an absurd setting from filling memory with rules. */
+  private static final int MOST_WIDTH = 100_000;
+
+  private static final int LONGEST_KEPT_RUN = 256;
+
+  final Lines lines;
+  final int width;
+  private final StringBuilder line;
+  private final boolean color;
+  private final String[][] runs = new String[128][];
+  private int column;
+
+  Page(OutputStream stream, Style style) {
+    this.lines = new Lines(stream);
+    this.line = lines.text;
+    this.width = Math.min(MOST_WIDTH, Math.max(LEAST_WIDTH, style.rowWidth()));
+    this.color = style.color();
+  }
+
+  /** Writes text of a known width at a column that the line has not passed. */
+  void put(int at, Ink ink, String text, int cells) {
+    if (at > column) {
+      line.append(run(' ', at - column));
+    }
+    ink.write(line, text, color);
+    column = at + cells;
+  }
+
+  /** Writes ASCII at a column that the line has not passed. */
+  void put(int at, Ink ink, String ascii) {
+    put(at, ink, ascii, ascii.length());
+  }
+
+  /** Repeats an ASCII character up to a column. */
+  void fill(Ink ink, char c, int end) {
+    if (end > column) {
+      put(column, ink, run(c, end - column));
+    }
+  }
+
+  void endLine() {
+    lines.endLine();
+    column = 0;
+  }
+
+  /** Writes a line of one character across the page, with a caption near its start. */
+  void rule(Ink ink, char c, String caption) {
+    if (caption.isEmpty()) {
+      fill(ink, c, width);
+      endLine();
+      return;
+    }
+    String margin = c + " ";
+    for (int from = 0; from < caption.length(); ) {
+      from = piece(ink, margin, caption, from);
+      if (column + 1 < width) {
+        put(column, Ink.PLAIN, " ");
+        fill(ink, c, width);
+      }
+      endLine();
+    }
+  }
+
+  /** Writes text on as many lines as it needs, each after an ASCII margin. */
+  void paragraph(Ink ink, String firstMargin, String laterMargin, String text) {
+    int from = 0;
+    do {
+      from = piece(ink, from == 0 ? firstMargin : laterMargin, text, from);
+      endLine();
+    } while (from < text.length());
+  }
+
+  /**
+   * Writes what fits on one line, ending at a separator, else at a space, else anywhere. Returns
+   * the index at which the next line starts.
+   */
+  private int piece(Ink ink, String margin, String text, int from) {
+    int room = width - margin.length();
+    int rest = text.length() - from;
+    put(0, ink, margin);
+    if (from == 0 && rest <= room && TerminalText.isPrintableAscii(text, rest)) {
+      put(column, ink, text);
+      return rest;
+    }
+    int end = TerminalText.fit(text, from, room);
+    int next = end;
+    if (end < text.length()) {
+      String ahead = text.substring(from, Math.min(text.length(), end + SEPARATOR.length()));
+      int separator = ahead.lastIndexOf(SEPARATOR, end - from);
+      int space = ahead.lastIndexOf(' ', end - from);
+      if (separator > 0 || space > 0) {
+        end = from + (separator > 0 ? separator : space);
+        next = end + (separator > 0 ? SEPARATOR.length() : 1);
+      }
+    }
+    String piece = text.substring(from, end);
+    put(column, ink, piece, TerminalText.width(piece));
+    return next;
+  }
+
+  /** Most of a page is padding, and appending a kept string is one bulk copy. */
+  private String run(char c, int length) {
+    if (length >= LONGEST_KEPT_RUN) {
+      return String.valueOf(c).repeat(length);
+    }
+    if (runs[c] == null) {
+      runs[c] = new String[LONGEST_KEPT_RUN];
+    }
+    if (runs[c][length] == null) {
+      runs[c][length] = String.valueOf(c).repeat(length);
+    }
+    return runs[c][length];
+  }
+}

@@ -1,0 +1,5 @@
+/** The text, line and JSON formats. None of them is thread-safe, and none closes its stream. */
+@NullMarked
+package com.dbw.render;
+
+import org.jspecify.annotations.NullMarked;
