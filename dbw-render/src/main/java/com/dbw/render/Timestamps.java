@@ -28,15 +28,17 @@ final class Timestamps {
   }
 
   void append(StringBuilder to, Instant at) {
-    if (at.getEpochSecond() != second) {
-      second = at.getEpochSecond();
+    long now = at.getEpochSecond();
+    int nanos = at.getNano();
+    if (now != second) {
+      second = now;
       upToFraction = upToFraction(LocalDateTime.ofInstant(at, zone));
     }
     to.append(upToFraction);
     if (iso) {
-      to.append(digits(at.getNano() / 1000, 6)).append('Z');
+      to.append(digits(nanos / 1000, 6)).append('Z');
     } else {
-      to.append(digits(at.getNano() / 1_000_000, 3));
+      to.append(digits(nanos / 1_000_000, 3));
     }
   }
 

@@ -159,7 +159,7 @@ class FormatPropertiesTest {
     List<Object> before = new ArrayList<>();
     List<Object> after = new ArrayList<>();
     for (int i = random.nextInt(8); i >= 0; i--) {
-      Column.Kind kind = Column.Kind.values()[random.nextInt(4)];
+      Column.Kind kind = any(random, List.of(Column.Kind.values()));
       columns.add(new Column(noise(random, 8), "any", kind));
       Object old = value(random, kind);
       before.add(old);
@@ -190,7 +190,7 @@ class FormatPropertiesTest {
 
   private static Object value(Random random, Column.Kind kind) {
     if (random.nextInt(5) == 0) {
-      return Value.Absent.values()[random.nextInt(4)];
+      return any(random, List.of(Value.Absent.values()));
     }
     return kind == Column.Kind.JSON
         ? "{" + JsonValues.quote(noise(random, 9)) + ":" + JsonValues.quote(noise(random, 9)) + "}"
@@ -200,8 +200,12 @@ class FormatPropertiesTest {
   private static String noise(Random random, int mostPieces) {
     StringBuilder text = new StringBuilder();
     for (int i = random.nextInt(mostPieces + 1); i > 0; i--) {
-      text.append(PIECES.get(random.nextInt(PIECES.size())));
+      text.append(any(random, PIECES));
     }
     return text.toString();
+  }
+
+  private static <T> T any(Random random, List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
   }
 }
