@@ -1,0 +1,5 @@
+/** A throwaway PostgreSQL server, and the sample shop that the demo runs on it. */
+@NullMarked
+package com.dbw.postgres.sandbox;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,1 @@
+UPDATE customer SET prefs = jsonb_set(prefs, '{shipping,speed}', '"express"') WHERE id = 7;
