@@ -1,6 +1,11 @@
 package com.dbw.app;
 
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalInt;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.impl.jni.JniTerminalProvider;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
@@ -35,6 +40,26 @@ final class Screen {
     int columns =
         TERMINALS != null && outIsTerminal() ? TERMINALS.systemStreamWidth(SystemStream.Output) : 0;
     return columns > 0 ? OptionalInt.of(columns) : OptionalInt.empty();
+  }
+
+  /** Reads a line without an echo, if standard input and standard error are a terminal. */
+  static Optional<String> readHidden(String prompt) {
+    if (!inIsTerminal() || !errIsTerminal()) {
+      return Optional.empty();
+    }
+    try (Terminal terminal =
+        TerminalBuilder.builder()
+            .provider("jni")
+            .systemOutput(TerminalBuilder.SystemOutput.SysErr)
+            .build()) {
+      terminal.echo(false);
+      terminal.writer().append(prompt).flush();
+      String line = new BufferedReader(terminal.reader()).readLine();
+      terminal.writer().append(System.lineSeparator()).flush();
+      return Optional.ofNullable(line);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   private static boolean isTerminal(SystemStream stream) {

@@ -39,7 +39,7 @@ public final class Lens {
     this.operations = view.filter().and(selected);
     this.tables = tables;
     this.ignored = view.wholeRows() ? (table, column) -> false : view.ignore().matcher();
-    this.masked = view.mask().matcher();
+    this.masked = view.wholeRows() ? (table, column) -> false : view.mask().matcher();
   }
 
   /** Returns the events as they are to be shown. */

@@ -7,7 +7,8 @@ import com.dbw.config.ColumnList;
  *
  * @param changedOnly of an update, only the key and the changed columns
  * @param withQuery with the statement's text, unless a column is masked
- * @param wholeRows for outputs that write SQL: no column is left out, whatever is ignored
+ * @param wholeRows for undo and redo: nothing is ignored or masked, so the output must refuse to
+ *     print what {@code mask} names
  */
 public record View(
     Filter filter,
@@ -24,6 +25,16 @@ public record View(
   public View and(ColumnList moreIgnored, ColumnList moreMasked) {
     return new View(
         filter, ignore.and(moreIgnored), mask.and(moreMasked), changedOnly, withQuery, wholeRows);
+  }
+
+  /** Returns this view without its filter. */
+  public View unfiltered() {
+    return new View(Filter.ALL, ignore, mask, changedOnly, withQuery, wholeRows);
+  }
+
+  /** Returns this view with whole rows. */
+  public View whole() {
+    return new View(filter, ignore, mask, changedOnly, withQuery, true);
   }
 
   /**

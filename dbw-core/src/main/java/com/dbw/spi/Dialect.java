@@ -1,5 +1,6 @@
 package com.dbw.spi;
 
+import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -20,7 +21,7 @@ public interface Dialect {
   /**
    * Works out where and how to connect, without connecting.
    *
-   * @throws com.dbw.UsageException if the config does not say enough, or says it wrongly
+   * @throws UsageException if the config does not say enough, or says it wrongly
    */
   Endpoint endpoint(DatabaseConfig config);
 
@@ -36,4 +37,14 @@ public interface Dialect {
 
   /** Returns trigger capture for one database. It is used by one thread at a time. */
   TriggerCapture triggers(Link link);
+
+  /** Tells whether triggers stay when a watch ends, unless the user says otherwise. */
+  default boolean keepsTriggers() {
+    return true;
+  }
+
+  /** Returns undo and redo for one database. */
+  default Replayer replayer(Link link) {
+    throw new UsageException("The %s dialect cannot undo or redo changes.".formatted(type()));
+  }
 }

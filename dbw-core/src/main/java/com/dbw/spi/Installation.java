@@ -1,6 +1,7 @@
 package com.dbw.spi;
 
 import com.dbw.TableName;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +58,9 @@ public interface Installation {
    * on with what is left.
    */
   void purge();
+
+  /** Returns the time from which each table on any watch's list has had its triggers. */
+  Map<TableName, Instant> watchedSince();
 
   /** Says how much history is stored. Changes nothing. */
   Storage storage();

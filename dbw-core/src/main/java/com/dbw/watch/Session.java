@@ -1,5 +1,6 @@
 package com.dbw.watch;
 
+import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.Table;
 import com.dbw.TableName;
@@ -103,6 +104,40 @@ public final class Session implements AutoCloseable {
     return databases.stream().filter(database -> !down.containsKey(database)).toList();
   }
 
+  /** Returns the number of databases, those that are down included. */
+  public int size() {
+    return databases.size();
+  }
+
+  /** Returns the databases in which capture has been started. */
+  public List<WatchedDatabase> started() {
+    return databases.stream().filter(WatchedDatabase::isStarted).toList();
+  }
+
+  /**
+   * Returns undo and redo for the session's database.
+   *
+   * @throws UsageException if it has several
+   */
+  public Undoing undoing() {
+    if (databases.size() > 1) {
+      throw new UsageException(
+          "Undo and redo are all or nothing, so they take one database at a time. Give one target.");
+    }
+    return new Undoing(databases.get(0), tables(databases.get(0)));
+  }
+
+  /** Like {@link #inspect}, for a command that reads the history and starts nothing. */
+  public void inspectHistory(Selection selection) {
+    inspect(selection);
+    for (WatchedDatabase database : databases()) {
+      if (!database.isInstalled()) {
+        throw new DbwException(
+            database.database().name() + " has no history, since dbw has not been watching it.");
+      }
+    }
+  }
+
   /** Throws if a database could not be reached. */
   public void requireAll() {
     if (!down.isEmpty()) {
@@ -195,8 +230,7 @@ public final class Session implements AutoCloseable {
     return inputs;
   }
 
-  /** Returns the test of whether a database's table is shown. */
-  public Predicate<Table> tables(WatchedDatabase database) {
+  private Predicate<Table> tables(WatchedDatabase database) {
     return table ->
         database.covers(table)
             && shown.test(Objects.requireNonNullElse(table.partitionOf(), table.name()));
@@ -205,7 +239,7 @@ public final class Session implements AutoCloseable {
   private List<Feed.Input> inputs(Selection selection, boolean live) {
     List<WatchedDatabase> up = databases();
     List<Extent> extents = up.stream().map(database -> database.log().advance()).toList();
-    List<Predicate<Table>> tables = withoutOverlap(up, extents);
+    List<Predicate<Table>> tables = tablesWithoutOverlap(extents);
     List<Selector> selectors = new ArrayList<>();
     for (int i = 0; i < up.size(); i++) {
       selectors.add(
@@ -227,7 +261,8 @@ public final class Session implements AutoCloseable {
   }
 
   /** When two targets lead to one database, the first shows the tables that both watch. */
-  private List<Predicate<Table>> withoutOverlap(List<WatchedDatabase> up, List<Extent> extents) {
+  List<Predicate<Table>> tablesWithoutOverlap(List<Extent> extents) {
+    List<WatchedDatabase> up = databases();
     Map<String, Predicate<Table>> taken = new HashMap<>();
     List<Predicate<Table>> tests = new ArrayList<>();
     for (int i = 0; i < up.size(); i++) {

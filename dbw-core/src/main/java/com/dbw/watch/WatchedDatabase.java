@@ -13,7 +13,6 @@ import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
-import com.dbw.spi.AuditSource;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Listing;
@@ -41,6 +40,7 @@ public final class WatchedDatabase implements AutoCloseable {
   private final Upkeep upkeep;
   private final Consumer<Notice> messages;
   private @Nullable Evaluation evaluation;
+  private volatile boolean started;
   private Set<String> gapsOfThisStart = Set.of();
 
   /**
@@ -92,6 +92,10 @@ public final class WatchedDatabase implements AutoCloseable {
     return log;
   }
 
+  Installation installation() {
+    return installation;
+  }
+
   Upkeep upkeep() {
     return upkeep;
   }
@@ -103,6 +107,15 @@ public final class WatchedDatabase implements AutoCloseable {
   /** Tells whether a table's operations belong to this watch. */
   public boolean covers(Table table) {
     return provisioning.covers(table);
+  }
+
+  /** Tells whether triggers stay after a watch, unless the user says otherwise. */
+  public boolean keepsTriggers() {
+    return link.connector().dialect().keepsTriggers();
+  }
+
+  boolean isStarted() {
+    return started;
   }
 
   /** Returns the tables that are watched. */
@@ -165,6 +178,10 @@ public final class WatchedDatabase implements AutoCloseable {
       gapsOfThisStart = gapIds(gap -> !before.contains(gap.id()));
     }
     provisioning.markRunning();
+    started = true;
+    if (view.withQuery() && !view.showsQuery()) {
+      tell("No statement is shown while columns are masked: it could hold their values.");
+    }
     provisioning.remarks().forEach(this::tell);
     upkeep.takeNotices().forEach(messages);
   }
@@ -225,12 +242,11 @@ public final class WatchedDatabase implements AutoCloseable {
   }
 
   /** Returns what has committed between a position and now. */
-  public AuditSource since(Position start) {
+  public Stretch since(Position start) {
     return link.call(
         connection -> {
           upkeep.lookNow();
-          return new HistorySource(
-              cursorAt(start), log.advance(), Long.MAX_VALUE, upkeep.takeNotices());
+          return new Stretch(this, start, log.advance(), upkeep.takeNotices());
         });
   }
 

@@ -9,8 +9,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +87,13 @@ public final class Sql {
     return query(sql, result -> rows(result, row), values);
   }
 
+  /** Like {@link #query}, reading each row as an entry. Of two with one key, the later counts. */
+  public <K, V> Map<K, V> map(String sql, Reader<Map.Entry<K, V>> row, @Nullable Object... values) {
+    Map<K, V> map = new HashMap<>();
+    list(sql, row, values).forEach(entry -> map.put(entry.getKey(), entry.getValue()));
+    return map;
+  }
+
   /** Like {@link #query}, reading the one row that must be there. */
   public <T> T one(String sql, Reader<T> row, @Nullable Object... values) {
     return list(sql, row, values).get(0);
@@ -109,6 +120,11 @@ public final class Sql {
   /** Reads a column of type {@code text[]}. */
   public static String[] texts(ResultSet row, int column) throws SQLException {
     return (String[]) row.getArray(column).getArray();
+  }
+
+  /** Reads a column of type {@code timestamptz}. */
+  public static Instant time(ResultSet row, int column) throws SQLException {
+    return row.getObject(column, OffsetDateTime.class).toInstant();
   }
 
   /** Returns the SQLSTATE behind an exception, or the empty string. */

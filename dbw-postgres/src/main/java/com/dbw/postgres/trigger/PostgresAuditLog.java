@@ -5,17 +5,13 @@ import com.dbw.TableName;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
 
 /** The history in schema dbw. Plain JDBC only: this is the reading loop. */
 final class PostgresAuditLog implements AuditLog {
@@ -61,7 +57,7 @@ final class PostgresAuditLog implements AuditLog {
                   row.getLong(4),
                   new Range(row.getLong(5), row.getLong(6)),
                   row.getLong(7),
-                  time(row, 8));
+                  Sql.time(row, 8));
             });
     if (extent.stored().last() != lastNo) {
       lastNo = extent.stored().last();
@@ -113,7 +109,7 @@ final class PostgresAuditLog implements AuditLog {
               row.getLong(2),
               new Notice(
                   sql.link().database(),
-                  time(row, 3),
+                  Sql.time(row, 3),
                   Notice.Kind.GAP,
                   table == null ? null : new TableName(row.getString(4), table),
                   row.getString(6)));
@@ -168,15 +164,8 @@ final class PostgresAuditLog implements AuditLog {
 
   @Override
   public Map<String, Mark> marks() {
-    return sql
-        .list(
-            "select name, no, at from dbw.dbw_mark",
-            row -> Map.entry(row.getString(1), new Mark(row.getLong(2), time(row, 3))))
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-  }
-
-  private static Instant time(ResultSet row, int column) throws SQLException {
-    return row.getObject(column, OffsetDateTime.class).toInstant();
+    return sql.map(
+        "select name, no, at from dbw.dbw_mark",
+        row -> Map.entry(row.getString(1), new Mark(row.getLong(2), Sql.time(row, 3))));
   }
 }

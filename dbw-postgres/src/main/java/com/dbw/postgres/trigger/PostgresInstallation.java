@@ -1,10 +1,13 @@
 package com.dbw.postgres.trigger;
 
+import com.dbw.TableName;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +84,11 @@ final class PostgresInstallation implements Installation {
   @Override
   public void purge() {
     provisioner().removal().purge();
+  }
+
+  @Override
+  public Map<TableName, Instant> watchedSince() {
+    return register.watchedSince();
   }
 
   @Override

@@ -7,6 +7,7 @@ import com.dbw.spi.Installation.Memo;
 import com.dbw.spi.Installation.Watch;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -70,6 +71,12 @@ final class Register {
           }
           return register;
         });
+  }
+
+  Map<TableName, Instant> watchedSince() {
+    return sql.map(
+        "select schema_name, table_name, min(since) from dbw.dbw_watched group by 1, 2",
+        row -> Map.entry(new TableName(row.getString(1), row.getString(2)), Sql.time(row, 3)));
   }
 
   private static void addListing(ResultSet row, List<Listing> tables) throws SQLException {

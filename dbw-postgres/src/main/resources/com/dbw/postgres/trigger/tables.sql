@@ -88,5 +88,6 @@ create table if not exists dbw.dbw_watched (
   table_name  text not null,
   part_ids    text[] not null,
   part_names  text[] not null,
+  since       timestamptz not null, -- when the table got its triggers
   primary key (rel, watch)
 );

@@ -80,8 +80,11 @@ begin
   execute format('select dbw.describe(null::%s)', (select reltype::regtype from pg_class where oid = subject))
     into facts;
   perform dbw.facts(facts::text);
-  delete from dbw.dbw_watched where (rel, watch) = (subject, by_watch);
-  insert into dbw.dbw_watched values (by_watch, subject, facts[2], facts[3], ids, names);
+  insert into dbw.dbw_watched
+  select by_watch, subject, facts[2], facts[3], ids, names, coalesce(min(since), clock_timestamp())
+  from dbw.dbw_watched where rel = subject or (targets is null and array[schema_name, table_name] = facts[2:3])
+  on conflict (rel, watch) do update
+  set (schema_name, table_name, part_ids, part_names) = (facts[2], facts[3], ids, names);
   if targets is not null then -- last, to hold the table for the shortest time
     perform dbw.lock(case when subject = any (targets) then array(select dbw.members(subject)) else targets end,
                      'share row exclusive');

@@ -1,0 +1,159 @@
+package com.dbw.app;
+
+import com.dbw.Names;
+import com.dbw.UsageException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.cli.CommandLine;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.MissingArgumentException;
+import org.apache.commons.cli.Options;
+import org.apache.commons.cli.ParseException;
+import org.apache.commons.cli.UnrecognizedOptionException;
+
+/**
+ * A parsed command line. Its errors name the flag and what it takes.
+ *
+ * @param rest the words after {@code --}, untouched
+ */
+record Arguments(Command command, CommandLine line, List<String> rest) {
+  private static final Map<String, String> ALIASES =
+      Map.of("--latest-changes", "--latest", "--verboseDiff", "--verbose-diff");
+
+  static Arguments parse(List<String> args, List<Command> commands) {
+    int end = args.contains("--") ? args.indexOf("--") : args.size();
+    List<String> own = new ArrayList<>(args.subList(0, end));
+    own.replaceAll(Arguments::withoutAlias);
+    if (!own.isEmpty() && own.get(0).equals("help")) {
+      own.remove(0);
+      own.add("--help");
+    }
+    Optional<Command> named =
+        commands.stream()
+            .filter(each -> !own.isEmpty() && each.name().equals(own.get(0)))
+            .findAny();
+    named.ifPresent(command -> own.remove(0));
+    Command command = named.orElse(commands.get(0));
+    List<String> rest = args.subList(Math.min(end + 1, args.size()), args.size());
+    return new Arguments(command, parse(command, own), rest);
+  }
+
+  private static CommandLine parse(Command command, List<String> words) {
+    List<Flag> flags = Flag.all(command.flags(), Flag.ALWAYS);
+    Options options = new Options();
+    flags.forEach(flag -> options.addOption(flag.option()));
+    try {
+      return DefaultParser.builder()
+          .setAllowPartialMatching(false)
+          .setStripLeadingAndTrailingQuotes(false)
+          .get()
+          .parse(options, words.toArray(String[]::new));
+    } catch (UnrecognizedOptionException e) {
+      // The value may be a password.
+      String typed = e.getOption().replaceFirst("(?s)^(--[^=]*|-.).*", "$1");
+      List<String> names = flags.stream().map(flag -> "--" + flag.name()).toList();
+      throw new UsageException(
+          "Unknown flag %s.%s See '%s --help'."
+              .formatted(
+                  typed,
+                  typed.startsWith("--") ? Names.suggestion(typed, names) : "",
+                  Help.invocation(command)));
+    } catch (MissingArgumentException e) {
+      Flag flag =
+          flags.stream()
+              .filter(f -> f.name().equals(e.getOption().getLongOpt()))
+              .findAny()
+              .orElseThrow();
+      throw new UsageException("%s needs a value: %s.".formatted(flag, flag.value()), e);
+    } catch (ParseException e) {
+      throw new UsageException(e.getMessage() + ". See 'dbw --help'.", e);
+    }
+  }
+
+  private static String withoutAlias(String word) {
+    String name = word.split("=", 2)[0];
+    return ALIASES.getOrDefault(name, name) + word.substring(name.length());
+  }
+
+  List<String> operands() {
+    return line.getArgList();
+  }
+
+  boolean has(Flag flag) {
+    return line.hasOption(flag.name());
+  }
+
+  /** Returns the value of each time that a flag was given. */
+  List<String> values(Flag flag) {
+    return has(flag) ? Arrays.asList(line.getOptionValues(flag.name())) : List.of();
+  }
+
+  /** Returns the value of a flag that takes one. */
+  Optional<String> value(Flag flag) {
+    List<String> values = values(flag);
+    if (values.size() > 1) {
+      throw new UsageException(flag + " is given twice. Give it once.");
+    }
+    return values.stream().findAny();
+  }
+
+  /** Returns the comma-separated items of each time that a flag was given. */
+  List<String> items(Flag flag) {
+    List<String> items =
+        values(flag).stream()
+            .flatMap(value -> Stream.of(value.split(",", -1)))
+            .map(String::strip)
+            .filter(item -> !item.isEmpty())
+            .toList();
+    if (items.isEmpty() && has(flag)) {
+      throw new UsageException("%s needs a value: %s.".formatted(flag, flag.value()));
+    }
+    return items;
+  }
+
+  int number(Flag flag, int least, int otherwise) {
+    return value(flag)
+        .map(
+            text -> {
+              if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least) {
+                throw bad(flag, text, "a whole number, " + least + " or more");
+              }
+              return Integer.parseInt(text);
+            })
+        .orElse(otherwise);
+  }
+
+  <E extends Enum<E>> Optional<E> choice(Flag flag, Class<E> type) {
+    return value(flag).map(text -> choice(flag, text, type));
+  }
+
+  static <E extends Enum<E>> E choice(Flag flag, String text, Class<E> type) {
+    List<String> names =
+        Stream.of(type.getEnumConstants())
+            .map(each -> each.name().toLowerCase(Locale.ROOT))
+            .toList();
+    int index = names.indexOf(text.toLowerCase(Locale.ROOT));
+    if (index < 0) {
+      throw bad(flag, text, "one of " + String.join(", ", names));
+    }
+    return type.getEnumConstants()[index];
+  }
+
+  /** Throws if more than one of these flags is given. */
+  void requireAtMostOne(List<Flag> flags) {
+    List<Flag> given = flags.stream().filter(this::has).toList();
+    if (given.size() > 1) {
+      throw new UsageException(
+          "%s and %s do not go together. Give one of them.".formatted(given.get(0), given.get(1)));
+    }
+  }
+
+  static UsageException bad(Flag flag, String value, String expected) {
+    return new UsageException("%s takes %s, not '%s'.".formatted(flag, expected, value));
+  }
+}

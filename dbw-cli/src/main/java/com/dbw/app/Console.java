@@ -1,0 +1,109 @@
+package com.dbw.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dbw.Notice;
+import com.dbw.render.TerminalText;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The process's streams and its end. Operations go to standard output, messages to the other. */
+final class Console {
+  private static final int INTERRUPTED = 130;
+
+  /** Not System.out, which would hide a closed pipe. */
+  private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+
+  private final PrintStream err =
+      new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+  private final BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+  private final CompletableFuture<Integer> status = new CompletableFuture<>();
+
+  OutputStream out() {
+    return out;
+  }
+
+  void print(String text) {
+    try {
+      out.write(text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void tell(String message) {
+    line("dbw: " + message);
+  }
+
+  void tell(Notice notice) {
+    String warning = notice.kind() == Notice.Kind.GAP ? "GAP: " : "";
+    tell(notice.database().name() + ": " + warning + notice.message());
+  }
+
+  /** Writes a line to standard error. Names and the server's words in it stay text. */
+  void line(String text) {
+    err.println(TerminalText.escape(text));
+  }
+
+  /** Overwrites the current line of standard error, which is a terminal. */
+  void redraw(String text) {
+    err.print("\r" + text + "\u001b[K");
+  }
+
+  void trace(Throwable error) {
+    error.printStackTrace(err);
+  }
+
+  /** Returns the answer, or nothing at the end of input. */
+  Optional<String> ask(String question) {
+    err.print(TerminalText.escape(question) + " ");
+    try {
+      Optional<String> answer = Optional.ofNullable(in.readLine()).map(String::strip);
+      if (answer.isEmpty() || !Screen.inIsTerminal()) {
+        err.println();
+      }
+      return answer;
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Asks without an echo, if there is a terminal to ask on. */
+  Optional<String> askPassword(String place) {
+    return Screen.readHidden("Password for " + TerminalText.escape(place) + ": ");
+  }
+
+  /**
+   * Makes Ctrl-C an orderly end: it runs {@code stop}, and the process exits with the command's own
+   * status, unless that takes longer than the time given.
+   */
+  void onInterrupt(Runnable stop, Duration grace) {
+    Runnable hook =
+        () -> {
+          if (!status.isDone()) {
+            stop.run();
+            Runtime.getRuntime()
+                .halt(
+                    status
+                        .completeOnTimeout(INTERRUPTED, grace.toMillis(), TimeUnit.MILLISECONDS)
+                        .join());
+          }
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(hook, "dbw-interrupt"));
+  }
+
+  void exit(int exitStatus) {
+    status.complete(exitStatus);
+    System.exit(exitStatus);
+  }
+}

@@ -1,0 +1,66 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.UsageException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** The entry point: arguments in, exit status out. */
+public final class Dbw {
+  static final int DONE = 0;
+  static final int FAILED = 1;
+  static final int BAD_USAGE = 2;
+
+  /** The first is the one that runs when none is named. */
+  static final List<Command> COMMANDS =
+      List.of(
+          new WatchCommand(),
+          new DemoCommand(),
+          new RunCommand(),
+          new UndoCommand(),
+          new MarkCommand(),
+          new StatusCommand());
+
+  private Dbw() {}
+
+  public static void main(String[] args) {
+    Console console = new Console();
+    console.exit(run(List.of(args), console));
+  }
+
+  private static int run(List<String> args, Console console) {
+    boolean debug = false;
+    try {
+      Arguments arguments = Arguments.parse(args, COMMANDS);
+      debug = arguments.has(Flag.DEBUG);
+      Logging.configure(debug);
+      if (arguments.has(Flag.HELP)) {
+        console.print(Help.of(arguments.command(), COMMANDS));
+        return DONE;
+      } else if (arguments.has(Flag.VERSION)) {
+        console.print("dbw " + Dbw.class.getPackage().getImplementationVersion() + "\n");
+        return DONE;
+      }
+      return arguments.command().run(arguments, console);
+    } catch (UncheckedIOException e) {
+      String cause = String.valueOf(e.getCause().getMessage());
+      return cause.matches("(?is).*pipe.*")
+          ? DONE
+          : fail(console, "Cannot write the output: " + cause + ".", e, debug);
+    } catch (DbwException e) {
+      return fail(console, String.valueOf(e.getMessage()), e, debug);
+    } catch (OutOfMemoryError e) {
+      return fail(console, "Out of memory. Allow more with DBW_JAVA_OPTS=-Xmx4g.", e, debug);
+    } catch (RuntimeException e) {
+      return fail(console, "Unexpected " + e + ". Run with -d for the stack trace.", e, debug);
+    }
+  }
+
+  private static int fail(Console console, String message, Throwable cause, boolean debug) {
+    console.tell(message);
+    if (debug) {
+      console.trace(cause);
+    }
+    return cause instanceof UsageException ? BAD_USAGE : FAILED;
+  }
+}

@@ -1,0 +1,105 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.Output;
+import com.dbw.UsageException;
+import com.dbw.config.ChecksumCache;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.feed.Feed;
+import com.dbw.feed.View;
+import com.dbw.spi.Sandbox;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.concurrent.locks.LockSupport;
+
+/** {@code dbw demo}: real capture on a real database, which a dialect provides. */
+final class DemoCommand implements Command {
+  private static final Duration PAUSE = Duration.ofMillis(900);
+
+  @Override
+  public String name() {
+    return "demo";
+  }
+
+  @Override
+  public String operands() {
+    return "";
+  }
+
+  @Override
+  public String summary() {
+    return "Watches a scripted checkout in a throwaway database.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(List.of(Flag.QUERY), Flag.LOOKS);
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of("dbw demo");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    if (!arguments.operands().isEmpty()) {
+      throw new UsageException("The demo brings its own database. To watch yours: dbw URL");
+    }
+    Display display = new Display(arguments, console);
+    View view = display.view();
+    Sandbox sandbox =
+        ServiceLoader.load(Sandbox.class)
+            .findFirst()
+            .orElseThrow(() -> new DbwException("No installed dialect offers a demo."));
+    console.tell("Starting a throwaway database with a small shop...");
+    Session.Options options =
+        new Session.Options(
+            TableList.ALL,
+            view,
+            new ChecksumCache(Path.of("")),
+            console::tell,
+            place -> Optional.empty());
+    try (Sandbox.Running shop = sandbox.start();
+        Session session = new Session(List.of(Target.ofUrl(shop.url())), options)) {
+      session.inspect(new Selection.Nothing());
+      session.start(true);
+      Output output = display.open(WatchCommand.origin(session, true));
+      Selection unseen = play(shop, session, output, console);
+      if (Screen.inIsTerminal() && Screen.outIsTerminal()) {
+        Feed feed = new Feed(session.live(unseen), PAUSE);
+        console.onInterrupt(feed::stop, Duration.ofSeconds(30));
+        console.line("");
+        console.line("Your turn. Change something from another terminal, for example:");
+        console.line("  " + shop.exampleCommand());
+        console.line("Ctrl-C ends the demo and removes its database.");
+        feed.run(output);
+      }
+    }
+    console.tell("The demo's database is removed. To watch your own: dbw URL");
+    return Dbw.DONE;
+  }
+
+  /** Returns the selection of what comes after the scenes. */
+  private static Selection play(
+      Sandbox.Running shop, Session session, Output output, Console console) {
+    Selection unseen = new Selection.SinceNo(0);
+    for (Sandbox.Scene scene : shop.scenes()) {
+      console.line("");
+      console.line("# " + scene.title());
+      scene.action().run();
+      Feed.drain(session.history(unseen).get(0), output);
+      unseen = new Selection.SinceNo(session.databases().get(0).now().no());
+      if (Screen.outIsTerminal()) {
+        LockSupport.parkNanos(PAUSE.toNanos());
+      }
+    }
+    return unseen;
+  }
+}

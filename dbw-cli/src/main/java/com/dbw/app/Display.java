@@ -1,0 +1,135 @@
+package com.dbw.app;
+
+import com.dbw.Notice;
+import com.dbw.Output;
+import com.dbw.Summary;
+import com.dbw.feed.ForwardingOutput;
+import com.dbw.feed.View;
+import com.dbw.render.JsonFormat;
+import com.dbw.render.LineFormat;
+import com.dbw.render.Style;
+import com.dbw.render.TextFormat;
+import com.dbw.replay.ScriptOutput;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Reads the flags that say how changes look, and makes the output for them. */
+final class Display {
+  private final Console console;
+  private final Arguments arguments;
+  private final Format format;
+  private final Color color;
+  private final int columnWidth;
+  private final int rowWidth;
+  private final Duration pause;
+
+  enum Format {
+    TEXT,
+    LINE,
+    JSON,
+    REDO,
+    UNDO
+  }
+
+  private enum Color {
+    AUTO,
+    ALWAYS,
+    NEVER
+  }
+
+  /**
+   * Where the changes come from.
+   *
+   * @param numbered whether --no can show them again, so that a long run may be folded
+   * @param live whether the feed has no end
+   * @param scripts what the redo and undo formats need
+   */
+  record Origin(
+      boolean severalDatabases,
+      boolean numbered,
+      boolean live,
+      Supplier<ScriptOutput.Source> scripts) {}
+
+  /** Checks the flags, so that a bad one is found before any database is touched. */
+  Display(Arguments arguments, Console console) {
+    Style plain = Style.plain();
+    this.console = console;
+    this.arguments = arguments;
+    this.format = arguments.choice(Flag.FORMAT, Format.class).orElse(Format.TEXT);
+    this.color = arguments.choice(Flag.COLOR, Color.class).orElse(Color.AUTO);
+    this.columnWidth = arguments.number(Flag.COLUMN_WIDTH, 1, plain.columnWidth());
+    this.rowWidth = arguments.number(Flag.ROW_WIDTH, 1, plain.rowWidth());
+    this.pause = Duration.ofMillis(arguments.number(Flag.PAUSE, 0, (int) plain.pause().toMillis()));
+    if (format == Format.TEXT || format == Format.LINE) {
+      // Loads a native library while the caller connects.
+      var unused = CompletableFuture.runAsync(() -> Screen.outIsTerminal());
+    }
+  }
+
+  boolean isSql() {
+    return format == Format.REDO || format == Format.UNDO;
+  }
+
+  /** Returns the view that the flags ask for, with whole rows if the format is SQL. */
+  View view() {
+    View view = Views.of(arguments);
+    return isSql() ? view.whole() : view;
+  }
+
+  /** Returns the format's output. Notices also go to standard error, in their place. */
+  Output open(Origin origin) {
+    Output output =
+        switch (format) {
+          case TEXT -> new TextFormat(console.out(), style(origin));
+          case LINE -> new LineFormat(console.out(), style(origin));
+          case JSON -> new JsonFormat(console.out(), arguments.has(Flag.QUERY));
+          case REDO, UNDO ->
+              new ScriptOutput(
+                  console.out(),
+                  format == Format.UNDO,
+                  origin.scripts.get(),
+                  origin.live ? refusal -> console.tell("No script. " + refusal.reason()) : null);
+        };
+    return new ForwardingOutput(output) {
+      @Override
+      public void notice(Notice notice) {
+        super.notice(notice);
+        flush();
+        console.tell(notice);
+      }
+    };
+  }
+
+  /** Shows counts per table: below the text format, and beside the others. */
+  void summarize(Summary summary, Origin origin) {
+    if (format == Format.TEXT) {
+      TextFormat text = new TextFormat(console.out(), style(origin));
+      text.summary(summary);
+      text.flush();
+    } else {
+      console.tell(summary.toString());
+    }
+  }
+
+  private Style style(Origin origin) {
+    boolean terminal = Screen.outIsTerminal();
+    boolean colored =
+        color == Color.AUTO
+            ? terminal
+                && System.getenv().getOrDefault("NO_COLOR", "").isEmpty()
+                && !"dumb".equals(System.getenv("TERM"))
+            : color == Color.ALWAYS;
+    return new Style(
+        columnWidth,
+        arguments.has(Flag.ROW_WIDTH)
+            ? rowWidth
+            : Math.min(rowWidth, Screen.width().orElse(rowWidth)),
+        pause,
+        arguments.has(Flag.VERBOSE),
+        colored,
+        terminal && origin.numbered && !arguments.has(Flag.NO_FOLD),
+        origin.severalDatabases,
+        Style.plain().zone());
+  }
+}

@@ -1,0 +1,60 @@
+package com.dbw.app;
+
+import com.dbw.UsageException;
+import com.dbw.feed.View;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import com.dbw.watch.WatchedDatabase;
+import java.util.List;
+
+/** {@code dbw mark}. It starts capture too, since a mark is of no use without what follows it. */
+final class MarkCommand implements Command {
+
+  @Override
+  public String name() {
+    return "mark";
+  }
+
+  @Override
+  public String operands() {
+    return "TARGET NAME";
+  }
+
+  @Override
+  public String summary() {
+    return "Names this moment, for --since.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.TARGETS;
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw mark -c shop.yml before-import", "dbw -c shop.yml --since before-import -o");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    List<String> operands = arguments.operands();
+    String name = operands.isEmpty() ? "" : operands.get(operands.size() - 1);
+    if (!Selections.isMarkName(name) || name.contains(":")) {
+      throw new UsageException(
+          "The last word must be the mark's name, which starts with a letter and has no colon.");
+    }
+    Targets targets = new Targets(arguments, operands.subList(0, operands.size() - 1), console);
+    try (Session session = targets.connect(View.ALL)) {
+      session.requireAll();
+      session.inspect(new Selection.Nothing());
+      session.start(true);
+      for (WatchedDatabase database : session.databases()) {
+        console.tell(
+            "%s: Marked '%s' after No. %d."
+                .formatted(database.database().name(), name, database.mark(name)));
+      }
+    }
+    return Dbw.DONE;
+  }
+}

@@ -1,0 +1,36 @@
+package com.dbw.app;
+
+import com.dbw.feed.View;
+import com.dbw.watch.Session;
+import com.dbw.watch.WatchedDatabase;
+
+/** {@code dbw TARGET -p}: asks, and removes everything that dbw created. */
+final class Purging {
+  static final Flag PURGE =
+      new Flag("p", "purge", null, "Remove all that dbw created, history too, and exit");
+  static final Flag YES = new Flag("y", "yes", null, "Answer yes to -p's question");
+
+  private Purging() {}
+
+  static int run(Arguments arguments, Console console) {
+    Targets targets = new Targets(arguments, console);
+    try (Session session = targets.connect(View.ALL)) {
+      session.requireAll();
+      for (WatchedDatabase database : session.databases()) {
+        String question =
+            "Remove dbw's triggers and history from %s, for everyone who watches it? [y/N]"
+                .formatted(database.link().connector().endpoint().place());
+        if (!arguments.has(YES) && !console.ask(question).orElse("").matches("(?i)y|yes")) {
+          console.tell("Nothing was removed. Answer y, or add -y.");
+          return Dbw.FAILED;
+        }
+      }
+      for (WatchedDatabase database : session.databases()) {
+        database.purge();
+        console.tell(database.database().name() + ": Removed everything that dbw created.");
+      }
+    }
+    targets.files().forEach(targets.cache()::forget);
+    return Dbw.DONE;
+  }
+}

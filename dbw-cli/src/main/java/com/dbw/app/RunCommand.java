@@ -1,0 +1,105 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.Output;
+import com.dbw.UsageException;
+import com.dbw.feed.View;
+import com.dbw.replay.Recording;
+import com.dbw.watch.Interval;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import com.dbw.watch.Undoing;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** {@code dbw run}. It exits with the command's status, unless dbw itself fails. */
+final class RunCommand implements Command {
+  private static final Flag NET =
+      Flag.of("net", null, "Fold each row's changes into first and last state");
+  private static final Flag UNDO = Flag.of("undo", null, "Take the changes back afterwards");
+
+  @Override
+  public String name() {
+    return "run";
+  }
+
+  @Override
+  public String operands() {
+    return "TARGET -- COMMAND...";
+  }
+
+  @Override
+  public String summary() {
+    return "Runs a command, and shows what was committed meanwhile.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(
+        Flag.TARGETS,
+        List.of(NET, UNDO),
+        Flag.FILTERS,
+        Flag.COLUMNS,
+        List.of(Flag.QUERY),
+        Flag.LOOKS,
+        List.of(Flag.CLEAN, Flag.KEEP));
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw run -c shop.yml -- ./import-prices.sh",
+        "dbw run -c shop.yml --net --undo -- curl -X POST localhost:8080/checkout");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    if (arguments.rest().isEmpty()) {
+      throw new UsageException(
+          "Give the command after --, as in: dbw run -c shop.yml -- ./test.sh");
+    }
+    Display display = new Display(arguments, console);
+    View view = display.view();
+    Ending ending = new Ending(arguments, console);
+    try (Session session = new Targets(arguments, console).connect(view)) {
+      session.requireAll();
+      session.inspect(new Selection.Nothing());
+      Display.Origin origin = WatchCommand.origin(session, false);
+      Output output = display.open(origin);
+      Undoing undoing = arguments.has(UNDO) ? session.undoing() : null;
+      session.start(true);
+      try (Interval interval = new Interval(session)) {
+        int status = execute(arguments.rest(), console);
+        interval.end();
+        display.summarize(interval.show(output, arguments.has(NET)), origin);
+        if (undoing != null) {
+          try (Recording recording = undoing.recording()) {
+            interval.record(recording);
+            if (!view.filter().namesWriter()) {
+              recording.requireOneWriter("Say whose with --user, --app or --tag.");
+            }
+            UndoCommand.apply(undoing, recording, console);
+          }
+        }
+        return status;
+      } finally {
+        ending.end(session, false);
+      }
+    }
+  }
+
+  private static int execute(List<String> command, Console console) {
+    try {
+      Process process = new ProcessBuilder(command).inheritIO().start();
+      // After Ctrl-C, what the command has done so far is still shown, and undone.
+      console.onInterrupt(process::destroy, Duration.ofMinutes(10));
+      return process.onExit().join().exitValue();
+    } catch (IOException e) {
+      throw new DbwException(
+          "Cannot run '%s'. Check that it is on the PATH, and executable."
+              .formatted(command.get(0)),
+          e);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.Names;
+import com.dbw.UsageException;
+import com.dbw.config.Capture;
+import com.dbw.config.ChecksumCache;
+import com.dbw.config.ConfigFile;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.feed.View;
+import com.dbw.watch.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds out which databases a command is about: URLs, config files, or the user's choice. */
+final class Targets {
+  private static final String YAML = "(?is).*\\.ya?ml";
+
+  private final Arguments arguments;
+  private final Console console;
+  private final List<String> urls = new ArrayList<>();
+  private final List<Path> files = new ArrayList<>();
+  private final ChecksumCache cache = new ChecksumCache(Path.of(""));
+
+  /** Takes all of the command's operands as targets. */
+  Targets(Arguments arguments, Console console) {
+    this(arguments, arguments.operands(), console);
+  }
+
+  Targets(Arguments arguments, List<String> operands, Console console) {
+    this.arguments = arguments;
+    this.console = console;
+    if (!arguments.rest().isEmpty() && !(arguments.command() instanceof RunCommand)) {
+      throw new UsageException("Only 'dbw run' takes a command after --.");
+    }
+    arguments.requireAtMostOne(Flag.TARGETS);
+    operands.forEach(this::addOperand);
+    arguments.items(Flag.CONFIG).forEach(this::addFile);
+    if (arguments.has(Flag.REUSE)) {
+      files.addAll(cache.lastChosen());
+      if (files.isEmpty()) {
+        throw new UsageException("No config was chosen in this folder before. Name one with -c.");
+      }
+    }
+    if (urls.isEmpty() && files.isEmpty()) {
+      files.addAll(choose());
+    }
+  }
+
+  List<Path> files() {
+    return files;
+  }
+
+  ChecksumCache cache() {
+    return cache;
+  }
+
+  List<Target> read() {
+    List<Target> targets = new ArrayList<>();
+    files.stream().distinct().forEach(file -> targets.add(ConfigFile.read(file, System.getenv())));
+    urls.stream().distinct().forEach(url -> targets.add(Target.ofUrl(url)));
+    Optional<Capture> capture = arguments.choice(Flag.CAPTURE, Capture.class);
+    capture.ifPresent(chosen -> targets.replaceAll(target -> target.withCapture(chosen)));
+    return targets;
+  }
+
+  Session connect(View view) {
+    TableList only = TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString());
+    Session session =
+        new Session(
+            read(), new Session.Options(only, view, cache, console::tell, console::askPassword));
+    if (!files.isEmpty()) {
+      cache.chose(files);
+    }
+    return session;
+  }
+
+  private void addOperand(String word) {
+    if (word.matches("(?s)[A-Za-z][\\w+]+:.*")) {
+      urls.add(word);
+    } else if (word.matches(YAML)) {
+      addFile(word);
+    } else if (word.matches("[\\w-]+")) {
+      List<String> commands = Dbw.COMMANDS.stream().map(Command::name).toList();
+      throw new UsageException(
+          commands.contains(word)
+              ? "The command comes first: dbw %s TARGET [flags].".formatted(word)
+              : "'%s' is not a command, a URL or a YAML file.%s See 'dbw --help'."
+                  .formatted(word, Names.suggestion(word, commands)));
+    } else {
+      // Not repeated, since it may be a URL that lacks its scheme but has its password.
+      throw new UsageException(
+          "A target is a URL that starts with its scheme, or a config file given with -c.");
+    }
+  }
+
+  private void addFile(String path) {
+    if (path.contains("://") || path.startsWith("jdbc:")) {
+      throw new UsageException("-c takes config files. Give a URL without -c.");
+    }
+    try {
+      files.add(Path.of(path));
+    } catch (InvalidPathException e) {
+      throw new UsageException(
+          "'%s' is not a path here (%s). Check it, and that LANG is a UTF-8 locale."
+              .formatted(path, e.getReason()),
+          e);
+    }
+  }
+
+  private List<Path> choose() {
+    List<Path> offered = yamlFiles();
+    if (offered.isEmpty()) {
+      throw new UsageException(
+          "Nothing to watch: give a database's URL, or a config with -c. 'dbw demo' shows an example.");
+    }
+    for (int i = 0; i < offered.size(); i++) {
+      console.line("%3d. %s".formatted(i + 1, offered.get(i)));
+    }
+    while (true) {
+      String answer =
+          console
+              .ask(
+                  "Choose one or more configs, such as %s:"
+                      .formatted(offered.size() > 1 ? "1,2" : "1"))
+              .orElseThrow(
+                  () ->
+                      new UsageException("No config was chosen. Name one with -c, or give a URL."));
+      List<Integer> numbers =
+          Stream.of(answer.split("[,\\s]+"))
+              .map(word -> word.matches("\\d{1,6}") ? Integer.parseInt(word) : 0)
+              .toList();
+      if (!numbers.isEmpty() && numbers.stream().allMatch(n -> n >= 1 && n <= offered.size())) {
+        return numbers.stream().map(number -> offered.get(number - 1)).toList();
+      }
+      console.tell(
+          "Type numbers from 1 to %d, with commas between them.".formatted(offered.size()));
+    }
+  }
+
+  private static List<Path> yamlFiles() {
+    try (Stream<Path> all = Files.list(Path.of(""))) {
+      return all.filter(file -> file.toString().matches(YAML) && Files.isRegularFile(file))
+          .sorted()
+          .toList();
+    } catch (IOException e) {
+      throw new DbwException("Cannot list this folder. Name a config with -c.", e);
+    }
+  }
+}

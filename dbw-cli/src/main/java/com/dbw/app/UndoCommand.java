@@ -1,0 +1,73 @@
+package com.dbw.app;
+
+import com.dbw.feed.Feed;
+import com.dbw.replay.Recording;
+import com.dbw.replay.ScriptOutput;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import com.dbw.watch.Undoing;
+import java.util.List;
+
+/** {@code dbw undo}. It creates no trigger and removes none. */
+final class UndoCommand implements Command {
+  private static final Flag APPLY = Flag.of("apply", null, "Run the SQL instead of printing it");
+
+  @Override
+  public String name() {
+    return "undo";
+  }
+
+  @Override
+  public String operands() {
+    return "TARGET [selection]";
+  }
+
+  @Override
+  public String summary() {
+    return "Takes changes back: by default, the last transaction.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(Flag.TARGETS, Flag.SELECTIONS, Flag.FILTERS, List.of(Flag.MASK, APPLY));
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw undo -c shop.yml                                  print the SQL",
+        "dbw undo -c shop.yml --apply                          run it",
+        "dbw undo -c shop.yml --since before-import --apply    go back to a mark");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    Selection selection = Selections.of(arguments).orElse(new Selection.LastTransaction());
+    try (Session session = new Targets(arguments, console).connect(Views.of(arguments).whole())) {
+      Undoing undoing = session.undoing();
+      session.inspectHistory(selection);
+      try (Recording recording = undoing.recording()) {
+        Feed.drain(session.history(selection).get(0), recording);
+        if (arguments.has(APPLY) || recording.isEmpty()) {
+          apply(undoing, undoing.whole(recording), console);
+        } else {
+          ScriptOutput.print(recording, undoing.scriptSource(), console.out());
+          console.tell(
+              "This would undo %s. Add --apply to run it."
+                  .formatted(Ending.count(recording.size(), "operation")));
+        }
+      }
+    }
+    return Dbw.DONE;
+  }
+
+  static void apply(Undoing undoing, Recording recording, Console console) {
+    try (ProgressBar bar = new ProgressBar(console, "Undoing", recording.size())) {
+      undoing.apply(recording, bar::show);
+    }
+    console.tell(
+        recording.isEmpty()
+            ? "Nothing to undo."
+            : "Undid " + Ending.count(recording.size(), "operation") + ".");
+  }
+}

@@ -1,0 +1,48 @@
+package com.dbw.app;
+
+import com.dbw.Operation;
+import com.dbw.config.ColumnList;
+import com.dbw.feed.Filter;
+import com.dbw.feed.View;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads the flags that say which operations and columns are shown. */
+final class Views {
+  private Views() {}
+
+  static View of(Arguments arguments) {
+    Filter filter =
+        new Filter(
+            arguments.items(Flag.OP).stream()
+                .map(kind -> Arguments.choice(Flag.OP, kind, Operation.Kind.class))
+                .collect(Collectors.toSet()),
+            Set.copyOf(arguments.items(Flag.USER)),
+            Set.copyOf(arguments.items(Flag.APP)),
+            Set.copyOf(arguments.items(Flag.TAG)),
+            row(arguments));
+    return new View(
+        filter,
+        new ColumnList(arguments.items(Flag.IGNORE)),
+        new ColumnList(arguments.items(Flag.MASK)),
+        arguments.has(Flag.CHANGED_ONLY),
+        arguments.has(Flag.QUERY),
+        false);
+  }
+
+  private static Map<String, String> row(Arguments arguments) {
+    Map<String, String> row = new HashMap<>();
+    for (String value : arguments.values(Flag.ROW)) {
+      // A comma starts another condition only if one follows.
+      for (String condition : value.split(",(?=\\w+=)", -1)) {
+        String[] pair = condition.split("=", 2);
+        if (pair.length < 2 || pair[0].isBlank() || row.put(pair[0].strip(), pair[1]) != null) {
+          throw Arguments.bad(Flag.ROW, value, "one value per column, such as id=5");
+        }
+      }
+    }
+    return row;
+  }
+}

@@ -1,0 +1,146 @@
+package com.dbw.app;
+
+import com.dbw.Output;
+import com.dbw.UsageException;
+import com.dbw.feed.Feed;
+import com.dbw.feed.View;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import com.dbw.watch.WatchedDatabase;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code dbw [TARGET]}: shows changes as they happen, and the history before them. */
+final class WatchCommand implements Command {
+  private static final Flag CLEAR_CACHE =
+      new Flag("C", "clear-cache", null, "Forget these configs' cache entries, and exit");
+  private static final Flag DELETE =
+      new Flag("D", "delete-first-n-rows", "N|*", "First delete the oldest N stored operations");
+
+  @Override
+  public String name() {
+    return "watch";
+  }
+
+  @Override
+  public String operands() {
+    return "[TARGET]";
+  }
+
+  @Override
+  public String summary() {
+    return "Shows every changed row of a database, before and after, as it happens.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(
+        Flag.TARGETS,
+        List.of(CLEAR_CACHE),
+        Flag.SELECTIONS,
+        List.of(Flag.ONE_OFF),
+        Flag.FILTERS,
+        Flag.COLUMNS,
+        List.of(Flag.QUERY),
+        Flag.LOOKS,
+        List.of(Flag.INTERVAL, Flag.CAPTURE, Flag.CLEAN, Flag.KEEP, DELETE),
+        List.of(Purging.PURGE, Purging.YES));
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw postgresql://app@localhost/shop        watch every table",
+        "dbw -c shop.yml,billing.yml                watch two databases",
+        "dbw -c shop.yml -l 5m -o                   show the last five minutes",
+        "dbw -c shop.yml -t film --row film_id=1    follow one row",
+        "dbw -c shop.yml -p                         remove dbw from the database");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    arguments.requireAtMostOne(List.of(CLEAR_CACHE, Purging.PURGE, DELETE));
+    if (arguments.has(CLEAR_CACHE)) {
+      return clearCache(new Targets(arguments, console), console);
+    } else if (arguments.has(Purging.PURGE)) {
+      return Purging.run(arguments, console);
+    }
+    Display display = new Display(arguments, console);
+    View view = display.view();
+    Ending ending = new Ending(arguments, console);
+    Optional<Selection> chosen = Selections.of(arguments);
+    boolean live = !arguments.has(Flag.ONE_OFF);
+    if (!live && chosen.isEmpty()) {
+      throw new UsageException(
+          "-o needs a selection. Add -l, --since, --no or --tx, such as -l 10.");
+    }
+    Selection selection = chosen.orElse(new Selection.Nothing());
+    Duration interval = Duration.ofMillis(arguments.number(Flag.INTERVAL, 1, 500));
+    Optional<Long> toDelete = arguments.value(DELETE).map(WatchCommand::howMany);
+    try (Session session = new Targets(arguments, console).connect(view)) {
+      session.inspect(selection);
+      Output output = display.open(origin(session, live));
+      session.start(false);
+      boolean mentionKept = false;
+      try {
+        toDelete.ifPresent(count -> delete(count, session, console));
+        Feed feed = new Feed(live ? session.live(selection) : session.history(selection), interval);
+        if (live) {
+          console.onInterrupt(feed::stop, ending.grace(session));
+          session.databases().forEach(database -> announce(database, console));
+        }
+        feed.run(output);
+        mentionKept = live;
+      } finally {
+        ending.end(session, mentionKept);
+      }
+      if (!live) {
+        session.requireAll();
+      }
+    }
+    return Dbw.DONE;
+  }
+
+  static Display.Origin origin(Session session, boolean live) {
+    return new Display.Origin(
+        session.size() > 1, true, live, () -> session.undoing().scriptSource());
+  }
+
+  private static int clearCache(Targets targets, Console console) {
+    if (targets.files().isEmpty()) {
+      throw new UsageException("Only config files have cache entries. Name one with -c.");
+    }
+    targets.files().forEach(targets.cache()::forget);
+    console.tell(
+        "Forgot the cache entries of " + Ending.count(targets.files().size(), "config") + ".");
+    return Dbw.DONE;
+  }
+
+  private static long howMany(String text) {
+    if (!text.matches("\\*|\\d{1,18}")) {
+      throw Arguments.bad(DELETE, text, "a count, or '*' in quotes for all");
+    }
+    return text.equals("*") ? Long.MAX_VALUE : Long.parseLong(text);
+  }
+
+  private static void delete(long count, Session session, Console console) {
+    for (WatchedDatabase database : session.databases()) {
+      console.tell(
+          "%s: Deleted %s."
+              .formatted(
+                  database.database().name(),
+                  Ending.count(database.deleteOldest(count), "stored operation")));
+    }
+  }
+
+  private static void announce(WatchedDatabase database, Console console) {
+    int tables = database.tables().size();
+    console.tell(
+        "%s: Watching %s%s. Ctrl-C stops."
+            .formatted(
+                database.database().name(),
+                Ending.count(tables, "table"),
+                tables == 0 ? " so far; new ones are picked up" : ""));
+  }
+}

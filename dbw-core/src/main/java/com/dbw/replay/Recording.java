@@ -1,0 +1,154 @@
+package com.dbw.replay;
+
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Transaction;
+import com.dbw.UndoRefusedException;
+import com.dbw.config.ColumnList;
+import com.dbw.spi.Replay;
+import com.dbw.spi.Replay.Step;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects whole, unmasked operations for an undo or a redo, and refuses what no database could
+ * replay exactly.
+ */
+public final class Recording implements Output, AutoCloseable {
+  private static final int MOST_WRITERS_NAMED = 5;
+
+  private final boolean isUndo;
+  private final BiPredicate<TableName, String> masked;
+  private final Spool spool = new Spool();
+  private final Set<Table> tables = new HashSet<>();
+  private final Set<String> writers = new TreeSet<>();
+  private @Nullable Operation first;
+  private @Nullable Operation last;
+  private @Nullable String obstacle;
+  private Instant earliest = Instant.MAX;
+
+  public Recording(boolean isUndo, ColumnList mask) {
+    this.isUndo = isUndo;
+    this.masked = mask.matcher();
+  }
+
+  @Override
+  public void operation(Operation operation) {
+    first = first == null ? operation : first;
+    if (last == null || !last.table().equals(operation.table())) {
+      tables.add(operation.table());
+    }
+    if (last == null || !last.transaction().equals(operation.transaction())) {
+      addWriter(operation.transaction());
+    }
+    last = operation;
+    earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
+    Step step = new Step(operation.no(), operation.table(), operation.before(), operation.after());
+    if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
+      refuse(step, "the rows that a TRUNCATE removed are not known");
+    }
+    for (int i = 0; i < operation.table().columns().size(); i++) {
+      if (operation.isUnknown(i)) {
+        refuse(step, "the value of " + operation.table().columns().get(i).name() + " is not known");
+      }
+    }
+    if (obstacle == null) {
+      spool.add(step);
+    }
+  }
+
+  @Override
+  public void notice(Notice notice) {
+    if (notice.kind() == Notice.Kind.GAP && obstacle == null) {
+      obstacle = "There is a gap in the history: " + notice.message();
+    }
+  }
+
+  /** Tells whether there is neither an operation nor a gap. */
+  public boolean isEmpty() {
+    return first == null && obstacle == null;
+  }
+
+  public long size() {
+    return spool.size();
+  }
+
+  /** Returns the first operation, if there is one. */
+  public @Nullable Operation first() {
+    return first;
+  }
+
+  /** Returns the time of the earliest change. */
+  public Instant earliest() {
+    return earliest;
+  }
+
+  /**
+   * Refuses if more than one user, application or client address wrote.
+   *
+   * @param remedy how to say whose changes are meant
+   */
+  public void requireOneWriter(String remedy) {
+    if (writers.size() > 1) {
+      throw new UndoRefusedException(
+          "Several writers made these changes, and some may be a colleague's: %s. %s"
+              .formatted(String.join("; ", writers), remedy));
+    }
+  }
+
+  /** Refuses if a script would show a masked value. */
+  public void requirePrintable() {
+    for (Table table : tables) {
+      for (String column : table.columnNames()) {
+        if (masked.test(table.name(), column)) {
+          throw new UndoRefusedException(
+              "A script would show the masked column %s.%s. 'dbw undo --apply' works without one."
+                  .formatted(table.name(), column));
+        }
+      }
+    }
+  }
+
+  /** Returns the steps. They can be read until this recording is closed. */
+  public Replay replay(Predicate<TableName> covered) {
+    if (obstacle != null) {
+      throw new UndoRefusedException(obstacle);
+    }
+    return unchecked(covered);
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+
+  private Replay unchecked(Predicate<TableName> covered) {
+    return new Replay(isUndo, () -> spool.iterator(isUndo), spool.size(), covered, masked);
+  }
+
+  private void refuse(Step step, String reason) {
+    if (obstacle == null) {
+      obstacle = unchecked(table -> true).describe(step) + ": " + reason + ".";
+    }
+  }
+
+  private void addWriter(Transaction transaction) {
+    if (writers.size() < MOST_WRITERS_NAMED) {
+      writers.add(
+          "user %s, app %s, from %s"
+              .formatted(
+                  transaction.user(),
+                  Objects.requireNonNullElse(transaction.app(), "unnamed"),
+                  Objects.requireNonNullElse(transaction.client(), "the server itself")));
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package com.dbw.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.UndoRefusedException;
+import com.dbw.config.ColumnList;
+import com.dbw.spi.Replay;
+import com.dbw.spi.Replayer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The redo and undo formats: SQL scripts, each of which is all or nothing. */
+public final class ScriptOutput implements Output {
+  private final OutputStream out;
+  private final boolean isUndo;
+  private final Source source;
+  private final @Nullable Consumer<UndoRefusedException> live;
+  private Recording recording;
+
+  /**
+   * What a script needs from where the changes came from.
+   *
+   * @param checks turns a recording into steps, or refuses it
+   */
+  public record Source(Replayer replayer, ColumnList mask, Function<Recording, Replay> checks) {}
+
+  /**
+   * Makes an output that expects whole, unmasked rows.
+   *
+   * @param live if given, each transaction gets a script of its own, and a refusal goes here;
+   *     otherwise one script at the end covers everything, and a refusal is thrown
+   */
+  public ScriptOutput(
+      OutputStream out,
+      boolean isUndo,
+      Source source,
+      @Nullable Consumer<UndoRefusedException> live) {
+    this.out = out;
+    this.isUndo = isUndo;
+    this.source = source;
+    this.live = live;
+    this.recording = new Recording(isUndo, source.mask);
+  }
+
+  @Override
+  public void operation(Operation operation) {
+    recording.operation(operation);
+  }
+
+  @Override
+  public void notice(Notice notice) {
+    if (live == null || !recording.isEmpty()) {
+      recording.notice(notice);
+    }
+  }
+
+  @Override
+  public void endTransaction() {
+    if (live != null) {
+      try {
+        finish();
+      } catch (UndoRefusedException e) {
+        live.accept(e);
+      }
+    }
+  }
+
+  @Override
+  public void finish() {
+    try (Recording recorded = recording) {
+      recording = new Recording(isUndo, source.mask);
+      if (!recorded.isEmpty()) {
+        print(recorded, source, out);
+      }
+    }
+  }
+
+  /** Writes one script, or refuses before it writes anything. */
+  public static void print(Recording recording, Source source, OutputStream out) {
+    recording.requirePrintable();
+    source.replayer.print(
+        source.checks.apply(recording),
+        text -> {
+          try {
+            out.write(text.getBytes(UTF_8));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+}

@@ -1,0 +1,71 @@
+package com.dbw.watch;
+
+import com.dbw.Operation;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UndoRefusedException;
+import com.dbw.replay.Recording;
+import com.dbw.replay.ScriptOutput;
+import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.Replay;
+import com.dbw.spi.Replayer;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+
+/** Undo and redo of what was read from a database's stored history. */
+public final class Undoing {
+  private final WatchedDatabase database;
+  private final Predicate<Table> shown;
+  private final Replayer replayer;
+
+  /** The test says which tables' operations were read. */
+  public Undoing(WatchedDatabase database, Predicate<Table> shown) {
+    this.database = database;
+    this.shown = shown;
+    this.replayer = database.link().connector().dialect().replayer(database.link());
+  }
+
+  /** Returns an empty recording for an undo. */
+  public Recording recording() {
+    return new Recording(true, database.view().mask());
+  }
+
+  /** Returns what the redo and undo formats need. */
+  public ScriptOutput.Source scriptSource() {
+    return new ScriptOutput.Source(
+        replayer, database.view().mask(), recording -> check(whole(recording)));
+  }
+
+  /** Takes the recorded operations back, or refuses. */
+  public void apply(Recording recording, LongConsumer progress) {
+    if (!recording.isEmpty()) {
+      database.link().run(connection -> replayer.apply(check(recording), progress));
+    }
+  }
+
+  private Replay check(Recording recording) {
+    Map<TableName, Instant> watchedSince = database.installation().watchedSince();
+    return recording.replay(
+        name ->
+            watchedSince.getOrDefault(name, Instant.MAX).isBefore(recording.earliest())
+                && shown.test(new Table("", name, List.of(), List.of())));
+  }
+
+  /** Returns a recording, unless the start of its first transaction has left the history. */
+  public Recording whole(Recording recording) {
+    Operation first = recording.first();
+    if (first != null) {
+      long stored = database.log().advance().stored().first();
+      long start = database.log().transactionOf(first.no()).map(Range::first).orElse(stored);
+      if (start < stored && first.no() >= stored) {
+        throw new UndoRefusedException(
+            "Transaction %s is partly deleted from the history, which starts at No. %d."
+                .formatted(first.transaction().id(), stored));
+      }
+    }
+    return recording;
+  }
+}
