@@ -17,6 +17,7 @@
 
   <modules>
     <module>dbw-core</module>
+    <module>dbw-contract</module>
     <module>dbw-render</module>
     <module>dbw-postgres</module>
     <module>dbw-cli</module>
@@ -142,6 +143,9 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>

@@ -13,16 +13,18 @@
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>
+      <artifactId>dbw-contract</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
       <artifactId>dbw-postgres</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.dbw</groupId>
       <artifactId>dbw-render</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -74,6 +76,48 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Runs the benchmarks instead of the tests. -Dit.test=NAME chooses among them. -->
+      <id>bench</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.assertj</groupId>
+          <artifactId>assertj-db</artifactId>
+          <version>3.0.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/src/bench/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Bench.java</include>
+              </includes>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.parallel.enabled>false</junit.jupiter.execution.parallel.enabled>
+                <junit.jupiter.execution.timeout.default>30m</junit.jupiter.execution.timeout.default>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- Runs the shared server in Docker. -Ddbw.postgres.image chooses the image. -->
       <id>testcontainers</id>

@@ -27,6 +27,11 @@ public record Table(
     this(id, name, columns, key, null);
   }
 
+  /** Returns the name under which the table is watched: its own, or its partitioned table's. */
+  public TableName watchedName() {
+    return partitionOf != null ? partitionOf : name;
+  }
+
   /** Returns the position of the column with exactly this name, or -1. */
   public int indexOf(String column) {
     for (int i = 0; i < columns.size(); i++) {

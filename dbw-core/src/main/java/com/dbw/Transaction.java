@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param user the role that logged in
  * @param app the connection's application name
  * @param client the address that the connection came from
+ * @param session the database's identifier of the connection
  * @param tag the label that the application gave the transaction
  */
 public record Transaction(
@@ -20,4 +21,5 @@ public record Transaction(
     @Nullable String user,
     @Nullable String app,
     @Nullable String client,
+    @Nullable String session,
     @Nullable String tag) {}

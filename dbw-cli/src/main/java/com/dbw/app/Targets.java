@@ -3,7 +3,7 @@ package com.dbw.app;
 import com.dbw.DbwException;
 import com.dbw.Names;
 import com.dbw.UsageException;
-import com.dbw.config.Capture;
+import com.dbw.config.CaptureMode;
 import com.dbw.config.ChecksumCache;
 import com.dbw.config.ConfigFile;
 import com.dbw.config.TableList;
@@ -66,7 +66,7 @@ final class Targets {
     List<Target> targets = new ArrayList<>();
     files.stream().distinct().forEach(file -> targets.add(ConfigFile.read(file, System.getenv())));
     urls.stream().distinct().forEach(url -> targets.add(Target.ofUrl(url)));
-    Optional<Capture> capture = arguments.choice(Flag.CAPTURE, Capture.class);
+    Optional<CaptureMode> capture = arguments.choice(Flag.CAPTURE, CaptureMode.class);
     capture.ifPresent(chosen -> targets.replaceAll(target -> target.withCapture(chosen)));
     return targets;
   }

@@ -51,7 +51,8 @@ public final class ConfigFile {
     return new Target(
         file,
         database(file, database),
-        Capture.valueOf(database.choice("capture", "trigger", "logical").toUpperCase(Locale.ROOT)),
+        CaptureMode.valueOf(
+            database.choice("capture", "trigger", "logical").toUpperCase(Locale.ROOT)),
         new TableList(
             root.list("tables", (text, origin) -> TableList.Entry.parse(text, regex, origin))),
         new ColumnList(settings.list("ignoreColumns", (text, origin) -> text)),

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record Target(
     @Nullable Path file,
     DatabaseConfig database,
-    Capture capture,
+    CaptureMode capture,
     TableList tables,
     ColumnList ignore,
     ColumnList mask,
@@ -20,7 +20,7 @@ public record Target(
   /** Every table that the role may watch, in all user schemas. */
   public static Target of(DatabaseConfig database) {
     return new Target(
-        null, database, Capture.TRIGGER, TableList.ALL, ColumnList.NONE, ColumnList.NONE, null);
+        null, database, CaptureMode.TRIGGER, TableList.ALL, ColumnList.NONE, ColumnList.NONE, null);
   }
 
   /** Like {@link #of}, for a URL. */
@@ -34,7 +34,7 @@ public record Target(
   }
 
   /** Returns this target with another way of capture. */
-  public Target withCapture(Capture other) {
+  public Target withCapture(CaptureMode other) {
     return new Target(file, database, other, tables, ignore, mask, retention);
   }
 }

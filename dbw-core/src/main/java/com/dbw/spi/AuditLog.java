@@ -2,6 +2,9 @@ package com.dbw.spi;
 
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.UsageException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -41,6 +44,20 @@ public interface AuditLog {
 
   /** Returns the numbers of a stored operation's transaction, deleted ones included. */
   Optional<Range> transactionOf(long no);
+
+  /**
+   * Reads the changes that one of the user's connections has not committed yet, without disturbing
+   * its transaction, and numbers them from {@code afterNo + 1}.
+   */
+  default List<Event> uncommitted(Connection connection, long afterNo, boolean withQuery)
+      throws SQLException {
+    throw new UsageException("This dialect cannot read uncommitted changes. Commit them first.");
+  }
+
+  /** Returns what {@link com.dbw.Transaction#session} is for one of the user's connections. */
+  default String sessionOf(Connection connection) throws SQLException {
+    throw new UsageException("This dialect cannot tell connections apart.");
+  }
 
   /** Deletes the operations up to and including a number. */
   void deleteThrough(long no);

@@ -38,6 +38,11 @@ public interface Dialect {
   /** Returns trigger capture for one database. It is used by one thread at a time. */
   TriggerCapture triggers(Link link);
 
+  /** Tells whether its triggers can see the text of a statement. */
+  default boolean seesStatements() {
+    return false;
+  }
+
   /** Tells whether triggers stay when a watch ends, unless the user says otherwise. */
   default boolean keepsTriggers() {
     return true;

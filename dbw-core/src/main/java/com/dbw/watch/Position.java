@@ -1,11 +1,13 @@
 package com.dbw.watch;
 
+import java.time.Instant;
 import java.util.Set;
 
 /**
  * A place in one database's history.
  *
  * @param no the last operation before it
+ * @param at the database's clock when it was taken
  * @param pastGaps the ids of the stored gaps before it
  */
-public record Position(String lineage, long no, Set<String> pastGaps) {}
+public record Position(String lineage, long no, Instant at, Set<String> pastGaps) {}

@@ -52,8 +52,7 @@ final class Provisioning {
 
   /** Tells whether a table's operations belong to this watch. Safe from any thread. */
   boolean covers(Table table) {
-    TableName root = table.partitionOf();
-    return matcher.test(root != null ? root : table.name()) || everWatched.contains(table.id());
+    return matcher.test(table.watchedName()) || everWatched.contains(table.id());
   }
 
   List<TableName> tables() {

@@ -5,7 +5,7 @@ import com.dbw.Notice;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.config.Capture;
+import com.dbw.config.CaptureMode;
 import com.dbw.config.ChecksumCache;
 import com.dbw.config.ColumnList;
 import com.dbw.config.Retention;
@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -77,7 +76,7 @@ public final class Session implements AutoCloseable {
   }
 
   private void connect(Target target, Connector connector, View view) {
-    if (target.capture() != Capture.TRIGGER) {
+    if (target.capture() != CaptureMode.TRIGGER) {
       throw new UsageException("Logical capture is not in this version of dbw. Use trigger.");
     }
     Target narrowed = target.file() == null ? target.withTables(options.only()) : target;
@@ -231,9 +230,7 @@ public final class Session implements AutoCloseable {
   }
 
   private Predicate<Table> tables(WatchedDatabase database) {
-    return table ->
-        database.covers(table)
-            && shown.test(Objects.requireNonNullElse(table.partitionOf(), table.name()));
+    return table -> database.covers(table) && shown.test(table.watchedName());
   }
 
   private List<Feed.Input> inputs(Selection selection, boolean live) {

@@ -15,6 +15,10 @@ public record Stretch(
 
   /** Returns a source that reads it from the start. */
   public AuditSource open() {
+    return history();
+  }
+
+  HistorySource history() {
     return new HistorySource(database.cursorAt(start), extent, Long.MAX_VALUE, notices);
   }
 }

@@ -179,7 +179,9 @@ public final class WatchedDatabase implements AutoCloseable {
     }
     provisioning.markRunning();
     started = true;
-    if (view.withQuery() && !view.showsQuery()) {
+    if (view.withQuery() && !link.connector().dialect().seesStatements()) {
+      tell("This kind of database (%s) gives no statement text.".formatted(database().type()));
+    } else if (view.withQuery() && !view.showsQuery()) {
       tell("No statement is shown while columns are masked: it could hold their values.");
     }
     provisioning.remarks().forEach(this::tell);
@@ -230,7 +232,7 @@ public final class WatchedDatabase implements AutoCloseable {
         extent.gaps() == 0
             ? Set.of()
             : gapIds(gap -> isPast.test(gap) && !gapsOfThisStart.contains(gap.id()));
-    return new Position(extent.lineage(), no, past);
+    return new Position(extent.lineage(), no, extent.now(), past);
   }
 
   private Set<String> gapIds(Predicate<Gap> test) {

@@ -3,10 +3,12 @@ package com.dbw.postgres;
 import com.dbw.DbwException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.postgres.trigger.PostgresTriggers;
+import com.dbw.postgres.undo.PostgresReplayer;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Dialect;
 import com.dbw.spi.Endpoint;
 import com.dbw.spi.Link;
+import com.dbw.spi.Replayer;
 import com.dbw.spi.TriggerCapture;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -56,5 +58,15 @@ public final class PostgresDialect implements Dialect {
   @Override
   public TriggerCapture triggers(Link link) {
     return PostgresTriggers.on(link);
+  }
+
+  @Override
+  public boolean seesStatements() {
+    return true;
+  }
+
+  @Override
+  public Replayer replayer(Link link) {
+    return new PostgresReplayer(link);
   }
 }

@@ -1,5 +1,6 @@
 package com.dbw.postgres;
 
+import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import java.net.UnknownHostException;
@@ -12,7 +13,7 @@ final class PostgresErrors {
 
   static DatabaseException explain(SQLException error, String place) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");
-    String text = firstLine(error);
+    String text = Sql.firstLine(error);
     // The driver and PgBouncer report password faults as plain connection errors.
     boolean aboutPassword =
         state.startsWith("08") && text.matches(".*(password|authentication failed).*");
@@ -65,12 +66,5 @@ final class PostgresErrors {
               ? new Advice(Reason.UNAVAILABLE, "No connection to %s: %s.")
               : new Advice(Reason.OTHER, "%s reports: %s. Run with -d for details.");
     };
-  }
-
-  private static String firstLine(SQLException error) {
-    return String.valueOf(error.getMessage())
-        .replaceFirst("(?s)\\R.*", "")
-        .replaceFirst("^(ERROR|FATAL): ", "")
-        .replaceFirst("\\.$", "");
   }
 }

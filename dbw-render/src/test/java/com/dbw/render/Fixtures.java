@@ -24,7 +24,8 @@ import java.util.function.Function;
 final class Fixtures {
   static final Database SHOP = new Database("shop", "postgresql");
   static final Instant AT = Instant.parse("2027-01-02T06:58:01.204113Z");
-  static final Transaction TX = new Transaction(SHOP, "8811", AT, "app", "checkout", null, null);
+  static final Transaction TX =
+      new Transaction(SHOP, "8811", AT, "app", "checkout", null, null, null);
 
   private Fixtures() {}
 

@@ -176,6 +176,7 @@ class FormatPropertiesTest {
             noise(random, 9),
             noise(random, 9),
             null,
+            null,
             noise(random, 30));
     return new Operation(
         1,

@@ -18,9 +18,14 @@ public final class ExactValues {
 
   private ExactValues() {}
 
-  /** Returns each setting, as {@code name = value}, between a prefix and a suffix. */
-  public static String each(String prefix, String suffix) {
+  /**
+   * Returns each setting, as {@code name = value}, between a prefix and a suffix.
+   *
+   * @param withPath whether search_path is among them, on which regclass and the like depend
+   */
+  public static String each(String prefix, String suffix, boolean withPath) {
     return SETTINGS.stream()
+        .skip(withPath ? 0 : 1)
         .map(setting -> prefix + setting + suffix)
         .collect(Collectors.joining());
   }

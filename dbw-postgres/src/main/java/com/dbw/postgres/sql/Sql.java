@@ -134,6 +134,14 @@ public final class Sql {
         : "";
   }
 
+  /** Returns the server's words, without severity, details or a full stop. */
+  public static String firstLine(SQLException error) {
+    return String.valueOf(error.getMessage())
+        .replaceFirst("(?s)\\R.*", "")
+        .replaceFirst("^(ERROR|FATAL): ", "")
+        .replaceFirst("\\.$", "");
+  }
+
   private void stepAside(Connection connection) throws SQLException {
     if (System.nanoTime() - lastLook < BETWEEN_LOOKS.toNanos()) {
       return;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class PageReader {
   private static final long EPOCH_2000 = 946_684_800;
   private static final int LONGEST_QUERY = 10_000;
-  private static final int HEADER_FIELDS = 8;
+  private static final int HEADER_FIELDS = 9;
 
   private final Database database;
   private final Layouts layouts;
@@ -84,7 +84,8 @@ final class PageReader {
             header.text(4),
             header.text(5),
             header.text(6),
-            header.text(7));
+            header.text(7),
+            header.text(8));
   }
 
   /** Records get their numbers by counting, so with one missing, none of the chunk's is sure. */

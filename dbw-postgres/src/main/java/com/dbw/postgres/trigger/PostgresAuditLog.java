@@ -1,10 +1,16 @@
 package com.dbw.postgres.trigger;
 
+import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -96,6 +102,35 @@ final class PostgresAuditLog implements AuditLog {
         range.first() - 1,
         range.last(),
         withQuery);
+  }
+
+  @Override
+  public List<Event> uncommitted(Connection connection, long afterNo, boolean withQuery)
+      throws SQLException {
+    // Under a savepoint, a failure here does not abort the user's transaction.
+    Savepoint before = connection.getAutoCommit() ? null : connection.setSavepoint();
+    try (PreparedStatement query =
+        connection.prepareStatement("select * from dbw.uncommitted(?, ?)")) {
+      query.setLong(1, afterNo);
+      query.setBoolean(2, withQuery);
+      Range all = new Range(afterNo + 1, Long.MAX_VALUE - 1);
+      return new PageReader(sql.link().database(), layouts, all, withQuery)
+          .read(query.executeQuery())
+          .events();
+    } finally {
+      if (before != null) {
+        connection.rollback(before);
+        connection.releaseSavepoint(before);
+      }
+    }
+  }
+
+  @Override
+  public String sessionOf(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      return Sql.rows(statement.executeQuery("select pg_backend_pid()"), row -> row.getString(1))
+          .get(0);
+    }
   }
 
   @Override

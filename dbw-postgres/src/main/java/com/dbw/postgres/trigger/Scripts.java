@@ -24,7 +24,7 @@ final class Scripts {
           .map(name -> Resources.text(Scripts.class, name + ".sql"))
           .collect(Collectors.joining("\n"))
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
-          .replace("${exact values}", ExactValues.each("set ", "\n"))
+          .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);
 
   /** Creates what is missing and replaces the functions. Keeps all data. */

@@ -48,7 +48,7 @@ declare
 begin
   if statement is distinct from current_setting('dbw.statement', true) then
     context := array[session_user::text, current_setting('application_name'),
-                     host(inet_client_addr()), current_setting('dbw.tag', true)];
+                     host(inet_client_addr()), pg_backend_pid()::text, current_setting('dbw.tag', true)];
     query := coalesce(left(current_query(), 10001), '');
     statement := set_config('dbw.statement', statement, true);
   end if;

@@ -186,8 +186,12 @@ begin
   return false;
 end $$;
 
--- About a megabyte of whole chunks. Each starts with a row of op 'C', whose image holds its first
--- and last number, its transaction's last number and id, and the context.
+create or replace function dbw.header(first_no bigint, last_no bigint, tx_last bigint, tx bigint, context text[])
+returns text language sql stable as $$
+  select format('%s', row(first_no, last_no, tx_last, tx, context[1], context[2], context[3], context[4], context[5]))
+$$;
+
+-- About a megabyte of whole chunks. Each starts with a row of op 'C', whose image is its header.
 create or replace function dbw.page(after_no bigint, up_to bigint, with_query boolean)
 returns table (op "char", at bytea, layout text, image text, new_image text, query text)
 language plpgsql stable set search_path = pg_catalog, pg_temp
@@ -201,9 +205,7 @@ begin
               limit least(up_to - after_no, 2000)) c) c,
   lateral (
     select 'C'::"char", timestamptz_send(c.tx_at), null,
-           format('%s', row(c.first_no, c.last_no, c.tx_last, c.tx,
-                            c.context[1], c.context[2], c.context[3], c.context[4])),
-           null,
+           dbw.header(c.first_no, c.last_no, c.tx_last, c.tx, c.context), null,
            case when with_query then
              (select a.query from dbw.dbw_audit a
               where (a.server, a.tx, a.pos) = (c.server, c.tx, c.query_pos) and a.query is not null limit 1) end
@@ -214,6 +216,24 @@ begin
      order by a.pos)) r
   where c.before < 786432 and c.first_no <= up_to;
 end $$;
+
+-- The calling transaction's own records, as one chunk of a page.
+create or replace function dbw.uncommitted(after_no bigint, with_query boolean)
+returns table (op "char", at bytea, layout text, image text, new_image text, query text)
+language sql stable set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
+  with own as not materialized (
+    select * from dbw.dbw_audit
+    where server = dbw.server() and tx = pg_current_xact_id_if_assigned()::text::bigint)
+  select 'C'::"char", timestamptz_send(max(at)), null,
+         dbw.header(after_no + 1, after_no + count(*), after_no + count(*), max(tx),
+                    (select context from own where context is not null order by pos desc limit 1)), null, null
+  from own having count(*) > 0
+  union all
+  (select op, timestamptz_send(at), layout, image, new_image, case when with_query then query end
+   from own order by pos)
+$$;
 
 -- Null for text that cannot be sent as UTF-8, which a database in another encoding may hold.
 create or replace function dbw.sendable(subject text) returns text

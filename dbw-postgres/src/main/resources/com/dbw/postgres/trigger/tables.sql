@@ -13,7 +13,7 @@ create table if not exists dbw.dbw_audit (
   layout    text,        -- an id in dbw_layout, or the whole description while it is not stored
   image     text,        -- the row as a record literal; the old one of an update
   new_image text,
-  context   text[],      -- user, application, client, tag; on a statement's first record only
+  context   text[],      -- user, application, client, pid, tag; on a statement's first record only
   query     text         -- likewise
 );
 -- Not unique: pos stands still while the table skips the WAL, and the write must not fail then.

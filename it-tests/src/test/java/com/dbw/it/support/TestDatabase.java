@@ -1,5 +1,6 @@
 package com.dbw.it.support;
 
+import com.dbw.config.Target;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -56,6 +57,11 @@ public final class TestDatabase implements AutoCloseable {
   /** Returns the owner's URL, password included. */
   public String url() {
     return urlAs(owner());
+  }
+
+  /** Returns the target of the owner's URL. */
+  public Target target() {
+    return Target.ofUrl(url());
   }
 
   public String urlAs(String role) {
@@ -126,10 +132,23 @@ public final class TestDatabase implements AutoCloseable {
         """;
     Map<String, List<String>> dump = new TreeMap<>();
     for (String table : Sql.query(this::connectAsSuperuser, tables)) {
-      String rows = "SELECT format('%s', t.*) FROM ONLY " + table + " t";
+      String rows = "SELECT pg_catalog.format('%s', t.*) FROM ONLY " + table + " t";
       dump.put(table, Sql.query(this::connectAsSuperuser, rows).stream().sorted().toList());
     }
     return dump;
+  }
+
+  /** Returns the constraints, and the triggers, rules and row security with their modes. */
+  public List<String> definitions() {
+    return query(
+        """
+        SELECT concat_ws(' ', conrelid::regclass, conname, pg_get_constraintdef(oid), obj_description(oid))
+        FROM pg_constraint WHERE conparentid = 0 AND conrelid >= 16384
+        UNION ALL SELECT concat_ws(' ', tgrelid::regclass, tgname, tgenabled) FROM pg_trigger WHERE tgconstrrelid = 0
+        UNION ALL SELECT concat_ws(' ', rulename, ev_enabled) FROM pg_rewrite WHERE oid >= 16384
+        UNION ALL SELECT relname::text FROM pg_class WHERE relforcerowsecurity
+        ORDER BY 1
+        """);
   }
 
   /** Drops the database. Its roles stay, since a copy of the database may still refer to them. */

@@ -1,7 +1,7 @@
 package com.dbw.config;
 
 /** How changes are captured. */
-public enum Capture {
+public enum CaptureMode {
   TRIGGER,
   LOGICAL
 }

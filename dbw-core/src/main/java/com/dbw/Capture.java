@@ -1,0 +1,37 @@
+package com.dbw;
+
+import com.dbw.watch.TransientWatch;
+import com.dbw.watch.TransientWatch.Moment;
+import com.dbw.watch.TransientWatch.Reading;
+import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
+
+/** The changes since a call of {@link Watcher#start}. Thread-safe, and needs no closing. */
+public final class Capture {
+  private final TransientWatch watch;
+  private final Moment start;
+
+  Capture(TransientWatch watch, Moment start) {
+    this.watch = watch;
+    this.start = start;
+  }
+
+  /** Returns everything that has been committed since the start, by anyone. */
+  public Changes changes() {
+    return read(null);
+  }
+
+  /**
+   * Like {@link #changes}, followed by what a connection has changed since the start and not yet
+   * committed. The numbers of those operations are provisional. The connection's role must be the
+   * watcher's, or a member of it. Its transaction stays as it is.
+   */
+  public Changes changesWith(Connection connection) {
+    return read(connection);
+  }
+
+  private Changes read(@Nullable Connection connection) {
+    Reading reading = watch.read(start, connection);
+    return Changes.of(watch, reading.operations(), reading.notices(), reading.lastCommitted());
+  }
+}

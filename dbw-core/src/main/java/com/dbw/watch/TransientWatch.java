@@ -1,0 +1,183 @@
+package com.dbw.watch;
+
+import com.dbw.DbwException;
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.TableName;
+import com.dbw.config.Target;
+import com.dbw.connect.Connector;
+import com.dbw.feed.Feed;
+import com.dbw.feed.Lens;
+import com.dbw.feed.View;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A watch that removes its triggers when it is closed. Thread-safe: calls take turns on its link.
+ */
+public final class TransientWatch implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger("com.dbw.Watcher");
+
+  private final WatchedDatabase database;
+
+  /** Of tables that came or went. Whichever capture finds one, all that are under way need it. */
+  private final List<Notice> news = new ArrayList<>();
+
+  private volatile List<TableName> tables = List.of();
+  private volatile boolean closed;
+
+  /** Where a capture starts. */
+  public record Moment(Position position, int news) {}
+
+  /**
+   * Whole, unmasked operations.
+   *
+   * @param lastCommitted the operations with higher numbers are not committed
+   */
+  public record Reading(List<Operation> operations, List<Notice> notices, long lastCommitted) {}
+
+  /** Returns once capture is active. */
+  public TransientWatch(Target target, Connector connector, View view) {
+    this.database = new WatchedDatabase(target, connector, view, true, this::hear);
+    boolean begun = false;
+    try {
+      database.inspect(false);
+      database.checkReach();
+      begun = true;
+      database.link().run(connection -> database.start(false, true));
+      tables = database.tables();
+    } catch (RuntimeException e) {
+      try (database) {
+        if (begun) {
+          database.clean();
+        }
+      } catch (RuntimeException also) {
+        e.addSuppressed(also);
+      }
+      throw e;
+    }
+  }
+
+  public WatchedDatabase database() {
+    return database;
+  }
+
+  public List<TableName> tables() {
+    return tables;
+  }
+
+  public boolean isSameDatabase(TransientWatch other) {
+    return url().equals(other.url());
+  }
+
+  public Moment now() {
+    requireOpen();
+    return database.link().call(connection -> new Moment(database.now(), news.size()));
+  }
+
+  /** Returns what has been committed since a moment, and then what a connection has not. */
+  public Reading read(Moment start, @Nullable Connection uncommitted) {
+    requireOpen();
+    return database.link().call(connection -> readNow(start, uncommitted));
+  }
+
+  /** Returns the database's name for a connection, as in {@link com.dbw.Transaction#session}. */
+  public String sessionOf(Connection connection) {
+    try {
+      return database.log().sessionOf(connection);
+    } catch (SQLException e) {
+      throw unusable(e);
+    }
+  }
+
+  public void requireOpen() {
+    if (closed) {
+      throw new DbwException("This watcher is closed. Open another.");
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      try (database) {
+        database.clean();
+      }
+    }
+  }
+
+  private Reading readNow(Moment start, @Nullable Connection uncommitted) {
+    Stretch stretch = database.since(start.position);
+    stretch.notices().forEach(this::hear);
+    tables = database.tables();
+    List<Operation> operations = new ArrayList<>();
+    List<Notice> notices = new ArrayList<>();
+    Output collector =
+        new Output() {
+          @Override
+          public void operation(Operation operation) {
+            operations.add(operation);
+          }
+
+          @Override
+          public void notice(Notice notice) {
+            notices.add(notice);
+          }
+        };
+    List<Notice> heard = List.copyOf(news.subList(start.news, news.size()));
+    Lens lens = new Lens(database.view().whole(), database::covers);
+    Feed.drain(
+        new Feed.Input(new Stretch(database, start.position, stretch.extent(), heard).open(), lens),
+        collector);
+    long last = stretch.extent().stored().last();
+    if (uncommitted != null) {
+      Instant since = start.position.at();
+      for (Event event : lens.apply(uncommitted(uncommitted, last))) {
+        if (event instanceof Notice notice) {
+          notices.add(notice);
+        } else if (!((Operation) event).at().isBefore(since)) {
+          operations.add((Operation) event);
+        }
+      }
+    }
+    return new Reading(operations, notices, last);
+  }
+
+  private List<Event> uncommitted(Connection connection, long after) {
+    try {
+      return connection.isClosed()
+          ? List.of()
+          : database.log().uncommitted(connection, after, database.view().showsQuery());
+    } catch (SQLException e) {
+      throw unusable(e);
+    }
+  }
+
+  private static DbwException unusable(SQLException error) {
+    return new DbwException(
+        "Cannot read through the given connection. It must be open, in no failed transaction, and"
+            + " have the watcher's rights: "
+            + error.getMessage(),
+        error);
+  }
+
+  private String url() {
+    return database.link().connector().endpoint().url();
+  }
+
+  private void hear(Notice notice) {
+    if (notice.kind() == Notice.Kind.STATUS) {
+      LOG.warn("{}", notice);
+    } else {
+      news.add(notice);
+    }
+  }
+}

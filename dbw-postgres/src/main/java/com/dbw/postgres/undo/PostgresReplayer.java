@@ -1,0 +1,106 @@
+package com.dbw.postgres.undo;
+
+import com.dbw.TableName;
+import com.dbw.UndoRefusedException;
+import com.dbw.postgres.sql.Sql;
+import com.dbw.spi.Link;
+import com.dbw.spi.Replay;
+import com.dbw.spi.Replayer;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.postgresql.util.PSQLException;
+
+/** Undo and redo on PostgreSQL. Applying runs the very script that printing shows. */
+public final class PostgresReplayer implements Replayer {
+  private final Link link;
+
+  public PostgresReplayer(Link link) {
+    this.link = link;
+  }
+
+  /** Writes a script for tables that are known without a connection. */
+  public static void print(
+      Replay replay, Function<Collection<TableName>, Schema> schemas, Consumer<String> text) {
+    new UndoScript(new UndoPlan(replay, schemas), (part, made) -> text.accept(part)).write();
+  }
+
+  @Override
+  public void print(Replay replay, Consumer<String> text) {
+    print(replay, this::schema, text);
+  }
+
+  @Override
+  public void apply(Replay replay, LongConsumer progress) {
+    link.run(
+        connection -> {
+          UndoPlan plan = new UndoPlan(replay, this::schema);
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            try {
+              new UndoScript(
+                      plan,
+                      (part, made) -> {
+                        execute(statement, part, plan);
+                        progress.accept(made);
+                      })
+                  .write();
+            } catch (RuntimeException e) {
+              if (!connection.isClosed()) {
+                statement.execute("ROLLBACK");
+              }
+              throw e;
+            }
+          }
+        });
+  }
+
+  private Schema schema(Collection<TableName> tables) {
+    return SchemaReader.read(new Sql(link), tables);
+  }
+
+  private void execute(Statement statement, String part, UndoPlan plan) {
+    link.run(
+        connection -> {
+          try {
+            statement.execute(part);
+          } catch (SQLException e) {
+            if (connection.isClosed()) {
+              throw e;
+            }
+            // Without its cause, which may quote the script, and with it a masked value.
+            throw new UndoRefusedException(reason(e, plan));
+          }
+        });
+  }
+
+  private static String reason(SQLException error, UndoPlan plan) {
+    String message = Sql.firstLine(error);
+    return switch (Objects.requireNonNullElse(error.getSQLState(), "")) {
+      case "P0001" -> message + ".";
+      case "23503" ->
+          "A row is now referenced by another row, or refers to one that is gone: %s.%s"
+              .formatted(message, detail(error, plan));
+      case "55P03", "40P01" ->
+          "Another transaction holds one of the tables. End it, and try again.";
+      case "42501" ->
+          message + ". Connect as the owner of the tables, and of those that refer to them.";
+      default -> message + "." + detail(error, plan);
+    };
+  }
+
+  /** The server's detail names the row by its values. */
+  private static String detail(SQLException error, UndoPlan plan) {
+    if (!plan.touchesMasked()
+        && error instanceof PSQLException known
+        && known.getServerErrorMessage() != null
+        && known.getServerErrorMessage().getDetail() != null) {
+      return " " + known.getServerErrorMessage().getDetail();
+    }
+    return "";
+  }
+}

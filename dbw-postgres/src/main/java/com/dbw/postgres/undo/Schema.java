@@ -1,0 +1,64 @@
+package com.dbw.postgres.undo;
+
+import com.dbw.Operation;
+import com.dbw.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a script must know about the tables that it writes to. A partitioned table stands for its
+ * partitions.
+ */
+public record Schema(Map<TableName, Relation> tables, List<ForeignKey> foreignKeys) {
+
+  /**
+   * A table.
+   *
+   * @param key the columns of its primary key, unless that is deferrable and so not always unique
+   * @param signature of its columns, foreign keys and triggers, to notice changes after printing
+   */
+  public record Relation(
+      TableName name,
+      boolean partitioned,
+      List<Attribute> columns,
+      List<String> key,
+      List<Switch> switches,
+      long signature) {}
+
+  /**
+   * A column.
+   *
+   * @param type as a cast needs it, without a length
+   * @param baseType as in {@link com.dbw.Column#type()}
+   */
+  public record Attribute(
+      String name, String type, String baseType, boolean generated, boolean alwaysIdentity) {}
+
+  /**
+   * A trigger, a rule or forced row security, which must be off while rows are put back.
+   *
+   * @param kinds the statements that it affects; empty for one that affects reading too
+   */
+  public record Switch(Set<Operation.Kind> kinds, String off, String on) {}
+
+  /**
+   * A foreign key from {@code child} to {@code parent}.
+   *
+   * @param holder the child, or the partition of it that has the constraint
+   * @param actsOnDelete whether a parent's delete cascades, or sets null or a default
+   */
+  public record ForeignKey(
+      String name,
+      TableName holder,
+      TableName child,
+      List<String> childColumns,
+      TableName parent,
+      List<String> parentColumns,
+      boolean actsOnDelete,
+      boolean actsOnUpdate,
+      boolean validated,
+      String definition,
+      @Nullable String comment) {}
+}

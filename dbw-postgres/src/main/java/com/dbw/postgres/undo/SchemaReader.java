@@ -1,0 +1,118 @@
+package com.dbw.postgres.undo;
+
+import com.dbw.Operation.Kind;
+import com.dbw.TableName;
+import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.sql.Resources;
+import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.undo.Schema.Attribute;
+import com.dbw.postgres.undo.Schema.ForeignKey;
+import com.dbw.postgres.undo.Schema.Relation;
+import com.dbw.postgres.undo.Schema.Switch;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads a {@link Schema} from the catalog. */
+public final class SchemaReader {
+  private static final String QUALIFIED =
+      "set local search_path = pg_catalog; set local jit = off; ";
+
+  /** An expression in {@code rel}, the same here and in a script. It names no OID. */
+  static final String SIGNATURE = Resources.text(SchemaReader.class, "signature.sql").strip();
+
+  private SchemaReader() {}
+
+  /**
+   * Reads those of these tables that exist, their foreign keys, and the tables that refer to them.
+   */
+  public static Schema read(Sql sql, Collection<TableName> tables) {
+    List<ForeignKey> keys = query(sql, "foreign-keys.sql", tables, SchemaReader::foreignKey);
+    Set<TableName> all = new HashSet<>(tables);
+    keys.forEach(key -> all.add(key.child()));
+    Map<TableName, Relation> relations =
+        query(sql, "relations.sql", all, SchemaReader::relation).stream()
+            .collect(Collectors.toMap(Relation::name, relation -> relation));
+    return new Schema(relations, keys);
+  }
+
+  private static <T> List<T> query(
+      Sql sql, String file, Collection<TableName> tables, Sql.Reader<T> row) {
+    return sql.list(
+        QUALIFIED + Resources.text(SchemaReader.class, file).replace("${signature}", SIGNATURE),
+        row,
+        tables.stream().map(TableName::schema).toArray(String[]::new),
+        tables.stream().map(TableName::name).toArray(String[]::new));
+  }
+
+  private static ForeignKey foreignKey(ResultSet row) throws SQLException {
+    return new ForeignKey(
+        row.getString(1),
+        name(Sql.texts(row, 2)),
+        name(Sql.texts(row, 3)),
+        List.of(Sql.texts(row, 4)),
+        name(Sql.texts(row, 5)),
+        List.of(Sql.texts(row, 6)),
+        row.getBoolean(7),
+        row.getBoolean(8),
+        row.getBoolean(9),
+        row.getString(10),
+        row.getString(11));
+  }
+
+  private static Relation relation(ResultSet row) throws SQLException {
+    List<Attribute> columns = new ArrayList<>();
+    for (String[] column : rows(row, 4)) {
+      columns.add(
+          new Attribute(
+              column[0], column[1], column[2], !column[3].isEmpty(), column[4].equals("a")));
+    }
+    List<Switch> switches = new ArrayList<>();
+    for (String[] facts : rows(row, 6)) {
+      switches.add(toSwitch(facts));
+    }
+    return new Relation(
+        new TableName(row.getString(1), row.getString(2)),
+        row.getBoolean(3),
+        columns,
+        List.of(Sql.texts(row, 5)),
+        switches,
+        row.getLong(7));
+  }
+
+  /** The facts are schema, table, TRIGGER or RULE or nothing, name, mode, and the statements. */
+  private static Switch toSwitch(String[] facts) {
+    String alter = "ALTER TABLE " + Quote.name(name(facts)) + " ";
+    if (facts[2].isEmpty()) {
+      return new Switch(
+          Set.of(), alter + "NO FORCE ROW LEVEL SECURITY", alter + "FORCE ROW LEVEL SECURITY");
+    }
+    String mode =
+        switch (facts[4]) {
+          case "A" -> "ENABLE ALWAYS ";
+          case "R" -> "ENABLE REPLICA ";
+          case "D" -> "DISABLE ";
+          default -> "ENABLE ";
+        };
+    String object = facts[2] + " " + Quote.name(facts[3]);
+    return new Switch(
+        Stream.of(facts[5].split(" ", -1)).map(Kind::valueOf).collect(Collectors.toSet()),
+        alter + "DISABLE " + object,
+        alter + mode + object);
+  }
+
+  private static String[][] rows(ResultSet row, int column) throws SQLException {
+    return row.getArray(column).getArray() instanceof String[][] rows ? rows : new String[0][];
+  }
+
+  private static TableName name(String[] parts) {
+    return new TableName(parts[0], parts[1]);
+  }
+}

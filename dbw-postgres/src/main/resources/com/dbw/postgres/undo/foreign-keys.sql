@@ -1,0 +1,21 @@
+-- The foreign keys from and to some tables, or their partitions.
+with wanted as (
+  select c.oid from unnest(?::text[], ?::text[]) w (schema, name), pg_namespace n, pg_class c
+  where n.nspname = w.schema::name and c.relnamespace = n.oid and c.relname = w.name::name),
+constraints as (
+  select *, coalesce(pg_partition_root(conrelid), conrelid) as child,
+         coalesce(pg_partition_root(confrelid), confrelid) as parent
+  from pg_constraint where contype = 'f' and conparentid = 0)
+select conname,
+       (pg_identify_object_as_address('pg_class'::regclass, conrelid, 0)).object_names,
+       (pg_identify_object_as_address('pg_class'::regclass, child, 0)).object_names,
+       array(select attname::text from unnest(conkey) with ordinality k (number, place), pg_attribute
+             where attrelid = conrelid and attnum = number order by place),
+       (pg_identify_object_as_address('pg_class'::regclass, parent, 0)).object_names,
+       array(select attname::text from unnest(confkey) with ordinality k (number, place), pg_attribute
+             where attrelid = confrelid and attnum = number order by place),
+       confdeltype in ('c', 'n', 'd'), confupdtype in ('c', 'n', 'd'), convalidated,
+       pg_get_constraintdef(oid), obj_description(oid, 'pg_constraint')
+from constraints
+where child in (select oid from wanted) or parent in (select oid from wanted)
+order by oid
