@@ -206,8 +206,8 @@ public final class Watcher implements AutoCloseable {
     }
 
     /**
-     * Leaves out columns, given as {@code column}, {@code table.column} or globs. An update of only
-     * these is left out whole. Key columns always stay.
+     * Leaves out columns, named alone, after their table, or by globs. An update of only these is
+     * left out whole. Key columns always stay.
      */
     public Builder ignore(String... columns) {
       ignored.addAll(List.of(columns));

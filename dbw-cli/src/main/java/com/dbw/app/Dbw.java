@@ -4,6 +4,7 @@ import com.dbw.DbwException;
 import com.dbw.UsageException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 
 /** The entry point: arguments in, exit status out. */
 public final class Dbw {
@@ -43,7 +44,7 @@ public final class Dbw {
       }
       return arguments.command().run(arguments, console);
     } catch (UncheckedIOException e) {
-      String cause = String.valueOf(e.getCause().getMessage());
+      String cause = String.valueOf(Objects.requireNonNull(e.getCause()).getMessage());
       return cause.matches("(?is).*pipe.*")
           ? DONE
           : fail(console, "Cannot write the output: " + cause + ".", e, debug);

@@ -87,9 +87,11 @@ public final class ConfigFile {
       if (Files.isRegularFile(jar)) {
         return jar;
       }
-      throw section.error("driverPath", "there is no file %s. Give the path of a jar.", jar);
+      throw section.error(
+          "driverPath", "there is no file %s. Give the path of a jar.".formatted(jar));
     } catch (InvalidPathException e) {
-      throw section.error("driverPath", "not a path (%s). Give the path of a jar.", e.getReason());
+      throw section.error(
+          "driverPath", "not a path (%s). Give the path of a jar.".formatted(e.getReason()));
     }
   }
 
@@ -102,9 +104,8 @@ public final class ConfigFile {
     if (minimum != null && minimum > limit) {
       throw settings.error(
           "operationsMinimum",
-          "operationsMinimum (%d) is above operationsLimit (%d). Lower it.",
-          minimum,
-          limit);
+          "operationsMinimum (%d) is above operationsLimit (%d). Lower it."
+              .formatted(minimum, limit));
     }
     return new Retention(limit, minimum != null ? minimum : Math.min(DEFAULT_MINIMUM, limit / 2));
   }

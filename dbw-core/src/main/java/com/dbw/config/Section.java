@@ -94,7 +94,8 @@ final class Section {
     if (number < least || number > most) {
       String range = most == Long.MAX_VALUE ? least + " or more" : "from " + least + " to " + most;
       throw error(
-          key, "'%s' must be a whole number, %s, in digits only, not '%s'.", key, range, text);
+          key,
+          "'%s' must be a whole number, %s, in digits only, not '%s'.".formatted(key, range, text));
     }
     return number;
   }
@@ -109,7 +110,8 @@ final class Section {
     String text = text(key);
     String choice = text == null ? choices[0] : text.toLowerCase(Locale.ROOT);
     if (!List.of(choices).contains(choice)) {
-      throw error(key, "'%s' must be %s or %s, not '%s'.", key, choices[0], choices[1], text);
+      throw error(
+          key, "'%s' must be %s or %s, not '%s'.".formatted(key, choices[0], choices[1], text));
     }
     return choice;
   }
@@ -125,14 +127,14 @@ final class Section {
         }
       }
     } else if (has(key)) {
-      throw error(key, "'%s' must be a list: write [a, b], or one '- a' per line.", key);
+      throw error(key, "'%s' must be a list: write [a, b], or one '- a' per line.".formatted(key));
     }
     return items;
   }
 
   /** Makes an error at a key's line, or at the section's if the key is not there. */
-  UsageException error(String key, String message, @Nullable Object... arguments) {
-    return error(values.getOrDefault(key, node), message.formatted(arguments));
+  UsageException error(String key, String message) {
+    return error(values.getOrDefault(key, node), message);
   }
 
   private UsageException error(@Nullable Node at, String message) {

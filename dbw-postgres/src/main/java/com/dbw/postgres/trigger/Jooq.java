@@ -9,7 +9,6 @@ import org.jooq.Record;
 import org.jooq.SQLDialect;
 import org.jooq.Select;
 import org.jooq.Table;
-import org.jooq.conf.Settings;
 import org.jooq.impl.DSL;
 
 /** Runs jOOQ's queries through {@link Sql}, which gives each its own guarded transaction. */
@@ -20,7 +19,7 @@ final class Jooq {
   }
 
   private final Sql sql;
-  private final DSLContext dsl = DSL.using(SQLDialect.POSTGRES, new Settings());
+  private final DSLContext dsl = DSL.using(SQLDialect.POSTGRES);
 
   Jooq(Sql sql) {
     this.sql = sql;
