@@ -57,10 +57,11 @@ final class InstalledBinaries {
       try {
         Path folder = Path.of(entry);
         if (folder.isAbsolute()) {
-          folders.add(folder);
+          // A folder of links may lack psql and the other tools that stand beside the server.
+          folders.add(Programs.file(folder, "postgres").toRealPath().resolveSibling(""));
         }
-      } catch (InvalidPathException e) {
-        // Windows tolerates quotes and other debris in the PATH.
+      } catch (InvalidPathException | IOException e) {
+        // No server here. Windows also tolerates quotes and other debris in the PATH.
       }
     }
     return folders;
