@@ -23,13 +23,20 @@ import org.jspecify.annotations.Nullable;
 final class KnownTables {
   private final Database database;
   private final Map<String, Listing> byId = new HashMap<>();
+  private boolean started;
+  private boolean ranBefore;
 
   KnownTables(Database database) {
     this.database = database;
   }
 
-  void add(Collection<Listing> tables) {
-    tables.forEach(table -> byId.put(table.id(), table));
+  /** Takes the tables of the watch's last run. Only the first call counts. */
+  void startFrom(Collection<Listing> tables) {
+    if (!started) {
+      tables.forEach(table -> byId.put(table.id(), table));
+      started = true;
+      ranBefore = !tables.isEmpty();
+    }
   }
 
   Set<String> ids() {
@@ -74,7 +81,7 @@ final class KnownTables {
         compare(old, table, notices);
       } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
         notices.add(sinceNow(Kind.GAP, table, "%s was dropped and created again."));
-      } else if (running) {
+      } else if (running || (ranBefore && table.triggers() == Triggers.NONE)) {
         notices.add(sinceNow(Kind.WATCH, table, "Now watching %s."));
       }
     }

@@ -83,7 +83,8 @@ final class Provisioning {
         found -> {
           List<TableName> names = found.tables().stream().map(Listing::name).toList();
           matcher = wish.tables().matcher(names, wish.schema());
-          known.add(found.tables().stream().filter(table -> matcher.test(table.name())).toList());
+          known.startFrom(
+              found.tables().stream().filter(table -> matcher.test(table.name())).toList());
           everWatched.addAll(known.ids());
           remarks = found.remarks();
           settled = found.fingerprint();
@@ -178,9 +179,7 @@ final class Provisioning {
     if (acted) {
       installation.register(wish.watch());
     }
-    if (!running && everWatched.isEmpty()) {
-      known.add(evaluation.listed());
-    }
+    known.startFrom(evaluation.listed());
     blocked.clear();
     for (TableFacts table : evaluation.toAttach()) {
       acted = true;

@@ -155,7 +155,7 @@ public final class WatchedDatabase implements AutoCloseable {
   }
 
   /**
-   * After {@link #inspect}: creates what is missing.
+   * After {@link #inspect}: creates what is missing. Its notices come first in the next feed.
    *
    * @param removing whether the tables that left a config's list lose their triggers
    * @param waitForAll whether a table that another session holds is waited for, or left for later
@@ -185,7 +185,6 @@ public final class WatchedDatabase implements AutoCloseable {
       tell("No statement is shown while columns are masked: it could hold their values.");
     }
     provisioning.remarks().forEach(this::tell);
-    upkeep.takeNotices().forEach(messages);
   }
 
   private void provision(boolean removing) {
@@ -254,7 +253,7 @@ public final class WatchedDatabase implements AutoCloseable {
 
   /** Names this moment, and returns the number of the last operation before it. */
   public long mark(String name) {
-    long no = log.advance().stored().last();
+    long no = now().no();
     log.mark(name, no);
     return no;
   }

@@ -5,7 +5,6 @@ import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
 import java.time.Instant;
-import java.util.List;
 import java.util.function.Predicate;
 
 /**
@@ -26,7 +25,8 @@ record Window(long after, long upTo, Instant since, boolean cutsByTime) {
 
   HistorySource open(WatchedDatabase database, Extent extent) {
     Position start = database.position(extent, after, this::excludes);
-    return new HistorySource(database.cursorAt(start), extent, upTo, List.of());
+    return new HistorySource(
+        database.cursorAt(start), extent, upTo, database.upkeep().takeNotices());
   }
 
   private boolean excludes(Gap gap) {

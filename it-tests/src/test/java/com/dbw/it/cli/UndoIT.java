@@ -1,0 +1,187 @@
+package com.dbw.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.it.support.CliTest;
+import com.dbw.it.support.DbwProcess;
+import com.dbw.it.support.DbwProcess.Result;
+import com.dbw.it.support.Json;
+import com.dbw.it.support.Programs;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** {@code dbw undo}, {@code dbw run}, and each reason to refuse. */
+class UndoIT extends CliTest {
+
+  @BeforeEach
+  void createTables() {
+    db.execute(
+        "create table p (id int primary key, name text)",
+        "create table c (id int primary key, p int references p on delete cascade on update cascade)",
+        "insert into p values (2, 'second'), (1, 'first')",
+        "insert into c values (10, 1)");
+  }
+
+  @Test
+  void printsTheLastTransactionAndAppliesItOnRequest() throws Exception {
+    install(db.url());
+    db.execute("insert into p values (3, 'third')");
+    Map<String, List<String>> before = db.dump();
+    db.execute("update p set name = 'oops'");
+    Map<String, List<String>> after = db.dump();
+
+    String script = dbw("undo", db.url()).succeeded().out();
+    assertThat(script).contains("SET \"name\" = 'first'").doesNotContain("DROP CONSTRAINT");
+    assertThat(db.dump()).isEqualTo(after);
+
+    assertThat(dbw("undo", db.url(), "--apply").succeeded().err()).contains("Undid 3 operations");
+    assertThat(db.dump()).isEqualTo(before);
+    assertThat(Programs.psql(db, script).output()).contains("changed since");
+
+    dbw("undo", db.url(), "--apply").succeeded();
+    assertThat(db.dump()).isEqualTo(after);
+    db.execute("create table newcomer (p int references p on delete cascade)");
+    assertThat(Programs.psql(db, script).output()).contains("changed since this script was made");
+  }
+
+  @Test
+  void refusesARowThatIsNowReferenced() {
+    db.execute("create table plain (p int references p)");
+    install(db.url());
+    db.execute("insert into p values (3), (4)", "insert into c values (30, 3)");
+    assertRefused("--no 1", "No. 1, public.p id=3", "now referenced", "public.c");
+
+    db.execute("insert into plain values (4)");
+    assertRefused("--no 2", "No. 2, public.p id=4", "now referenced", "plain");
+  }
+
+  @Test
+  void refusesToHandALaterChildToAnotherParent() {
+    install(db.url());
+    db.execute("update p set id = id + 1", "insert into c values (20, 2)");
+
+    assertRefused("--no 1..3", "public.p", "wrong parent");
+  }
+
+  @Test
+  void refusesACascadeIntoATableThatWasNotWatched() {
+    install(db.url(), "-t", "p");
+    db.execute("delete from p where id = 1");
+    assertRefused("-l 1", "id=1", "cascaded into public.c");
+
+    install(db.url());
+    assertRefused("-l 1", "cascaded into public.c");
+  }
+
+  @Test
+  void refusesAcrossAGapAndAPartlyDeletedTransaction() {
+    install(db.url());
+    db.execute("update p set name = 'a'");
+    dbw(db.url(), "-D", "1", "-l0", "-o").succeeded();
+    assertRefused("-l 1", "partly deleted");
+    assertRefused("--since 0", "partly deleted");
+
+    dbw("mark", db.url(), "before").succeeded();
+    db.execute(
+        "alter table c disable trigger user", "delete from c", "alter table c enable trigger user");
+    install(db.url());
+    db.execute("update p set name = 'b'");
+    assertRefused("--since before", "gap", "disabled");
+    dbw("undo", db.url(), "--apply").succeeded();
+  }
+
+  @Test
+  void restoresIgnoredAndMaskedColumnsButPrintsNoMaskedValue() throws Exception {
+    String config = config("a.yml", db, "settings: {ignoreColumns: [name], maskColumns: [p.id]}");
+    install("-c", config);
+    Map<String, List<String>> before = db.dump();
+    db.execute("update p set name = null");
+
+    assertFails(dbw("undo", "-c", config), 1, "masked column public.p.id", "--apply");
+    dbw("undo", "-c", config, "--apply").succeeded();
+
+    assertThat(db.dump()).isEqualTo(before);
+    assertFails(dbw("undo", "-c", config, "--no", "1", "--apply"), 1, "id=***");
+  }
+
+  @Test
+  void theLiveUndoFormatGivesAScriptPerTransaction() throws Exception {
+    Map<String, List<String>> before = db.dump();
+    try (DbwProcess dbw = watch(db.url(), "--format", "undo")) {
+      db.execute("delete from p");
+      dbw.awaitOut("COMMIT;");
+      Programs.psql(db, dbw.out()).succeeded();
+
+      assertThat(db.dump()).isEqualTo(before);
+      db.execute("truncate c");
+      dbw.awaitErr("TRUNCATE");
+    }
+  }
+
+  @Test
+  void runShowsWhatACommandDidAndExitsWithItsStatus() {
+    Result result = run(List.of(), "update p set name = 'x' where id = 1", "select 1/0");
+
+    assertThat(result.out()).contains("| p | UPDATE | id=1", "1 update");
+    assertThat(result.status()).isEqualTo(1);
+    assertFails(dbw("run", db.url(), "--", "no-such-program"), 1, "no-such-program");
+  }
+
+  @Test
+  void runFoldsAndUndoes() {
+    Map<String, List<String>> before = db.dump();
+
+    Result result =
+        run(
+            List.of("--net", "--undo", "--format", "json"),
+            "update p set name = 'x' where id = 1",
+            "update p set name = 'y', id = 7 where id = 1",
+            "insert into p values (3)",
+            "delete from p where id = 3");
+
+    assertThat(Json.field(result.succeeded().out(), "before"))
+        .containsExactly("{id=1, name=first}", "{id=10, p=1}");
+    assertThat(Json.field(result.out(), "after")).containsExactly("{id=7, name=y}", "{id=10, p=7}");
+    assertThat(db.dump()).isEqualTo(before);
+  }
+
+  @Test
+  void runDoesNotUndoAColleaguesWork() {
+    String[] twoWriters = {
+      "insert into p values (3)", "set application_name = 'colleague'", "insert into p values (4)"
+    };
+    Result refused = run(List.of("--undo"), twoWriters);
+    assertThat(refused.err()).contains("Several writers", "colleague", "--app");
+    assertThat(refused.status()).isEqualTo(1);
+
+    db.execute("delete from p where id > 2");
+    run(List.of("--undo", "--app", "psql"), twoWriters).succeeded();
+    assertThat(db.query("select id from p where id > 2")).containsExactly("4");
+  }
+
+  private Result run(List<String> flags, String... statements) {
+    String[] args = with(new String[] {"run", db.url()}, flags.toArray(String[]::new));
+    args =
+        with(
+            args,
+            "--",
+            db.server().tool("psql").toString(),
+            "-Xq",
+            "-v",
+            "ON_ERROR_STOP=1",
+            db.url());
+    for (String statement : statements) {
+      args = with(args, "-c", statement);
+    }
+    return dbw(args);
+  }
+
+  private void assertRefused(String selection, String... words) {
+    Map<String, List<String>> rows = db.dump();
+    assertFails(
+        dbw(with(new String[] {"undo", db.url(), "--apply"}, selection.split(" ", -1))), 1, words);
+    assertThat(db.dump()).isEqualTo(rows);
+  }
+}

@@ -1,0 +1,226 @@
+package com.dbw.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import com.dbw.it.support.CliTest;
+import com.dbw.it.support.DbwProcess;
+import com.dbw.it.support.DbwProcess.Result;
+import com.dbw.it.support.Json;
+import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.Traces;
+import com.dbw.it.support.Waiting;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class WatchIT extends CliTest {
+
+  @BeforeEach
+  void createTables() {
+    db.execute(
+        "create table film (id int primary key, title text, cost numeric, updated_at int)",
+        "create table account (email text primary key, password text, api_token text)");
+  }
+
+  @Test
+  void showsChangesLiveAndSaysOnExitThatTheTriggersStay() {
+    try (DbwProcess dbw = watch(db.url(), "-q")) {
+      db.execute("insert into film values (1, 'Alien', 20.99)", "update film set cost = 9.99");
+      dbw.awaitOut("+|9.99");
+
+      Result result = dbw.interrupt().succeeded();
+
+      assertThat(result.out())
+          .contains("No. 2 | film | UPDATE | id=1", "-|20.99", "update film set cost = 9.99");
+      assertThat(result.err())
+          .contains("Watching 2 tables", "triggers stay", "-p")
+          .doesNotContain(db.password());
+      assertThat(Traces.triggered(db)).containsExactly("account", "film");
+    }
+  }
+
+  @Test
+  void cleanRemovesTheTriggersOnExit() {
+    try (DbwProcess dbw = watch(db.url(), "--clean")) {
+      assertThat(dbw.interrupt().succeeded().err()).contains("Removed the triggers from 2 tables");
+      assertThat(Traces.triggered(db)).isEmpty();
+    }
+  }
+
+  @Test
+  void filtersAreAppliedBeforeTheLatestAreCounted() {
+    install(db.url());
+    db.execute(
+        "insert into film (id) values (1), (2)",
+        "set application_name = 'till'",
+        "begin; set local dbw.tag = 'sale'; update film set cost = 5.0 where id = 1; commit",
+        "delete from film where id = 2",
+        "insert into account values ('a')");
+
+    assertThat(numbers("-l", "2", "-t", "FILM")).containsExactly("3", "4");
+    assertThat(numbers("-l1", "--op", "insert,update", "-t", "~account")).containsExactly("3");
+    assertThat(numbers("-l1h", "--row", "id=2")).containsExactly("2", "4");
+    assertThat(numbers("--latest-changes=9", "--row", "cost=5,id=1")).containsExactly("3");
+    assertThat(numbers("--since", "2000-01-01", "--tag", "sale")).containsExactly("3");
+    assertThat(numbers("--no", "2..4", "--app", "till", "--user", db.owner()))
+        .containsExactly("3", "4");
+    assertThat(numbers("--tx", Json.field(history(db.url()), "tx").get(0)))
+        .containsExactly("1", "2");
+  }
+
+  @Test
+  void aMarkNamesAMoment() {
+    dbw("mark", db.url(), "start").succeeded();
+    db.execute("insert into film (id) values (1)");
+    dbw("mark", db.url(), "later").succeeded();
+    db.execute("insert into film (id) values (2)");
+
+    assertThat(numbers("--since", "later")).containsExactly("2");
+    assertFails(dbw(db.url(), "--since", "strat", "-o"), 2, "no mark 'strat'", "'start'");
+  }
+
+  @Test
+  void ignoredColumnsAreLeftOutWithUpdatesOfOnlyThem() throws Exception {
+    String config = config("a.yml", db, "settings: {ignoreColumns: [film.updated_at]}");
+    install("-c", config);
+    db.execute(
+        "insert into film values (1, 'a', 1, 1)",
+        "update film set updated_at = 2",
+        "update film set cost = 2, updated_at = 3");
+
+    List<Map<String, Object>> lines = Json.lines(history("-c", config, "--changed-only"));
+
+    assertThat(lines)
+        .extracting(line -> line.get("after").toString())
+        .containsExactly("{id=1, title=a, cost=1}", "{id=1, cost=2}");
+  }
+
+  @Test
+  void aMaskedValueIsInNoOutput() throws Exception {
+    String config = config("a.yml", db, "settings: {maskColumns: [password, '*_token', email]}");
+    install("-c", config);
+    db.execute(
+        "with a as (insert into account values ('hush@x', 'hush1', 'hush2')) insert into film (id) values (1)",
+        "update account set password = 'hush3'");
+
+    for (String format : List.of("text", "line", "json", "redo", "undo")) {
+      Result result = dbw("-c", config, "-l9", "-o", "-q", "-V", "-d", "--format", format);
+      assertThat(result.out() + result.err()).doesNotContain("hush", db.password());
+      assertThat(result.status()).isEqualTo(format.endsWith("do") ? 1 : 0);
+    }
+    assertThat(Json.field(history("-c", config), "changed")).endsWith("[password]");
+    assertThat(dbw(db.url(), "-l0", "-o", "--mask", "pasword").err())
+        .contains("No watched table has a column 'pasword'");
+  }
+
+  @Test
+  void twoDatabasesAreMergedByTime() throws Exception {
+    try (TestDatabase other = db.server().createDatabase()) {
+      other.execute("create table film (id int primary key)");
+      String configs = config("a.yml", db, "") + "," + config("b.yml", other, "");
+      install("-c", configs);
+      for (int id = 1; id <= 6; id++) {
+        (id % 3 == 0 ? other : db).execute("insert into film (id) values (" + id + ")");
+      }
+      try (DbwProcess dbw = watch("-R", "-l", "5", "--format", "json")) {
+        dbw.awaitLines(5);
+        other.execute("insert into film values (7)");
+        dbw.awaitLines(6);
+
+        assertThat(Json.field(dbw.out(), "key"))
+            .containsExactly("{id=2}", "{id=3}", "{id=4}", "{id=5}", "{id=6}", "{id=7}");
+      }
+      assertThat(dbw("-R", "-l1", "-o").out()).contains(other.name(), "postgresql");
+    }
+  }
+
+  @Test
+  void aDatabaseThatIsDownDoesNotHoldUpAnother() throws Exception {
+    String missing = db.url() + "_later";
+    try (DbwProcess dbw = watch(missing, db.url(), "--format", "line")) {
+      db.execute("insert into film (id) values (1)");
+      dbw.awaitLines(1);
+
+      db.server().execute("create database %s_later owner %s".formatted(db.name(), db.owner()));
+
+      dbw.awaitErr("_later: Watching again");
+    }
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Result result =
+          dbw(
+              "postgresql://x@127.0.0.1:" + silent.getLocalPort() + "/x?loginTimeout=1",
+              db.url(),
+              "-l1",
+              "-o");
+      assertThat(result.out()).contains("film");
+      assertThat(result.status()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void twoConfigsOfOneDatabaseShowEachChangeOnce() throws Exception {
+    String configs = config("a.yml", db, "tables: [film]") + "," + config("b.yml", db, "");
+    install("-c", configs);
+    db.execute("insert into film (id) values (1)", "insert into account values ('a')");
+
+    assertThat(Json.field(history("-c", configs), "no")).containsExactly("1", "2");
+  }
+
+  @Test
+  void deletesTheOldestOnlyWhenAsked() throws Exception {
+    String config = config("a.yml", db, "settings: {operationsLimit: 2, operationsMinimum: 1}");
+    install("-c", config);
+    db.execute("insert into film (id) select generate_series(1, 5)");
+
+    assertThat(history("-c", config)).hasLineCount(5);
+    assertThat(numbers("-D", "2", "-l9")).containsExactly("3", "4", "5");
+    assertThat(Json.field(history(db.url()), "op"))
+        .containsExactly("gap", "insert", "insert", "insert");
+    assertThat(numbers("-D", "*", "-l9")).isEmpty();
+  }
+
+  @Test
+  void aClosedPipeEndsDbwQuietly() throws Exception {
+    install(db.url());
+    db.execute("insert into film (id) select generate_series(1, 5000)");
+    Path err = dir.resolve("err");
+    Process dbw =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-jar",
+                DbwProcess.jar().toString(),
+                db.url(),
+                "--since",
+                "0")
+            .redirectError(err.toFile())
+            .start();
+    try {
+      assertThat(dbw.getInputStream().read()).isNotNegative();
+      dbw.getInputStream().close();
+      Waiting.until("dbw ends", () -> !dbw.isAlive());
+
+      assertThat(dbw.exitValue()).isZero();
+      assertThat(Files.readString(err)).doesNotContainIgnoringCase("pipe");
+    } finally {
+      dbw.destroyForcibly();
+    }
+  }
+
+  @Test
+  void theDemoShowsEachKindOfChange() {
+    Result result = DbwProcess.run(dir, "demo");
+
+    assumeFalse(result.err().contains("embedded"), "The bare jar needs an installed server");
+    assertThat(result.succeeded().out()).contains("| INSERT |", "| UPDATE |", "| DELETE |");
+  }
+
+  private List<String> numbers(String... flags) {
+    return Json.field(dbw(with(flags, db.url(), "-o", "--format", "json")).succeeded().out(), "no");
+  }
+}

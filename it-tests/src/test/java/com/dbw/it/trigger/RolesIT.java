@@ -1,0 +1,117 @@
+package com.dbw.it.trigger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.dbw.DbwException;
+import com.dbw.config.Target;
+import com.dbw.contract.Subject;
+import com.dbw.contract.Tap;
+import com.dbw.it.support.DatabaseTest;
+import com.dbw.it.support.Traces;
+import com.dbw.it.support.Waiting;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.sql.Connection;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("contract")
+class RolesIT extends DatabaseTest {
+
+  @Test
+  void nobodyElseCanReadTheHistoryWhateverIsGranted() throws Exception {
+    String guest = db.createRole();
+    db.execute(
+        "alter default privileges grant all on tables to public, " + guest,
+        "alter default privileges grant all on schemas to public, " + guest,
+        "alter default privileges revoke execute on functions from public",
+        "create table t (id int)");
+    try (Tap tap = Tap.on(db.target());
+        Connection connection = db.connectAs(guest)) {
+      Subject.execute(connection, "insert into t values (1)");
+      assertThat(tap.await(1).get(0).transaction().user()).isEqualTo(guest);
+      for (String attempt : List.of("table dbw.dbw_audit", "select dbw.capture('I', t) from t")) {
+        assertThatThrownBy(() -> Subject.execute(connection, attempt))
+            .hasMessageContaining("permission denied");
+      }
+      assertThatThrownBy(() -> Tap.on(Target.ofUrl(db.urlAs(guest))))
+          .hasMessageContaining("GRANT %s TO %s".formatted(db.owner(), guest));
+
+      db.execute(
+          "grant usage on schema dbw to " + guest,
+          "grant select on all tables in schema dbw to " + guest);
+
+      Waiting.until(
+          "the grants are gone",
+          () ->
+              db.query(
+                      "select has_table_privilege('%s', 'dbw.dbw_audit', 'select')"
+                          .formatted(guest))
+                  .contains("f"));
+      assertThat(tap.gaps()).isEmpty();
+    }
+  }
+
+  @Test
+  void aMemberWatchesBesideTheOwnerAndIsToldWhatItSkips() throws Exception {
+    String colleague = db.createRole();
+    db.execute("create table shared (id int)");
+    db.executeAsSuperuser(
+        "grant %s to %s".formatted(db.owner(), colleague),
+        "create table theirs (id int)",
+        "alter table theirs owner to " + colleague);
+    try (Tap mine = Tap.on(db.target());
+        Tap theirs = Tap.on(Target.ofUrl(db.urlAs(colleague)));
+        Connection connection = db.connectAs(colleague)) {
+      Subject.execute(connection, "insert into shared values (1)", "insert into theirs values (2)");
+
+      assertThat(mine.awaitNotice("Skipping").message()).contains("public.theirs", colleague);
+      assertThat(mine.awaitBrief(1)).contains("insert shared 1");
+      assertThat(theirs.awaitBrief(2)).containsExactly("insert shared 1", "insert theirs 2");
+    }
+  }
+
+  @Test
+  void aTableThatMovesBeyondTheOwnersReachStillTakesWrites() {
+    db.execute("create table t (id int)");
+    try (Tap tap = Tap.on(db.target())) {
+      db.executeAsSuperuser(
+          "create schema closed",
+          "alter table t owner to postgres",
+          "alter table t set schema closed",
+          "insert into closed.t values (1)",
+          "truncate closed.t");
+
+      assertThat(tap.awaitBrief(2)).containsExactly("insert t 1", "truncate t");
+    }
+  }
+
+  @Test
+  void aSchemaCalledDbwThatIsSomeoneElsesIsLeftAlone() {
+    db.execute("create schema dbw", "create table dbw.precious (id int)");
+
+    assertThatThrownBy(() -> Tap.on(db.target()))
+        .isInstanceOf(DbwException.class)
+        .hasMessageContaining("not dbw's");
+    assertThat(Traces.all(db)).containsExactly("dbw");
+  }
+
+  @Test
+  void purgeKeepsWhatOthersPutInTheSchemaAndANewerFormatIsRefused() {
+    db.execute("create table t (id int)");
+    try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
+      db.execute(
+          "create table dbw.precious (id int)",
+          "create or replace function dbw.format_version() returns int language sql as 'select 99'");
+      assertThatThrownBy(() -> Tap.on(db.target())).hasMessageContaining("format 99");
+      db.execute(
+          "create or replace function dbw.format_version() returns int language sql as 'select 1'");
+
+      session.databases().get(0).purge();
+    }
+    assertThat(db.query("select count(*) from dbw.precious")).containsExactly("0");
+    assertThat(Traces.all(db)).containsExactly("dbw");
+  }
+}

@@ -1,0 +1,78 @@
+package com.dbw.it.undo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.contract.Tap;
+import com.dbw.feed.Feed;
+import com.dbw.it.support.DatabaseTest;
+import com.dbw.it.support.Json;
+import com.dbw.it.support.JsonReplay;
+import com.dbw.it.support.Programs;
+import com.dbw.replay.Recording;
+import com.dbw.replay.ScriptOutput;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.io.ByteArrayOutputStream;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** On random schemas and workloads: the JSON replays, undo restores, and redo reproduces. */
+@Tag("contract")
+class RandomWorkloadIT extends DatabaseTest {
+  private static final Selection ALL = new Selection.SinceNo(0);
+
+  static LongStream seeds() {
+    return LongStream.range(0, Long.getLong("dbw.seeds", 16));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void replayUndoAndRedoAreExact(long seed) throws Exception {
+    RandomSchema schema = new RandomSchema(new Random(seed * 7919));
+    db.execute(schema.definition().toArray(String[]::new));
+    try (Connection connection = db.connect()) {
+      schema.work(connection, 50, true);
+      Map<String, List<String>> before = db.dump();
+      JsonReplay replay = new JsonReplay(db);
+      try (Session session = new Tap().start(db.target(), ALL)) {
+        List<String> definitions = db.definitions();
+        // Short histories are written out, and long ones become loops.
+        schema.work(connection, seed % 2 == 0 ? 45 : 250, false);
+        Map<String, List<String>> after = db.dump();
+        Tap tap = new Tap();
+        Feed.drain(session.history(ALL).get(0), tap);
+        Selection all = new Selection.Numbers(1, tap.operations().size());
+
+        replay.check(Json.of(tap.operations()));
+
+        String undo = script(session, all, true);
+        String redo = script(session, all, false);
+        try (Recording recording = session.undoing().recording()) {
+          Feed.drain(session.history(all).get(0), recording);
+          session.undoing().apply(recording, done -> {});
+        }
+        assertThat(db.dump()).isEqualTo(before).isNotEqualTo(after);
+        Programs.psql(db, redo).succeeded();
+        assertThat(db.dump()).isEqualTo(after);
+        Programs.psql(db, undo).succeeded();
+        assertThat(db.dump()).isEqualTo(before);
+        assertThat(db.definitions()).isEqualTo(definitions);
+      }
+    }
+  }
+
+  private static String script(Session session, Selection selection, boolean isUndo) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    Feed.drain(
+        session.history(selection).get(0),
+        new ScriptOutput(text, isUndo, session.undoing().scriptSource(), null));
+    return text.toString(UTF_8);
+  }
+}
