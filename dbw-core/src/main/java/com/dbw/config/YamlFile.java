@@ -112,8 +112,8 @@ final class YamlFile {
     String problem;
     if (line.matches(" *\t.*")) {
       problem = "a tab indents this line. YAML needs spaces.";
-    } else if (line.indexOf('\u00a0') >= 0) {
-      problem = "this line holds a no-break space. Replace it with a plain one.";
+    } else if (text.lines().limit(lineNumber + 1L).anyMatch(each -> each.contains("\u00a0"))) {
+      problem = "this line or one above it holds a no-break space. Replace it with a plain one.";
     } else {
       boolean secret = line.toLowerCase(Locale.ROOT).matches(".*(password|connectionstring).*");
       problem =

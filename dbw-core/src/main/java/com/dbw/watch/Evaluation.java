@@ -4,6 +4,7 @@ import com.dbw.DbwException;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
+import com.dbw.config.Glob;
 import com.dbw.config.TableList;
 import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.Nature;
@@ -150,9 +151,10 @@ final class Evaluation {
                     .formatted(abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
     for (String entry : wish.columns().entries()) {
       BiPredicate<TableName, String> named = ColumnList.matcher(entry);
-      if (wanted.values().stream()
-          .noneMatch(
-              table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)))) {
+      if (!Glob.isGlob(entry)
+          && wanted.values().stream()
+              .noneMatch(
+                  table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)))) {
         remarks.add("No watched table has a column '%s'. Check its spelling.".formatted(entry));
       }
     }

@@ -39,6 +39,9 @@ final class PostgresUrl {
 
   static Endpoint endpoint(DatabaseConfig config, Map<String, String> environment) {
     String url = config.connectionString();
+    if (url == null && config.name() == null) {
+      throw new UsageException("'name' is missing from 'database'. Add the database's name.");
+    }
     PostgresUrl parts = url == null ? new PostgresUrl(false) : parse(url);
     // As in the original Dbw, a connection string overrides host and port, but not the login.
     parts.fill("host", config.host(), environment.get("PGHOST"), "localhost");

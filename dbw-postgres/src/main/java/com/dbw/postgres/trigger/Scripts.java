@@ -14,7 +14,9 @@ final class Scripts {
    */
   static final int FORMAT_VERSION = 1;
 
-  /** The audit table has no useful statistics: it grows by a million rows, then is emptied. */
+  /**
+   * Statistics mislead here: the audit table, and pg_trigger in a first start, grow all at once.
+   */
   private static final String INDEX_PLANS =
       "set enable_seqscan = off set enable_bitmapscan = off set jit = off set work_mem = '16MB'"
           + " set max_parallel_workers_per_gather = 0 set plan_cache_mode = force_generic_plan";

@@ -91,3 +91,4 @@ create table if not exists dbw.dbw_watched (
   since       timestamptz not null, -- when the table got its triggers
   primary key (rel, watch)
 );
+create index if not exists dbw_watched_name on dbw.dbw_watched (table_name, schema_name);

@@ -31,7 +31,9 @@ end $$;
 -- The statements that a table still needs. Row triggers are copied to partitions, so their names
 -- carry the OID: ATTACH PARTITION fails if both tables have a trigger of one name.
 create or replace function dbw.repairs(rel oid) returns table (target oid, ddl text, loses_rows boolean)
-language plpgsql stable set search_path = pg_catalog, pg_temp as $$
+language plpgsql stable set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
 begin
   return query
   select m, format('create trigger %I after %s on %s for each %s when (%s) execute function dbw.fire()',
@@ -62,7 +64,9 @@ begin
 end $$;
 
 create or replace function dbw.attach(by_watch text, subject oid, ids text[], names text[]) returns void
-language plpgsql volatile set search_path = pg_catalog, pg_temp set jit = off as $$
+language plpgsql volatile set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
 declare
   targets oid[];
   lossy boolean;
@@ -82,7 +86,9 @@ begin
   perform dbw.facts(facts::text);
   insert into dbw.dbw_watched
   select by_watch, subject, facts[2], facts[3], ids, names, coalesce(min(since), clock_timestamp())
-  from dbw.dbw_watched where rel = subject or (targets is null and array[schema_name, table_name] = facts[2:3])
+  from (select since from dbw.dbw_watched where rel = subject
+        union all
+        select since from dbw.dbw_watched where targets is null and (schema_name, table_name) = (facts[2], facts[3])) w
   on conflict (rel, watch) do update
   set (schema_name, table_name, part_ids, part_names) = (facts[2], facts[3], ids, names);
   if targets is not null then -- last, to hold the table for the shortest time
@@ -97,7 +103,9 @@ begin
 end $$;
 
 create or replace function dbw.drop_triggers(rel oid) returns void
-language plpgsql volatile set search_path = pg_catalog, pg_temp set jit = off as $$
+language plpgsql volatile set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
 declare
   statement text;
   statements text[] := array(
@@ -118,13 +126,17 @@ end $$;
 -- Takes a table off a watch's list, and returns whether that removed its triggers. Names count too,
 -- since OIDs change in a restore.
 create or replace function dbw.release(by_watch text, subject oid) returns boolean
-language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+language plpgsql volatile set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
+declare
+  name text[] := dbw.names(subject);
 begin
   perform dbw.take_turn(subject::text);
   delete from dbw.dbw_watched where (rel, watch) = (subject, by_watch);
   if exists (select from dbw.dbw_watched where rel = subject)
      or exists (select from dbw.dbw_watched
-                where watch <> by_watch and array[schema_name, table_name] = (select dbw.names(subject))) then
+                where watch <> by_watch and (schema_name, table_name) = (name[1], name[2])) then
     return false;
   end if;
   perform dbw.drop_triggers(subject);
