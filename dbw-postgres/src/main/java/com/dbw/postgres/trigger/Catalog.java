@@ -5,6 +5,7 @@ import static com.dbw.postgres.trigger.Jooq.text;
 import static org.jooq.impl.DSL.table;
 
 import com.dbw.TableName;
+import com.dbw.postgres.sql.CopyMark;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.State;
@@ -30,7 +31,8 @@ final class Catalog {
       String owner,
       boolean owned,
       List<String> columns,
-      Triggers triggers) {}
+      Triggers triggers,
+      boolean filledByCopy) {}
 
   Catalog(Jooq jooq, State state) {
     String hasTriggers =
@@ -56,7 +58,8 @@ final class Catalog {
                             ? "c.relkind in ('r', 'p') and not c.relispartition and "
                                 + hasTriggers
                                 + " and not exists (select from dbw.repairs(c.oid))"
-                            : "false"))
+                            : "false"),
+                    flag(CopyMark.isOn("c.oid")))
                 .from(table("pg_catalog.pg_class c"))
                 .join(table("pg_catalog.pg_namespace n"))
                 .on("n.oid = c.relnamespace")
@@ -76,7 +79,8 @@ final class Catalog {
                     List.of(Sql.texts(row, 8)),
                     row.getBoolean(10)
                         ? Triggers.WORKING
-                        : row.getBoolean(9) ? Triggers.BROKEN : Triggers.NONE))
+                        : row.getBoolean(9) ? Triggers.BROKEN : Triggers.NONE,
+                    row.getBoolean(11)))
         .forEach(relation -> byId.put(relation.id, relation));
     for (Relation relation : byId.values()) {
       if (relation.parent != null) {
@@ -107,6 +111,8 @@ final class Catalog {
   private @Nullable String whyNotATable(Relation relation) {
     if (relation.parent != null) {
       return "is a partition, and shows under %s. Watch that table".formatted(root(relation).name);
+    } else if (relation.filledByCopy) {
+      return "is filled by dbw copy, whose tables are never captured";
     }
     return switch (relation.kind) {
       case "v", "m" -> "is a view. Watch the tables behind it";
