@@ -34,6 +34,7 @@ final class Spool implements AutoCloseable {
   private static final long BLOCK_BYTES = 4 << 20;
   private static final int BYTES_PER_VALUE = 64;
   private static final int NO_VALUE = -1;
+  private static final List<Value.Absent> ABSENT = List.of(Value.Absent.values());
 
   private final List<Block> blocks = new ArrayList<>();
   private final List<Step> recent = new ArrayList<>();
@@ -130,8 +131,8 @@ final class Spool implements AutoCloseable {
   private static void write(DataOutputStream out, @Nullable Row row) throws IOException {
     out.writeBoolean(row != null);
     for (Value value : row == null ? List.<Value>of() : row.values()) {
-      byte[] bytes = value.isNull() ? new byte[0] : value.asString().getBytes(UTF_8);
-      out.writeInt(value.isNull() ? NO_VALUE : bytes.length);
+      byte[] bytes = value instanceof Value.Text text ? text.text().getBytes(UTF_8) : new byte[0];
+      out.writeInt(value instanceof Value.Absent ? NO_VALUE - ABSENT.indexOf(value) : bytes.length);
       out.write(bytes);
     }
   }
@@ -162,8 +163,8 @@ final class Spool implements AutoCloseable {
     for (int i = 0; i < values.length; i++) {
       int length = in.readInt();
       values[i] =
-          length == NO_VALUE
-              ? Value.Absent.NULL
+          length <= NO_VALUE
+              ? ABSENT.get(NO_VALUE - length)
               : new Value.Text(new String(in.readNBytes(length), UTF_8));
     }
     return new Row(table, List.of(values));

@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
  * table's writers for a moment, so none is made while a transaction that blocked one is still
  * there.
  */
-final class TableLocks {
+public final class TableLocks {
   private static final String HOLDERS =
       """
       with recursive member (oid) as (
@@ -41,7 +41,7 @@ final class TableLocks {
 
   private record Holder(String transaction, String description) {}
 
-  TableLocks(Sql sql) {
+  public TableLocks(Sql sql) {
     this.sql = sql;
   }
 
@@ -52,8 +52,18 @@ final class TableLocks {
    */
   boolean attempt(String id, Object name, boolean removes, BooleanSupplier step) {
     String task = (removes ? "remove the triggers from " : "put triggers on ") + name;
+    return attempt(id, removes, task, step);
+  }
+
+  /**
+   * Runs any step and returns its result.
+   *
+   * @param readersToo whether even a reader of the table is in its way
+   * @param task what it does, as the words after "Cannot"
+   */
+  public boolean attempt(String id, boolean readersToo, String task, BooleanSupplier step) {
     if (!blockers.isEmpty()) {
-      for (Holder holder : holders(id, removes)) {
+      for (Holder holder : holders(id, readersToo)) {
         if (blockers.contains(holder.transaction)) {
           throw blocked(task, holder.description);
         }
@@ -63,7 +73,7 @@ final class TableLocks {
       return step.getAsBoolean();
     } catch (DatabaseException e) {
       if (e.reason() == Reason.BLOCKED) {
-        List<Holder> holders = holders(id, removes);
+        List<Holder> holders = holders(id, readersToo);
         holders.forEach(holder -> blockers.add(holder.transaction));
         throw blocked(task, holders.isEmpty() ? "another session" : holders.get(0).description);
       } else if (OVERTAKEN.contains(Sql.state(e))) {
