@@ -7,6 +7,7 @@ import com.dbw.UndoRefusedException;
 import com.dbw.replay.Recording;
 import com.dbw.replay.ScriptOutput;
 import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.Installation;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
 import java.time.Instant;
@@ -47,7 +48,12 @@ public final class Undoing {
   }
 
   private Replay check(Recording recording) {
-    Map<TableName, Instant> watchedSince = database.installation().watchedSince();
+    return check(recording, database.installation(), shown);
+  }
+
+  /** Returns a recording's steps, which cover the shown tables that were watched all along. */
+  static Replay check(Recording recording, Installation installation, Predicate<Table> shown) {
+    Map<TableName, Instant> watchedSince = installation.watchedSince();
     return recording.replay(
         name ->
             watchedSince.getOrDefault(name, Instant.MAX).isBefore(recording.earliest())
