@@ -20,6 +20,8 @@ import java.util.concurrent.TimeUnit;
 /** The process's streams and its end. Operations go to standard output, messages to the other. */
 final class Console {
   private static final int INTERRUPTED = 130;
+  private static final int NARROWEST = 40;
+  private static final String INDENT = "     ";
 
   /** Not System.out, which would hide a closed pipe. */
   private final OutputStream out = new FileOutputStream(FileDescriptor.out);
@@ -42,7 +44,16 @@ final class Console {
   }
 
   void tell(String message) {
-    line("dbw: " + message);
+    String text = TerminalText.escape("dbw: " + message);
+    // A terminal would break the line inside a word. Elsewhere it stays one line, for grep.
+    int width = text.length() > NARROWEST && Screen.errIsTerminal() ? Screen.width().orElse(0) : 0;
+    err.println(
+        width < NARROWEST
+            ? text
+            : text.replaceAll(
+                "(?=.{%d})\\G(.{1,%d}) "
+                    .formatted(width - INDENT.length(), width - INDENT.length() - 1),
+                "$1\n" + INDENT));
   }
 
   void tell(Notice notice) {

@@ -95,7 +95,7 @@ final class PostgresInstallation implements Installation {
   public Storage storage() {
     return sql.one(
         """
-        select (select count(*) from dbw.dbw_audit where server <> 0),
+        select (select count(*) from dbw.dbw_audit where tx <> 0),
                pg_total_relation_size('dbw.dbw_audit') + pg_total_relation_size('dbw.dbw_chunk')
         """,
         row -> new Storage(row.getLong(1), row.getLong(2)));

@@ -42,7 +42,7 @@ end $$;
 create or replace function dbw.log(op "char", layout text, image text, new_image text) returns boolean
 language plpgsql volatile as $$
 declare
-  statement text := concat(statement_timestamp(), current_setting('dbw.tag', true));
+  statement text := statement_timestamp()::text || coalesce(current_setting('dbw.tag', true), '');
   context text[];
   query text;
 begin
@@ -75,8 +75,8 @@ begin
   if layout is null then
     return false;
   elsif pg_column_size(subject) + coalesce(pg_column_size(updated), 0) <= 65536 then
-    -- A cast to text could run a user's function with the rights of dbw's owner; format cannot.
-    return dbw.log(op, layout, format('%s', subject), case op when 'U' then format('%s', updated) end);
+    -- A cast to text could run a user's function with the rights of dbw's owner; record_out cannot.
+    return dbw.log(op, layout, textin(record_out(subject)), textin(record_out(updated)));
   end if;
   return dbw.log(op, layout, dbw.large_image(subject), case op when 'U' then dbw.large_image(updated) end);
 end $$;

@@ -77,7 +77,7 @@ language plpgsql volatile as $$
 begin
   return coalesce(state.origin = dbw.origin(), false)
      and pg_snapshot_xmax(state.seen) <= pg_snapshot_xmax(pg_current_snapshot())
-     and exists (select from dbw.dbw_audit where server = 0);
+     and exists (select from dbw.dbw_audit where tx = 0);
 end $$;
 
 create or replace function dbw.note_gap(rel oid, message text) returns void
@@ -98,11 +98,11 @@ begin
   if not expected and not exists (select from pg_policy where polrelid = 'dbw.dbw_state'::regclass) then
     raise undefined_object using message = 'schema dbw is incomplete'; -- see seal.sql
   end if;
-  if not exists (select from dbw.dbw_audit where server = 0) then
+  if not exists (select from dbw.dbw_audit where tx = 0) then
     emptied := true;
     delete from dbw.dbw_chunk c
     where not exists (select from dbw.dbw_audit a where (a.server, a.tx, a.pos) = (c.server, c.tx, c.last_pos));
-    insert into dbw.dbw_audit (server) values (0);
+    insert into dbw.dbw_audit (tx) values (0);
   end if;
   state.last_no := coalesce(state.last_no, (select max(last_no) from dbw.dbw_chunk), 0);
   state := row(true, coalesce(state.installation, gen_random_uuid()), dbw.origin(), gen_random_uuid(),
@@ -115,7 +115,7 @@ begin
   end if;
   for stray in
     select server, array_agg(int8range(tx, tx + 1)) as ranges
-    from (select server, tx, min(at) as at from dbw.dbw_audit where server <> 0 group by server, tx) t
+    from (select server, tx, min(at) as at from dbw.dbw_audit where tx <> 0 group by server, tx) t
     where (server <> dbw.server() or pg_visible_in_snapshot(tx::text::xid8, state.seen))
       and not exists (select from dbw.dbw_chunk c where (c.server, c.tx) = (t.server, t.tx))
     group by server order by server = dbw.server(), min(at)

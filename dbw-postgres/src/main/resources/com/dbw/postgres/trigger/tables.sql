@@ -2,7 +2,7 @@
 -- reject its updates and deletes otherwise. None has a sequence, which would change lastval().
 -- All names start with dbw_, because the schema is on the search path of a role called dbw.
 
--- One record per operation. The record with server 0 is a sentinel: without it, someone has
+-- One record per operation. The record with tx 0 is a sentinel: without it, someone has
 -- emptied the table.
 create table if not exists dbw.dbw_audit (
   server    bigint,      -- system identifier: tx and pos mean nothing on another server
@@ -17,7 +17,7 @@ create table if not exists dbw.dbw_audit (
   query     text         -- likewise
 );
 -- Not unique: pos stands still while the table skips the WAL, and the write must not fail then.
-create index if not exists dbw_audit_order on dbw.dbw_audit (server, tx, pos);
+create index if not exists dbw_audit_order on dbw.dbw_audit (tx, pos);
 alter table dbw.dbw_audit set logged, replica identity full;
 
 -- The numbering. A chunk is a run of one transaction's records that is small enough to fetch.

@@ -1,0 +1,126 @@
+package com.dbw.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.it.support.CliTest;
+import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.Traces;
+import java.io.File;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Whole commands, through the launcher. */
+class StartBench extends CliTest {
+
+  /** The least that a Java program can do with a database. */
+  public static final class SelectOne {
+    public static void main(String[] args) throws SQLException {
+      try (Connection connection = DriverManager.getConnection(args[0], args[1], args[2]);
+          ResultSet result = connection.createStatement().executeQuery("select 1")) {
+        result.next();
+        System.out.println(result.getInt(1));
+      }
+    }
+  }
+
+  /** The launcher builds its class-data archive from a user's first few runs. */
+  static void warmLauncher() throws Exception {
+    try (TestDatabase db = Shape.NARROW.create(3)) {
+      for (int run = 0; run < 8; run++) {
+        launch(
+            Path.of("target"), db.url(), "-l3", "-o", "--format", run % 2 == 0 ? "text" : "json");
+        db.execute("update t set mark = " + run);
+        Thread.sleep(1500);
+      }
+    }
+  }
+
+  @Test
+  void latestThree() throws Exception {
+    warmLauncher();
+    db.execute("create table t (id int primary key)");
+    String config = config("x.yml", db, "");
+    launch(dir, "-c", config, "-l0", "-o");
+    db.execute("insert into t select generate_series(1, 1000)");
+    String classPath =
+        home(org.postgresql.Driver.class) + File.pathSeparator + home(SelectOne.class);
+
+    List<Double> times =
+        Figures.medians(
+            21,
+            List.of(
+                () ->
+                    Figures.millis(
+                        () ->
+                            assertThat(launch(dir, "-c", config, "-l", "3", "-o"))
+                                .contains("No. 998", "No. 1000")),
+                () ->
+                    Figures.millis(
+                        () ->
+                            run(
+                                dir,
+                                Follower.java(),
+                                "-cp",
+                                classPath,
+                                SelectOne.class.getName(),
+                                db.jdbcUrl(),
+                                db.owner(),
+                                db.password()))));
+
+    Figures.versus(
+        "`./dbw -c x.yml -l 3 -o`", "ms", times.get(0), "bare JDBC `select 1`", times.get(1), 1);
+  }
+
+  @Test
+  void manyTables() throws Exception {
+    double[] few = startAndPurge(500);
+    double[] many = startAndPurge(2000);
+    Figures.versus(
+        "First start with 2,000 tables", "ms", many[0], "4 times that of 500", 4 * few[0], 0.9);
+    Figures.versus("Purge of 2,000 tables", "ms", many[1], "4 times that of 500", 4 * few[1], 0.9);
+  }
+
+  @Test
+  void undo() throws Exception {
+    try (TestDatabase big = Shape.TWELVE_COLUMNS.create(100_000)) {
+      launch(dir, big.url(), "-l0", "-o");
+      big.execute("update t set mark = 'oops'");
+      double millis = Figures.millis(() -> launch(dir, "undo", big.url(), "--apply"));
+      assertThat(big.query("select distinct mark from t")).containsExactly("");
+      Figures.note("Undo of 100,000 rows", "ms", millis);
+    }
+  }
+
+  private double[] startAndPurge(int tables) throws Exception {
+    try (TestDatabase own = db.server().createDatabase()) {
+      own.execute(
+          "do $$ begin for i in 1..%d loop execute 'create table t' || i || ' (id int primary key)'; commit; end loop; end $$"
+              .formatted(tables));
+      double start = Figures.millis(() -> launch(dir, own.url(), "-l0", "-o"));
+      assertThat(Traces.triggered(own)).hasSize(tables);
+      return new double[] {start, Figures.millis(() -> launch(dir, own.url(), "-p", "-y"))};
+    }
+  }
+
+  private static String home(Class<?> type) throws Exception {
+    return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString();
+  }
+
+  private static String launch(Path folder, String... args) throws Exception {
+    return run(folder, with(new String[] {Follower.launcher().toString()}, args));
+  }
+
+  private static String run(Path folder, String... command) throws Exception {
+    Process process =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    return output;
+  }
+}
