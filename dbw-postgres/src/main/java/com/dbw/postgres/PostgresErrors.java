@@ -25,7 +25,9 @@ final class PostgresErrors {
               .formatted(place),
           error);
     }
-    Advice advice = advice(state, error);
+    // A function that is dropped while a query calls it gives an internal error, never translated.
+    boolean dropped = state.equals("XX000") && text.startsWith("cache lookup failed for function");
+    Advice advice = advice(dropped ? "42883" : state, error);
     return new DatabaseException(
         advice.reason, advice.template.formatted(place, text).strip(), error);
   }
