@@ -3,6 +3,7 @@ rem Runs dbw, and builds it on first use. JAVA_HOME chooses the Java; DBW_JAVA_O
 setlocal
 set "DBW_ROOT=%~dp0"
 set "DBW_JAR=%DBW_ROOT%dbw-cli\target\dbw.jar"
+if exist "%DBW_ROOT%lib\dbw.jar" set "DBW_JAR=%DBW_ROOT%lib\dbw.jar"
 set "DBW_BUILD_LOG=%DBW_ROOT%dbw-cli\target\building.log"
 set "DBW_JAVA=java"
 if defined JAVA_HOME set "DBW_JAVA=%JAVA_HOME:"=%\bin\java.exe"

@@ -1,11 +1,10 @@
 #!/bin/sh
 # For a new jar or JDK: checks Java, builds the jar if needed, and empties the class-data folder.
 
-root=$1 java=$2 cds=$3
-target=$root/dbw-cli/target
+root=$1 target=$2 java=$3 cds=$4
 jar=$target/dbw.jar
 # shellcheck source=dbw-cli/launcher/lock.sh
-. "$root/dbw-cli/launcher/lock.sh"
+. "${0%/*}/lock.sh"
 
 fail() {
   echo "dbw: $*"

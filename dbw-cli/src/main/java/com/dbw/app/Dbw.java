@@ -20,7 +20,8 @@ public final class Dbw {
           new RunCommand(),
           new UndoCommand(),
           new MarkCommand(),
-          new StatusCommand());
+          new StatusCommand(),
+          new CompletionCommand());
 
   private Dbw() {}
 

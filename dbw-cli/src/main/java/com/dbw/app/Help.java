@@ -28,7 +28,7 @@ final class Help {
     if (command instanceof WatchCommand) {
       text.append("\nOther commands, each with its own --help:\n");
       for (Command other : all.subList(1, all.size())) {
-        text.append("  %-8s %s\n".formatted(other.name(), other.summary()));
+        text.append("  %-11s %s\n".formatted(other.name(), other.summary()));
       }
     }
     text.append("\nFlags:\n");
