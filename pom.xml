@@ -19,9 +19,11 @@
     <module>dbw-core</module>
     <module>dbw-contract</module>
     <module>dbw-render</module>
+    <module>dbw-test</module>
     <module>dbw-postgres</module>
     <module>dbw-cli</module>
     <module>it-tests</module>
+    <module>examples/spring-boot</module>
   </modules>
 
   <properties>

@@ -19,6 +19,23 @@
     </dependency>
     <dependency>
       <groupId>com.dbw</groupId>
+      <artifactId>dbw-test</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
       <artifactId>dbw-postgres</artifactId>
       <scope>test</scope>
     </dependency>

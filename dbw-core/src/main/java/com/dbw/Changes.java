@@ -96,14 +96,20 @@ public final class Changes {
   /**
    * Narrows to tables: names, qualified names or globs. A leading {@code ~} excludes.
    *
-   * @throws UsageException if a name is not that of a watched table, so that a typo cannot pass for
-   *     a table without changes
+   * @throws UsageException if a name or glob matches no watched table, so that a typo cannot pass
+   *     for a table without changes
    */
   public Changes table(String... names) {
     Set<TableName> known = new LinkedHashSet<>(origin.tables);
     captured.forEach(operation -> known.add(operation.table().watchedName()));
     TableList list = TableList.of(List.of(names), "Among the watched tables");
     list.check(known, null);
+    for (TableList.Entry entry : list.entries()) {
+      if (known.stream().noneMatch(entry.matcher(known, null))) {
+        throw new UsageException(
+            "No watched table matches '%s'. Check its spelling.".formatted(entry.text()));
+      }
+    }
     Predicate<TableName> named = list.matcher(known, null);
     Predicate<Table> test = table -> named.test(table.watchedName());
     return narrowed(operation -> test.test(operation.table()), scope.and(test), namesWriter);

@@ -31,6 +31,11 @@ public record Row(Table table, List<Value> values) {
    * @throws UsageException if that finds no column, or several
    */
   public Value get(String column) {
+    return values.get(positionOf(column));
+  }
+
+  /** Returns the position of the column that {@link #get(String)} reads. */
+  public int positionOf(String column) {
     List<String> names = table.columnNames();
     List<String> found = Names.matching(column, names);
     if (found.size() != 1) {
@@ -38,7 +43,7 @@ public record Row(Table table, List<Value> values) {
           "%s has no column '%s'.%s"
               .formatted(table.name(), column, Names.suggestion(column, names)));
     }
-    return values.get(names.indexOf(found.get(0)));
+    return names.indexOf(found.get(0));
   }
 
   /** Returns the primary key's values by column name, in key order; empty without a key. */

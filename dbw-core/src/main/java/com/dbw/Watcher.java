@@ -13,6 +13,7 @@ import com.dbw.watch.TransientWatch;
 import com.dbw.watch.Undoing;
 import java.sql.Connection;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,6 +40,7 @@ public final class Watcher implements AutoCloseable {
   private final Supplier<TransientWatch> watches;
   private final TransientWatch watch;
   private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+  private volatile boolean closing;
 
   private Watcher(Supplier<TransientWatch> watches) {
     this.watches = watches;
@@ -109,7 +111,7 @@ public final class Watcher implements AutoCloseable {
   /**
    * Hands each transaction that commits from now on to a listener, in order, on one thread of
    * dbw's. A notice comes as changes without operations. A subscription has a connection of its
-   * own.
+   * own, or keeps borrowing one from the data source.
    */
   public Subscription listen(Consumer<Changes> listener) {
     List<Operation> transaction = new ArrayList<>();
@@ -149,12 +151,18 @@ public final class Watcher implements AutoCloseable {
         new Subscription() {
           @Override
           public void close() {
-            if (subscriptions.remove(this)) {
+            try {
               listening.close();
+            } finally {
+              subscriptions.remove(this);
             }
           }
         };
     subscriptions.add(subscription);
+    if (closing) {
+      subscription.close();
+      throw TransientWatch.closedError();
+    }
     return subscription;
   }
 
@@ -162,11 +170,24 @@ public final class Watcher implements AutoCloseable {
    * Ends the subscriptions, and removes what only this watcher needed: its triggers and, if nothing
    * else has ever watched the database, dbw's own objects. It waits up to 30 seconds for a
    * transaction that holds a table. Closing twice does nothing.
+   *
+   * @throws DbwException after all that, if an exception had ended a subscription
    */
   @Override
   public void close() {
+    closing = true;
     try (watch) {
-      subscriptions.forEach(Subscription::close);
+      closeAll(List.copyOf(subscriptions).iterator());
+    }
+  }
+
+  /** Goes on after a failure, and throws one with the others suppressed. */
+  private static void closeAll(Iterator<Subscription> rest) {
+    if (rest.hasNext()) {
+      Subscription first = rest.next();
+      try (first) {
+        closeAll(rest);
+      }
     }
   }
 

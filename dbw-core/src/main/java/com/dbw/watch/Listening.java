@@ -1,13 +1,17 @@
 package com.dbw.watch;
 
 import com.dbw.DbwException;
+import com.dbw.Notice;
+import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.feed.Feed;
+import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.Lens;
 import com.dbw.feed.View;
 import com.dbw.spi.AuditSource;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -18,33 +22,44 @@ public final class Listening implements AutoCloseable {
   private final TransientWatch watch;
   private final Feed feed;
   private final Thread thread;
-  private volatile @Nullable Throwable failure;
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private volatile boolean over;
 
   /** Takes over the watch, and closes it in the end. */
   public Listening(TransientWatch watch, boolean wholeRows, Output output) {
     this.watch = watch;
-    WatchedDatabase database = watch.database();
+    try {
+      this.feed = feed(watch.database(), wholeRows);
+    } catch (RuntimeException e) {
+      try (watch) {
+        throw e;
+      }
+    }
+    this.thread = new Thread(() -> run(new UntilOver(output)), "dbw-listener");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private static Feed feed(WatchedDatabase database, boolean wholeRows) {
     View view = wholeRows ? database.view().whole() : database.view();
     Stretch nothing = database.since(database.now());
     AuditSource source = new LiveSource(database, nothing.history(), nothing.extent(), null);
-    this.feed =
-        new Feed(List.of(new Feed.Input(source, new Lens(view, database::covers))), INTERVAL);
-    this.thread = new Thread(() -> run(output), "dbw-listener");
-    thread.setDaemon(true);
-    thread.start();
+    return new Feed(List.of(new Feed.Input(source, new Lens(view, database::covers))), INTERVAL);
   }
 
   private void run(Output output) {
     try {
       feed.run(output);
-    } catch (RuntimeException | AssertionError e) {
-      failure = e;
+    } catch (RuntimeException | Error e) {
+      failure.set(e);
       LoggerFactory.getLogger("com.dbw.Watcher").error("A subscription has ended", e);
     }
   }
 
+  /** Reports a failure to the first caller only. */
   @Override
   public void close() {
+    over = true;
     try (watch) {
       feed.stop();
       if (!thread.equals(Thread.currentThread())) {
@@ -53,8 +68,40 @@ public final class Listening implements AutoCloseable {
     } catch (InterruptedException e) {
       throw Patience.interrupted(e);
     }
-    if (failure != null) {
-      throw new DbwException("The subscription ended early: " + failure, failure);
+    Throwable cause = failure.getAndSet(null);
+    if (cause != null) {
+      throw new DbwException("The subscription ended early: " + cause, cause);
+    }
+  }
+
+  /**
+   * A feed that is stopped ends the transaction that it is in, which would pass a part off as the
+   * whole. It also goes on calling a listener that has closed its own subscription.
+   */
+  private final class UntilOver extends ForwardingOutput {
+    UntilOver(Output output) {
+      super(output);
+    }
+
+    @Override
+    public void operation(Operation operation) {
+      if (!over) {
+        super.operation(operation);
+      }
+    }
+
+    @Override
+    public void endTransaction() {
+      if (!over) {
+        super.endTransaction();
+      }
+    }
+
+    @Override
+    public void notice(Notice notice) {
+      if (!over) {
+        super.notice(notice);
+      }
     }
   }
 }

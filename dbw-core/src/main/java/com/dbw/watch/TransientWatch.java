@@ -75,7 +75,12 @@ public final class TransientWatch implements AutoCloseable {
   }
 
   public boolean isSameDatabase(TransientWatch other) {
-    return url().equals(other.url());
+    return address(database.link().connector()).equals(address(other.database.link().connector()));
+  }
+
+  /** Tells databases apart, whatever the role and the driver's options. */
+  public static String address(Connector connector) {
+    return connector.endpoint().url().replaceFirst("\\?.*", "");
   }
 
   public Moment now() {
@@ -100,8 +105,12 @@ public final class TransientWatch implements AutoCloseable {
 
   public void requireOpen() {
     if (closed) {
-      throw new DbwException("This watcher is closed. Open another.");
+      throw closedError();
     }
+  }
+
+  public static DbwException closedError() {
+    return new DbwException("This watcher is closed. Open another.");
   }
 
   @Override
@@ -167,10 +176,6 @@ public final class TransientWatch implements AutoCloseable {
             + " have the watcher's rights: "
             + error.getMessage(),
         error);
-  }
-
-  private String url() {
-    return database.link().connector().endpoint().url();
   }
 
   private void hear(Notice notice) {

@@ -1,0 +1,49 @@
+package com.dbw.test;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.dbw.Changes;
+import com.dbw.Operation;
+import com.dbw.feed.Delivery;
+import com.dbw.render.Style;
+import com.dbw.render.TerminalText;
+import com.dbw.render.TextFormat;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+
+/** Changes as a failure shows them: in the text format of the CLI. */
+final class Diff {
+  private static final int MOST_SHOWN = 100;
+
+  private Diff() {}
+
+  static String of(Changes changes) {
+    StringBuilder text = new StringBuilder();
+    List<Operation> operations = changes.operations();
+    if (operations.isEmpty()) {
+      text.append("No changes were captured.\n");
+    } else {
+      text.append("The changes were (").append(TerminalText.escape(changes.toString()));
+      text.append("):\n")
+          .append(draw(operations.subList(0, Math.min(MOST_SHOWN, operations.size()))));
+    }
+    if (operations.size() > MOST_SHOWN) {
+      text.append("... and ").append(operations.size() - MOST_SHOWN).append(" more.\n");
+    }
+    changes.notices().forEach(n -> text.append(TerminalText.escape(n.message())).append('\n'));
+    return text.toString();
+  }
+
+  private static String draw(List<Operation> operations) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Style style =
+        new Style(30, 120, Duration.ofDays(1), true, false, false, false, ZoneId.systemDefault());
+    TextFormat format = new TextFormat(bytes, style);
+    Delivery delivery = new Delivery(format);
+    operations.forEach(delivery::deliver);
+    format.finish();
+    return bytes.toString(UTF_8);
+  }
+}

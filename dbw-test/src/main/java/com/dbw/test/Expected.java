@@ -1,0 +1,105 @@
+package com.dbw.test;
+
+import com.dbw.Column;
+import com.dbw.DbwException;
+import com.dbw.UsageException;
+import com.dbw.Value;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.function.BiPredicate;
+import org.assertj.core.api.Condition;
+import org.jspecify.annotations.Nullable;
+
+/** A Java value that a column should hold. */
+record Expected(String description, BiPredicate<Value, Column.Kind> test) {
+  /** Databases round to microseconds, and Java's clocks give nanoseconds. */
+  private static final Duration RESOLUTION = Duration.ofNanos(1000);
+
+  /** Throws for a type that no column could equal. */
+  static Expected of(@Nullable Object wanted) {
+    if (wanted == null) {
+      return new Expected("NULL", (value, kind) -> value.isNull());
+    } else if (wanted instanceof Value same) {
+      return new Expected(
+          show(same),
+          (value, kind) -> (value.isNull() || value instanceof Value.Text) && value.equals(same));
+    } else if (wanted instanceof CharSequence || wanted instanceof Character) {
+      return of(new Value.Text(wanted.toString()));
+    } else if (wanted instanceof Enum<?> constant) {
+      return of(constant.name());
+    } else if (wanted instanceof byte[] bytes) {
+      return new Expected(
+          "\\x" + HexFormat.of().formatHex(bytes),
+          (value, kind) -> Arrays.equals(value.asBytes(), bytes));
+    }
+    return new Expected(wanted.toString(), comparison(wanted));
+  }
+
+  static Expected matching(Condition<? super Value> condition) {
+    return new Expected(condition.toString(), (value, kind) -> condition.matches(value));
+  }
+
+  static String show(Value value) {
+    return value instanceof Value.Text ? "'" + value + "'" : value.toString();
+  }
+
+  boolean matches(Value value, Column.Kind kind) {
+    try {
+      return test.test(value, kind);
+    } catch (DbwException e) {
+      return false; // NULL, masked, not known, or of another type
+    }
+  }
+
+  @Override
+  public String toString() {
+    return description;
+  }
+
+  private static BiPredicate<Value, Column.Kind> comparison(Object wanted) {
+    if (wanted instanceof Number number) {
+      return (value, kind) -> kind == Column.Kind.NUMBER && isSameNumber(value, number);
+    } else if (wanted instanceof Boolean flag) {
+      return (value, kind) -> kind != Column.Kind.TEXT && value.asBoolean() == flag;
+    } else if (wanted instanceof UUID) {
+      return (value, kind) -> value.asUuid().equals(wanted);
+    } else if (wanted instanceof LocalDate) {
+      return (value, kind) -> value.asDate().equals(wanted);
+    } else if (wanted instanceof LocalTime time) {
+      return (value, kind) -> isSameTime(value.asTime(), time);
+    } else if (wanted instanceof LocalDateTime time) {
+      return (value, kind) -> isSameTime(value.asDateTime(), time);
+    } else if (wanted instanceof Instant
+        || wanted instanceof OffsetDateTime
+        || wanted instanceof ZonedDateTime) {
+      return (value, kind) -> isSameTime(value.asInstant(), Instant.from((Temporal) wanted));
+    }
+    throw new UsageException(
+        ("A column cannot be compared with a %s. Give a string, number, boolean, enum, UUID, byte"
+                + " array, java.time value or null, or use matching(column, condition).")
+            .formatted(wanted.getClass().getName()));
+  }
+
+  private static boolean isSameNumber(Value value, Number number) {
+    boolean binary = number instanceof Double || number instanceof Float;
+    if (binary && !Double.isFinite(number.doubleValue())) {
+      return value.asString().equals(number.toString());
+    }
+    // By digits, so that 0.1f equals the database's 0.1.
+    return value.asDecimal().compareTo(new BigDecimal(number.toString())) == 0;
+  }
+
+  private static boolean isSameTime(Temporal one, Temporal other) {
+    return Duration.between(one, other).abs().compareTo(RESOLUTION) < 0;
+  }
+}

@@ -1,0 +1,56 @@
+package com.dbw.test;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import javax.sql.DataSource;
+
+/**
+ * The data sources through which tests have reached one database as one role. A watcher outlives a
+ * test class, and so the pool that the class may close. Thread-safe.
+ */
+final class Pools {
+  private final Deque<DataSource> newestFirst = new ConcurrentLinkedDeque<>();
+
+  void prefer(DataSource dataSource) {
+    if (!dataSource.equals(newestFirst.peekFirst())) {
+      boolean known = newestFirst.contains(dataSource);
+      // Added first, so that a thread which is connecting never misses it.
+      newestFirst.addFirst(dataSource);
+      if (known) {
+        newestFirst.removeLastOccurrence(dataSource);
+      }
+    }
+  }
+
+  /** Returns a data source that borrows from the first of them that is still open. */
+  DataSource asOne() {
+    return Proxies.of(
+        DataSource.class,
+        (proxy, method, arguments) ->
+            method.getName().equals("getConnection")
+                ? borrow()
+                : method.invoke(newestFirst.getFirst(), arguments));
+  }
+
+  private Connection borrow() throws SQLException {
+    SQLException first = null;
+    for (DataSource dataSource : newestFirst) {
+      try {
+        return dataSource.getConnection();
+      } catch (SQLTransientException e) {
+        throw new SQLException(
+            e.getMessage()
+                + " dbw needs one connection more than the tests hold. Enlarge the pool, or use"
+                + " DbwExtension.watching(url, user, password).",
+            e.getSQLState(),
+            e);
+      } catch (SQLException e) {
+        first = first == null ? e : first;
+      }
+    }
+    throw first == null ? new SQLException("No data source is known.") : first;
+  }
+}

@@ -1,0 +1,115 @@
+package com.dbw.test;
+
+import com.dbw.Operation;
+import com.dbw.Row;
+import com.dbw.UsageException;
+import com.dbw.Value;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * One thing that is asked of an operation on a row. A column that the row lacks is an error.
+ *
+ * @param miss says how an operation falls short, if it does
+ */
+record Requirement(String description, Function<Operation, Optional<String>> miss) {
+
+  private static final int LONGEST_SHOWN = 200;
+
+  /** Of the new row, or the old one of a delete. */
+  static Requirement value(String column, Expected expected) {
+    return new Requirement(
+        "with " + column + " = " + expected,
+        operation -> compare(row(operation), column, "is", expected));
+  }
+
+  static Requirement oldValue(String column, Expected expected) {
+    return new Requirement(
+        "with " + column + " = " + expected + " before",
+        operation -> compare(Objects.requireNonNull(operation.before()), column, "was", expected));
+  }
+
+  static Requirement key(List<Expected> values) {
+    return new Requirement(
+        "with key " + values,
+        operation -> {
+          List<String> columns = List.copyOf(operation.key().keySet());
+          if (columns.size() != values.size()) {
+            throw new UsageException(
+                columns.isEmpty()
+                    ? operation.table().name() + " has no primary key. Use with(column, value)."
+                    : "The key of %s is %s. Give a value for each, in that order."
+                        .formatted(operation.table().name(), columns));
+          }
+          Optional<String> miss = Optional.empty();
+          for (int i = 0; i < columns.size() && miss.isEmpty(); i++) {
+            miss = compare(row(operation), columns.get(i), "is", values.get(i));
+          }
+          return miss;
+        });
+  }
+
+  static Requirement changed(String column) {
+    return new Requirement(
+        "changing " + column,
+        operation ->
+            operation.isChanged(row(operation).positionOf(column))
+                ? Optional.empty()
+                : Optional.of(column + " did not change"));
+  }
+
+  static Requirement changed(String column, Expected from, Expected to) {
+    return new Requirement(
+        "changing %s from %s to %s".formatted(column, from, to),
+        operation ->
+            oldValue(column, from)
+                .check(operation)
+                .or(() -> value(column, to).check(operation))
+                .or(() -> changed(column).check(operation)));
+  }
+
+  static Requirement noChangeBeside(List<String> columns) {
+    return new Requirement(
+        "and no other column",
+        operation -> {
+          Row row = row(operation);
+          List<Integer> named = columns.stream().map(row::positionOf).toList();
+          for (int i = 0; i < row.values().size(); i++) {
+            if (!named.contains(i) && (operation.isChanged(i) || operation.isUnknown(i))) {
+              return Optional.of(
+                  row.table().columns().get(i).name()
+                      + (operation.isChanged(i) ? " changed too" : " may have changed too"));
+            }
+          }
+          return Optional.empty();
+        });
+  }
+
+  Optional<String> check(Operation operation) {
+    return miss.apply(operation);
+  }
+
+  private static Row row(Operation operation) {
+    return Objects.requireNonNull(operation.row());
+  }
+
+  private static Optional<String> compare(Row row, String column, String verb, Expected expected) {
+    int position = row.positionOf(column);
+    Value value = row.get(position);
+    return expected.matches(value, row.table().columns().get(position).kind())
+        ? Optional.empty()
+        : Optional.of(column + " " + verb + " " + show(row, position) + ", not " + expected);
+  }
+
+  private static String show(Row row, int position) {
+    Value value = row.get(position);
+    String text =
+        switch (row.table().columns().get(position).kind()) {
+          case NUMBER, BOOLEAN -> value.toString();
+          case TEXT, JSON -> Expected.show(value);
+        };
+    return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
+  }
+}

@@ -1,0 +1,147 @@
+package com.dbw.test;
+
+import com.dbw.Capture;
+import com.dbw.Changes;
+import com.dbw.DbwException;
+import com.dbw.UsageException;
+import com.dbw.Watcher;
+import com.dbw.connect.Connector;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.assertj.core.api.AssertProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one test has changed so far, counted from the start of the test method. A test, before-each
+ * or after-each method gets it as a parameter. Thread-safe.
+ */
+public final class TestChanges implements AssertProvider<ChangesAssert> {
+  private final Watcher watcher;
+  private final Connector connector;
+  private final Supplier<Optional<Connection>> frameworkTransaction;
+  private UnaryOperator<Changes> narrowing;
+  private Capture capture;
+  private @Nullable Connection included;
+  private @Nullable Connection owned;
+  private @Nullable Capture ownedSince;
+  private boolean toldApart;
+
+  TestChanges(
+      Watcher watcher,
+      Capture capture,
+      Connector connector,
+      Supplier<Optional<Connection>> frameworkTransaction,
+      UnaryOperator<Changes> narrowing) {
+    this.watcher = watcher;
+    this.capture = capture;
+    this.connector = connector;
+    this.frameworkTransaction = frameworkTransaction;
+    this.narrowing = narrowing;
+  }
+
+  /** Returns the changes up to now. */
+  public synchronized Changes changes() {
+    Connection open = included != null ? included : frameworkTransaction.get().orElse(null);
+    return narrowing.apply(open == null ? capture.changes() : capture.changesWith(open));
+  }
+
+  /** Lets AssertJ's own {@code assertThat} take these changes. */
+  @Override
+  public ChangesAssert assertThat() {
+    return ChangesAssert.live(this::changes);
+  }
+
+  /** Leaves the changes so far out of later assertions. They are still taken back. */
+  public synchronized void startOver() {
+    // What a framework holds back would count as a later change.
+    var unused = frameworkTransaction.get();
+    capture = watcher.start();
+  }
+
+  /** Also sees what a connection has not committed, for a test that rolls back. */
+  public synchronized void including(Connection connection) {
+    included = connection;
+  }
+
+  /** Sees and takes back only the transactions that carry a tag. */
+  public void onlyTag(String tag) {
+    only(changes -> changes.byTag(tag));
+  }
+
+  /** Says which changes are this test's, for assertions and for undo. */
+  public synchronized void only(UnaryOperator<Changes> narrowing) {
+    UnaryOperator<Changes> earlier = this.narrowing;
+    this.narrowing = changes -> narrowing.apply(earlier.apply(changes));
+    toldApart = true;
+  }
+
+  /**
+   * Returns a connection that is this test's alone, the same one each time. From then on the test
+   * sees only that connection's changes, committed or not, and starts over. Closing it does
+   * nothing: after the test, it is rolled back and closed.
+   */
+  public synchronized Connection connect() {
+    Connection connection = owned;
+    if (connection == null) {
+      connection = borrow();
+    }
+    Connection target = connection;
+    return Proxies.of(
+        Connection.class,
+        (proxy, method, arguments) ->
+            method.getName().equals("close") ? null : method.invoke(target, arguments));
+  }
+
+  private Connection borrow() {
+    if (included != null) {
+      throw new UsageException("This test includes a connection already. Use that one.");
+    }
+    try {
+      Connection connection = connector.open();
+      owned = connection;
+      included = connection;
+      // Until now, the pool may have lent this connection to someone else.
+      ownedSince = watcher.start();
+      capture = ownedSince;
+      only(changes -> changes.by(connection));
+      return connection;
+    } catch (SQLException e) {
+      throw new DbwException("The database gives no connection: " + e.getMessage(), e);
+    }
+  }
+
+  synchronized boolean isToldApart() {
+    return toldApart;
+  }
+
+  /** Returns the diff for a failure. A failed transaction cannot be read, but the rest can. */
+  synchronized String describe() {
+    try {
+      return Diff.of(changes());
+    } catch (RuntimeException e) {
+      try {
+        return "The open transaction cannot be read. "
+            + Diff.of(narrowing.apply(capture.changes()));
+      } catch (RuntimeException also) {
+        return "The changes cannot be read: " + also.getMessage();
+      }
+    }
+  }
+
+  /** Gives back the test's connection, and returns the test's part of a capture. */
+  synchronized @Nullable Changes end(@Nullable Capture whole) {
+    try (Connection connection = owned) {
+      if (connection != null && !connection.getAutoCommit()) {
+        connection.rollback();
+      }
+      return whole == null
+          ? null
+          : narrowing.apply((ownedSince != null ? ownedSince : whole).changes());
+    } catch (SQLException e) {
+      throw new DbwException("The test's connection cannot be rolled back: " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+package com.dbw.example;
+
+import org.springframework.data.repository.CrudRepository;
+
+interface Orders extends CrudRepository<Order, Long> {}

@@ -1,0 +1,5 @@
+package com.dbw.example;
+
+import org.springframework.data.repository.CrudRepository;
+
+interface Products extends CrudRepository<Product, String> {}

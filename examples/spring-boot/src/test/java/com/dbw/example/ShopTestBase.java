@@ -1,0 +1,32 @@
+package com.dbw.example;
+
+import com.dbw.postgres.sandbox.ThrowawayPostgres;
+import com.dbw.test.DbwExtension;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
+
+/** The application on a real server, which ends with the JVM. */
+@SpringBootTest(properties = {"logging.level.root=warn", "spring.main.banner-mode=off"})
+abstract class ShopTestBase {
+  @RegisterExtension
+  static final DbwExtension db = DbwExtension.watchingSpring().ignore("version").undoAfterEach();
+
+  @Autowired Shop shop;
+
+  @DynamicPropertySource
+  static void database(DynamicPropertyRegistry properties) {
+    String bin = System.getProperty("dbw.postgres.bin", "");
+    ThrowawayPostgres server =
+        ThrowawayPostgres.start(bin.isEmpty() ? null : Path.of(bin), Map.of());
+    String url = "jdbc:postgresql://127.0.0.1:" + server.port() + "/postgres";
+    properties.add("spring.datasource.url", () -> url);
+    properties.add("spring.datasource.username", () -> "postgres");
+    properties.add("spring.datasource.password", server::password);
+    properties.add("spring.datasource.hikari.maximum-pool-size", () -> 3);
+  }
+}
