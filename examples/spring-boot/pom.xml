@@ -61,5 +61,12 @@
       <artifactId>dbw-postgres</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- dbw-postgres uses jOOQ. The version that Spring Boot would choose needs Java 21. -->
+      <groupId>org.jooq</groupId>
+      <artifactId>jooq</artifactId>
+      <version>3.19.40</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -134,7 +134,11 @@ public final class Changes {
    * Narrows to what one connection did. It must be open, and not go through a transaction pooler.
    */
   public Changes by(Connection connection) {
-    String session = origin.watch.sessionOf(connection);
+    return bySession(origin.watch.sessionOf(connection));
+  }
+
+  /** Narrows to a {@link Watcher#sessionOf session}, whose connection may be closed by now. */
+  public Changes bySession(String session) {
     return byWriter(transaction -> session.equals(transaction.session()));
   }
 

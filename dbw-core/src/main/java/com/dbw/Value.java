@@ -94,7 +94,13 @@ public sealed interface Value {
   }
 
   default double asDouble() {
-    return as("a double", Double::valueOf);
+    // Double's own parser would take "30d" for 30.
+    return as(
+        "a double",
+        text ->
+            text.endsWith("Infinity") || text.equals("NaN") || text.equals("-0")
+                ? Double.parseDouble(text)
+                : new BigDecimal(text).doubleValue());
   }
 
   default boolean asBoolean() {
@@ -126,7 +132,8 @@ public sealed interface Value {
   }
 
   default UUID asUuid() {
-    return as("a UUID", UUID::fromString);
+    // UUID's own parser would take "1-2-3-4-5".
+    return as("a UUID", text -> UUID.fromString(text.length() == 36 ? text : ""));
   }
 
   default byte[] asBytes() {

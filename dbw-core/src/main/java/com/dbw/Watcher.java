@@ -92,6 +92,11 @@ public final class Watcher implements AutoCloseable {
     return new Capture(watch, watch.now());
   }
 
+  /** Returns what {@link Transaction#session} holds for an open connection's changes. */
+  public String sessionOf(Connection connection) {
+    return watch.sessionOf(connection);
+  }
+
   /**
    * Takes changes back, all or nothing. Ignored and masked columns are restored too; sequences are
    * not wound back. The undo is itself a change, and can be captured.

@@ -80,15 +80,11 @@ public final class TestChanges implements AssertProvider<ChangesAssert> {
 
   /**
    * Returns a connection that is this test's alone, the same one each time. From then on the test
-   * sees only that connection's changes, committed or not, and starts over. Closing it does
-   * nothing: after the test, it is rolled back and closed.
+   * sees and takes back only that connection's changes, committed or not. Closing it does nothing:
+   * after the test, it is rolled back and closed.
    */
   public synchronized Connection connect() {
-    Connection connection = owned;
-    if (connection == null) {
-      connection = borrow();
-    }
-    Connection target = connection;
+    Connection target = owned != null ? owned : borrow();
     return Proxies.of(
         Connection.class,
         (proxy, method, arguments) ->
@@ -106,7 +102,11 @@ public final class TestChanges implements AssertProvider<ChangesAssert> {
       // Until now, the pool may have lent this connection to someone else.
       ownedSince = watcher.start();
       capture = ownedSince;
-      only(changes -> changes.by(connection));
+      String session = watcher.sessionOf(connection);
+      if (!connection.getAutoCommit()) {
+        connection.rollback(); // the test may want to choose how its transaction starts
+      }
+      only(changes -> changes.bySession(session));
       return connection;
     } catch (SQLException e) {
       throw new DbwException("The database gives no connection: " + e.getMessage(), e);
@@ -131,7 +131,7 @@ public final class TestChanges implements AssertProvider<ChangesAssert> {
     }
   }
 
-  /** Gives back the test's connection, and returns the test's part of a capture. */
+  /** Returns the test's part of a capture, read before anyone else can borrow its connection. */
   synchronized @Nullable Changes end(@Nullable Capture whole) {
     try (Connection connection = owned) {
       if (connection != null && !connection.getAutoCommit()) {

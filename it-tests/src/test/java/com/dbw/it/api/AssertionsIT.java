@@ -1,0 +1,198 @@
+package com.dbw.it.api;
+
+import static com.dbw.test.DbwAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.dbw.Capture;
+import com.dbw.Changes;
+import com.dbw.UsageException;
+import com.dbw.Value;
+import com.dbw.Watcher;
+import java.math.BigDecimal;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.assertj.core.api.Condition;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
+class AssertionsIT extends ApiTest {
+
+  @Test
+  void operationsMatchInAnyOrderAndOnlyOnce() {
+    Changes changes =
+        capture(
+            "update item set stock = stock - 1, name = 'new'",
+            note("a"),
+            note("b"),
+            "delete from item where id = 2");
+
+    assertThat(changes)
+        .hasDeleted("item")
+        .withKey(2L)
+        .hasInserted("note")
+        .hasInserted("note")
+        .with("body", "a")
+        .hasUpdated("item")
+        .with("name", "new")
+        .times(2)
+        .andNothingElse();
+    assertThat(changes).net().hasDeleted("item").with("stock", 20);
+    assertThat(changes)
+        .hasUpdated("item")
+        .withOld("name", "mug")
+        .changing("stock", 10, 9)
+        .changing("name")
+        .andNoOtherColumn();
+
+    fails(
+        () ->
+            assertThat(changes)
+                .hasInserted("note")
+                .with("body", "a")
+                .hasInserted("note")
+                .with("body", "a"),
+        "needed for an earlier");
+    fails(() -> assertThat(changes).hasInserted("note").times(1), "exactly 1 insert", "found 2");
+    fails(() -> assertThat(changes).hasInserted("note").times(3), "found 2");
+    fails(() -> assertThat(changes).hasInserted("item"), "found none");
+    fails(() -> assertThat(changes).hasTruncated("item"), "found none");
+    fails(
+        () -> assertThat(changes).as("sale").hasDeleted("item").andNothingElse(),
+        "[sale]",
+        "No. 3 (INSERT public.note)");
+    fails(
+        () -> assertThat(changes).hasUpdated("item").withKey(2).changing("stock", 20, 5),
+        "No. 2: stock is 19, not 5",
+        "+|19");
+    fails(() -> assertThat(changes).hasUpdated("item").changing("id", 1, 1), "did not change");
+    fails(
+        () -> assertThat(changes).hasUpdated("item").changing("stock").andNoOtherColumn(),
+        "name changed too");
+    fails(() -> assertThat(changes).hasNoChangesIn("note"), "no changes in note");
+    fails(() -> assertThat(changes).hasNoChanges(), "Expecting no changes");
+  }
+
+  @Test
+  void typosNeverPass() {
+    Changes changes = capture("update item set stock = 0", note("a"));
+
+    misuse(() -> assertThat(changes).hasNoChangesIn("itme"), "Did you mean 'item'");
+    misuse(() -> assertThat(changes).hasNoChangesIn("itme_*"), "No watched table");
+    misuse(() -> assertThat(changes).hasInserted("nots"), "Did you mean 'note'");
+    misuse(() -> assertThat(changes).hasUpdated("item").with("stok", null), "Did you mean 'stock'");
+    misuse(() -> assertThat(changes).hasUpdated("item").changing("stok"), "Did you mean 'stock'");
+    misuse(
+        () -> assertThat(changes).hasUpdated("item").withKey(1, 2), "key of public.item is [id]");
+    misuse(() -> assertThat(changes).hasInserted("note").withKey(1), "no primary key");
+    misuse(
+        () -> assertThat(changes).hasInserted("note").with("body", List.of()),
+        "cannot be compared");
+    misuse(() -> assertThat(changes).within(Duration.ofSeconds(1)), "final");
+  }
+
+  @Test
+  void comparesNaturalJavaValues() {
+    db.execute(
+        "create table typed (n numeric(6,2), f real, nan float8, ok bool, d date, t time, ts timestamp,"
+            + " tz timestamptz, u uuid, b bytea, e text, digits text, nothing text)");
+    UUID id = new UUID(1, 2);
+    Changes changes =
+        capture(
+            "set timezone = 'Asia/Tokyo'",
+            """
+            insert into typed values (25, 0.1, 'NaN', true, '2027-01-02', '06:58', '2027-01-02 06:58',
+              '2027-01-02 06:58:00.000002Z', '%s', '\\x00ff', 'MONDAY', '007', null)
+            """
+                .formatted(id));
+
+    assertThat(changes)
+        .hasInserted("typed")
+        .with("n", 25)
+        .with("n", 25.0)
+        .with("n", new BigDecimal("25.000"))
+        .with("n", "25.00")
+        .with("f", 0.1f)
+        .with("nan", Double.NaN)
+        .with("ok", true)
+        .with("d", LocalDate.of(2027, 1, 2))
+        .with("t", LocalTime.of(6, 58))
+        .with("ts", LocalDateTime.of(2027, 1, 2, 6, 58))
+        .with("tz", Instant.parse("2027-01-02T06:58:00.000001600Z"))
+        .with("tz", OffsetDateTime.parse("2027-01-02T07:58:00.000002+01:00"))
+        .with("u", id)
+        .with("b", new byte[] {0, -1})
+        .with("e", DayOfWeek.MONDAY)
+        .with("nothing", null)
+        .matching("n", new Condition<Value>(value -> value.asInt() > 20, "over 20"));
+    Map.of(
+            "n",
+            25.01,
+            "ok",
+            false,
+            "digits",
+            7,
+            "nothing",
+            "NULL",
+            "nan",
+            0,
+            "tz",
+            Instant.parse("2027-01-02T06:58:00.000001Z"))
+        .forEach(
+            (column, wrong) ->
+                fails(
+                    () -> assertThat(changes).hasInserted("typed").with(column, wrong),
+                    column + " is"));
+  }
+
+  @Test
+  void blindSpotsNeverPassForNoChanges() {
+    for (String unseen :
+        List.of(
+            "alter table note disable trigger user; " + note("unseen"),
+            "create table later as select 1 as id",
+            "drop table item")) {
+      Changes changes = capture(unseen);
+      fails(() -> assertThat(changes).hasNoChanges(), "may have missed");
+      fails(() -> assertThat(changes).andNothingElse(), "may have missed");
+    }
+  }
+
+  @Test
+  void waitsNoLongerThanAsked() {
+    try (Watcher watcher = Watcher.builder(db.dataSource()).mask("body").open()) {
+      Capture capture = watcher.start();
+      var waiting = assertThat(capture).within(Duration.ofMinutes(1));
+      db.execute(note("secret"));
+      waiting.hasInserted("note").andNothingElse();
+
+      Duration brief = Duration.ofMillis(50);
+      assertThatThrownBy(
+              () -> assertThat(capture).within(brief).hasInserted("note").with("body", "x"))
+          .hasMessageContaining("Waited 50 ms")
+          .hasMessageNotContaining("secret");
+      misuse(() -> assertThat(capture).within(brief).hasNoChanges(), "absence");
+    }
+  }
+
+  private Changes capture(String... sql) {
+    try (Watcher watcher = Watcher.open(db.dataSource())) {
+      return watcher.capture(() -> db.execute(sql));
+    }
+  }
+
+  private static void fails(ThrowingCallable assertion, String... words) {
+    assertThatThrownBy(assertion).isInstanceOf(AssertionError.class).hasMessageContainingAll(words);
+  }
+
+  private static void misuse(ThrowingCallable assertion, String words) {
+    assertThatThrownBy(assertion).isInstanceOf(UsageException.class).hasMessageContaining(words);
+  }
+}

@@ -1,0 +1,243 @@
+package com.dbw.it.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.dbw.Capture;
+import com.dbw.Changes;
+import com.dbw.DbwException;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Operation.Kind;
+import com.dbw.UndoRefusedException;
+import com.dbw.UsageException;
+import com.dbw.Value;
+import com.dbw.Watcher;
+import com.dbw.it.support.TestDatabase;
+import com.zaxxer.hikari.HikariDataSource;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a watcher captures and takes back. */
+class CaptureIT extends ApiTest {
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void poolOfOneIsFreeWhileTheBlockRuns(boolean autoCommit) throws SQLException {
+    var before = db.dump();
+    try (HikariDataSource pool = pool(1, autoCommit);
+        Watcher watcher = Watcher.open(pool)) {
+      Changes changes =
+          watcher.capture(
+              () -> {
+                try (Connection connection = pool.getConnection()) {
+                  assertThat(connection.getAutoCommit()).isEqualTo(autoCommit);
+                  execute(connection, "begin; delete from item where id = 2; commit");
+                }
+              });
+      assertThat(changes).hasToString("public.item: 1 delete");
+      assertThat(watcher.capture(() -> watcher.undo(changes))).hasToString("public.item: 1 insert");
+    }
+    assertThat(db.dump()).isEqualTo(before);
+    assertThat(isInstalled()).isFalse();
+  }
+
+  @Test
+  void holdsWhatWasCommittedWhileTheBlockRan() throws SQLException {
+    try (Watcher watcher = Watcher.open(db.jdbcUrl(), db.owner(), db.password());
+        Connection other = db.connect()) {
+      db.execute(note("earlier"));
+      execute(other, "begin; " + note("committed within"));
+      Changes changes =
+          watcher.capture(() -> execute(other, "commit; begin; " + note("committed later")));
+      execute(other, "commit");
+      assertThat(notes(changes)).containsExactly("committed within");
+
+      IOException own = new IOException();
+      assertThatThrownBy(
+              () ->
+                  watcher.capture(
+                      () -> {
+                        throw own;
+                      }))
+          .isSameAs(own);
+    }
+  }
+
+  @Test
+  void readsAnOpenTransactionAndLeavesItOpen() throws SQLException {
+    try (Watcher watcher = Watcher.open(db.dataSource());
+        Connection connection = db.connect()) {
+      connection.setAutoCommit(false);
+      execute(connection, note("earlier"));
+      Changes changes =
+          watcher.capture(
+              connection,
+              () -> {
+                execute(connection, note("mine"));
+                db.execute(note("theirs"));
+              });
+      assertThat(notes(changes)).containsExactly("mine");
+      assertThatThrownBy(() -> watcher.undo(changes)).hasMessageContaining("not committed");
+      assertThat(db.query("table note")).containsExactly("theirs");
+      connection.commit();
+      assertThat(db.query("table note")).hasSize(3);
+    }
+  }
+
+  @Test
+  void narrowsFoldsAndCounts() {
+    try (Watcher watcher = Watcher.builder(db.dataSource()).withQueries().open()) {
+      db.execute("create table later (id int)");
+      Capture capture = watcher.start();
+      db.execute(
+          "update item set stock = 9 where id = 1",
+          "update item set stock = 8 where id = 1",
+          note("brief"),
+          "delete from note",
+          "insert into later values (1)");
+      Changes changes = capture.changes();
+
+      assertThat(changes.byTable().keySet())
+          .map(t -> t.name())
+          .containsExactly("item", "note", "later");
+      assertThat(changes.table("~no*", "~LATER").summary().total()).isEqualTo(2);
+      assertThat(changes.operations().get(3).query()).isEqualTo("delete from note");
+      assertThat(changes.net()).hasToString("public.item: 1 update; public.later: 1 insert");
+      Operation folded = changes.net().operations().get(0);
+      assertThat(folded.before().get("stock").asInt()).isEqualTo(10);
+      assertThat(folded.after().get("STOCK").asInt()).isEqualTo(8);
+      assertThatThrownBy(() -> changes.table("itme")).hasMessageContaining("Did you mean 'item'");
+      assertThatThrownBy(() -> changes.table("itme*")).isInstanceOf(UsageException.class);
+
+      watcher.undo(changes.net().table("item"));
+      assertThat(db.query("select stock from item where id = 1")).containsExactly("10");
+      assertThat(db.query("table later")).hasSize(1);
+    }
+  }
+
+  @Test
+  void hiddenColumnsStayHiddenAndAreRestored() {
+    var before = db.dump();
+    try (Watcher watcher =
+        Watcher.builder(db.dataSource()).mask("name").ignore("stock", "id").withQueries().open()) {
+      Changes changes =
+          watcher.capture(
+              () ->
+                  db.execute(
+                      "update item set stock = 0", "update item set name = 'secret' where id = 1"));
+
+      assertThat(changes.operations()).hasSize(1);
+      Operation update = changes.operations().get(0);
+      assertThat(update.table().columnNames()).containsExactly("id", "name");
+      assertThat(update.after().get("name")).isEqualTo(Value.Absent.MASKED_CHANGED);
+      assertThat(List.of(changes.operations(), changes.net().operations()).toString())
+          .doesNotContain("secret", "mug");
+      watcher.undo(changes);
+    }
+    assertThat(db.dump()).isEqualTo(before);
+  }
+
+  @Test
+  void undoAsksWhoseChangesAreMeant() {
+    try (Watcher watcher = Watcher.open(db.dataSource())) {
+      Capture capture = watcher.start();
+      db.execute("set application_name = 'one'", note("app"));
+      db.execute("set dbw.tag = 'two'", note("tag"));
+      db.executeAsSuperuser(note("user"));
+      db.execute(note("rest"));
+      Changes changes = capture.changes();
+
+      assertThatThrownBy(() -> watcher.undo(changes)).hasMessageContaining("Several writers");
+      watcher.undo(changes.byApp("one"));
+      watcher.undo(changes.byTag("two"));
+      watcher.undo(changes.byUser("postgres"));
+      assertThat(db.query("table note")).containsExactly("rest");
+      watcher.undo(capture.changes().byAnyone());
+      assertThat(db.query("table note")).isEmpty();
+    }
+  }
+
+  @Test
+  void undoRefusesStaleAndForeignChanges() {
+    try (Watcher watcher = Watcher.open(db.dataSource());
+        TestDatabase other = db.server().createDatabase()) {
+      Changes changes = watcher.capture(() -> db.execute("update item set stock = 1"));
+      db.execute("update item set stock = 2 where id = 1");
+      var before = db.dump();
+      assertThatThrownBy(() -> watcher.undo(changes)).isInstanceOf(UndoRefusedException.class);
+      assertThat(db.dump()).isEqualTo(before);
+
+      other.execute("create table item (id int)");
+      try (Watcher elsewhere = Watcher.open(other.dataSource())) {
+        assertThatThrownBy(() -> elsewhere.undo(changes)).hasMessageContaining("another database");
+      }
+    }
+  }
+
+  @Test
+  void threadsShareOneWatcher() throws Exception {
+    try (HikariDataSource pool = pool(2, true);
+        Watcher watcher = Watcher.open(pool)) {
+      Threads.run(
+          4,
+          thread -> {
+            for (int i = 0; i < 10; i++) {
+              String tag = thread + "/" + i;
+              Changes own =
+                  watcher
+                      .capture(() -> db.execute("set dbw.tag = '" + tag + "'", note(tag)))
+                      .byTag(tag);
+              assertThat(notes(own)).containsExactly(tag);
+              watcher.undo(own);
+            }
+          });
+    }
+    assertThat(db.query("table note")).isEmpty();
+  }
+
+  @Test
+  void cleanerThatTruncatesEverythingLeavesAGapInOneCaptureOnly() {
+    try (Watcher watcher = Watcher.open(db.dataSource())) {
+      String tables =
+          db.query(
+                  "select string_agg(schemaname || '.' || tablename, ',') from pg_tables"
+                      + " where schemaname in ('public', 'dbw')")
+              .get(0);
+      Changes across = watcher.capture(() -> db.execute(note("lost"), "truncate " + tables));
+      assertThat(across.notices()).map(Notice::kind).contains(Notice.Kind.GAP);
+      assertThatThrownBy(() -> watcher.undo(across)).isInstanceOf(UndoRefusedException.class);
+
+      db.execute("truncate " + tables);
+      Changes after = watcher.capture(() -> db.execute(note("seen")));
+      assertThat(after.notices()).isEmpty();
+      assertThat(after.operations()).map(Operation::kind).containsExactly(Kind.INSERT);
+      watcher.undo(after);
+    }
+    assertThat(tablesWithTriggers()).isEmpty();
+  }
+
+  @Test
+  void failsClearlyOnceClosed() {
+    Watcher watcher = Watcher.open(db.dataSource());
+    Capture capture = watcher.start();
+    Changes changes = watcher.capture(() -> db.execute(note("kept")));
+    watcher.close();
+    watcher.close();
+
+    assertThat(notes(changes.net())).containsExactly("kept");
+    for (Runnable call :
+        List.<Runnable>of(
+            watcher::start,
+            capture::changes,
+            () -> watcher.undo(changes),
+            () -> watcher.listen(c -> {}))) {
+      assertThatThrownBy(call::run).isInstanceOf(DbwException.class).hasMessageContaining("closed");
+    }
+  }
+}
