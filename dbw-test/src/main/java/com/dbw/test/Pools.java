@@ -41,6 +41,9 @@ final class Pools {
       try {
         return dataSource.getConnection();
       } catch (SQLTransientException e) {
+        if (e.getCause() != null) {
+          throw e; // the pool is not exhausted: it cannot connect
+        }
         throw new SQLException(
             e.getMessage()
                 + " dbw needs one connection more than the tests hold. Enlarge the pool, or use"

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
+import com.dbw.Value;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.test.DbwExtension;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
+import org.assertj.core.api.Condition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -95,6 +97,12 @@ class ExtensionIT extends ApiTest {
                     .containsOnlyOnce("The changes were")
                     .contains("evidence"));
     assertThat(db.dump()).isEqualTo(before);
+  }
+
+  @Test
+  void choicesAndAnIncludedConnectionShapeWhatATestSees() {
+    assertThat(failures(1, Choosing.class)).isEmpty();
+    assertThat(db.query("table note")).containsExactly("colleague's");
   }
 
   @Test
@@ -229,6 +237,33 @@ class ExtensionIT extends ApiTest {
     @AfterEach
     void check() {
       assertThat(failsLate).isFalse();
+    }
+  }
+
+  static class Choosing {
+    @RegisterExtension
+    final DbwExtension dbw =
+        DbwExtension.watching(shared)
+            .tables("note")
+            .mask("body")
+            .only(c -> c.byUser(database.owner()))
+            .undoAfterEach();
+
+    @Test
+    void writes(TestChanges changes) throws SQLException {
+      database.executeAsSuperuser(note("colleague''s"));
+      database.execute(note("committed"), "delete from item");
+      try (Connection connection = database.connect()) {
+        changes.including(connection);
+        connection.setAutoCommit(false);
+        execute(connection, note("rolled back"));
+        assertThat(changes)
+            .hasInserted("note")
+            .matching("body", new Condition<>(Value::isMasked, "masked"))
+            .times(2)
+            .andNothingElse();
+      }
+      assertThat(dbw.changes().operations()).hasSize(1);
     }
   }
 
