@@ -11,6 +11,7 @@ import com.dbw.connect.Connector;
 import com.dbw.feed.Feed;
 import com.dbw.feed.Lens;
 import com.dbw.feed.View;
+import com.dbw.spi.DatabaseException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class TransientWatch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger("com.dbw.Watcher");
+  private static final int MOST_ATTEMPTS = 5;
 
   private final WatchedDatabase database;
 
@@ -49,10 +51,19 @@ public final class TransientWatch implements AutoCloseable {
     this.database = new WatchedDatabase(target, connector, view, true, this::hear);
     boolean begun = false;
     try {
-      database.inspect(false);
-      database.checkReach();
-      begun = true;
-      database.link().run(connection -> database.start(false, true));
+      for (int attempt = 1; !database.isStarted(); attempt++) {
+        try {
+          database.inspect(false);
+          database.checkReach();
+          begun = true;
+          database.link().run(connection -> database.start(false, true));
+        } catch (DatabaseException e) {
+          // Until this watch is in the register, the last one to leave takes dbw's objects along.
+          if (e.reason() != DatabaseException.Reason.NOT_INSTALLED || attempt == MOST_ATTEMPTS) {
+            throw e;
+          }
+        }
+      }
       tables = database.tables();
     } catch (RuntimeException e) {
       try (database) {
