@@ -128,7 +128,10 @@ public sealed interface Value {
   default Instant asInstant() {
     return as(
         "a timestamp with time zone",
-        text -> OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", "")).toInstant());
+        // A region in brackets may follow the offset, which alone decides.
+        text ->
+            OffsetDateTime.parse(text.replaceFirst(" ", "T").replaceAll(" |\\[.*]$", ""))
+                .toInstant());
   }
 
   default UUID asUuid() {

@@ -36,10 +36,8 @@ record Wish(
             ? new Watch(
                 UUID.randomUUID().toString(), "a Watcher", who, ProcessHandle.current().pid())
             : new Watch(digest(List.of(label, who)), label, who, null);
-    String schema = target.database().schema();
-    if (schema == null && file != null) {
-      schema = endpoint.defaultSchema();
-    }
+    boolean allSchemas = file == null && target.database().schema() == null;
+    String schema = allSchemas ? null : endpoint.defaultSchema();
     return new Wish(watch, target.tables(), schema, columns, file != null);
   }
 

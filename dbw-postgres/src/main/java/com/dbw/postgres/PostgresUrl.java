@@ -57,7 +57,7 @@ final class PostgresUrl {
     parts.fill("assumeMinServerVersion", "13");
     parts.fill("prepareThreshold", "0"); // a transaction pooler loses named statements
     parts.fill("logServerErrorDetail", "false"); // details quote rows, which may be masked
-    return parts.toEndpoint();
+    return parts.toEndpoint(Objects.requireNonNullElse(config.schema(), "public"));
   }
 
   private static PostgresUrl parse(String url) {
@@ -112,7 +112,7 @@ final class PostgresUrl {
     }
   }
 
-  private Endpoint toEndpoint() {
+  private Endpoint toEndpoint(String schema) {
     String hosts = hosts(take("host"), take("port"));
     String name = take("dbname");
     return new Endpoint(
@@ -121,7 +121,7 @@ final class PostgresUrl {
         settings,
         settings.get("user") + "@" + hosts + "/" + name,
         name,
-        "public");
+        schema);
   }
 
   private String take(String key) {
