@@ -25,8 +25,15 @@ record Window(long after, long upTo, Instant since, boolean cutsByTime) {
 
   HistorySource open(WatchedDatabase database, Extent extent) {
     Position start = database.position(extent, after, this::excludes);
-    return new HistorySource(
-        database.cursorAt(start), extent, upTo, database.upkeep().takeNotices());
+    List<Notice> first = new ArrayList<>(database.upkeep().takeNotices());
+    long oldest = extent.stored().first();
+    if (database.view().wholeRows() && cutsByTime && oldest > 1 && after < oldest) {
+      // Deleted operations leave no time behind, and an undo must not guess.
+      String message =
+          "The operations before No. %d were deleted, and some may be of this time. Select by number.";
+      first.add(Notice.now(database.database(), Notice.Kind.GAP, null, message.formatted(oldest)));
+    }
+    return new HistorySource(database.cursorAt(start), extent, upTo, first);
   }
 
   private boolean excludes(Gap gap) {
