@@ -1,10 +1,13 @@
 package com.dbw.watch;
 
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 
 /**

@@ -90,6 +90,10 @@ class UndoIT extends CliTest {
     db.execute("update p set name = 'b'");
     assertRefused("--since before", "gap", "disabled");
     dbw("undo", db.url(), "--apply").succeeded();
+
+    dbw(db.url(), "-D", "*", "-l0", "-o").succeeded();
+    db.execute("update p set name = 'c'");
+    assertRefused("-l 1h", "were deleted", "Select by number");
   }
 
   @Test
