@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -73,11 +74,23 @@ public final class DbwProcess implements AutoCloseable {
   /** Starts dbw with further JVM options, such as a heap limit. */
   public static DbwProcess start(
       Path dir, Map<String, String> environment, List<String> jvmOptions, String... args) {
+    List<String> options = new ArrayList<>(jvmOptions);
+    options.addAll(List.of("-jar", jar().toString()));
+    return launch(dir, environment, options, args);
+  }
+
+  /** Starts dbw with a plug-in's jar on its class path. */
+  public static DbwProcess startWith(Path plugIn, Path dir, String... args) {
+    String classPath = jar() + File.pathSeparator + plugIn;
+    return launch(dir, Map.of(), List.of("-cp", classPath, "com.dbw.app.Dbw"), args);
+  }
+
+  private static DbwProcess launch(
+      Path dir, Map<String, String> environment, List<String> jvmOptions, String... args) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
     command.addAll(jvmOptions);
-    command.addAll(List.of("-jar", jar().toString()));
     command.addAll(List.of(args));
     ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
     // The JVM announces its option variables on standard error.
