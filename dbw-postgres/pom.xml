@@ -30,6 +30,17 @@
       <groupId>org.jooq</groupId>
       <artifactId>jooq</artifactId>
     </dependency>
+    <!-- For mining the WAL: lz4 and zstd without native code, and the dictionary's file. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.23.0</version>
+    </dependency>
     <!-- The server for a demo on a machine that has none. It stays out of dbw.jar. -->
     <dependency>
       <groupId>io.zonky.test</groupId>

@@ -19,6 +19,7 @@ public final class Dbw {
           new DemoCommand(),
           new RunCommand(),
           new UndoCommand(),
+          new WalCommand(),
           new MarkCommand(),
           new StatusCommand(),
           new CompletionCommand());

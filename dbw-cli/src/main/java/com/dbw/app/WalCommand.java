@@ -1,0 +1,317 @@
+package com.dbw.app;
+
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.Summary;
+import com.dbw.UsageException;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.feed.ForwardingOutput;
+import com.dbw.feed.View;
+import com.dbw.mine.Dig;
+import com.dbw.mine.Findings;
+import com.dbw.mine.LogFiles;
+import com.dbw.mine.Mine;
+import com.dbw.render.TerminalText;
+import com.dbw.spi.Link;
+import com.dbw.spi.LogMining.Commits;
+import com.dbw.spi.LogMining.Segment;
+import com.dbw.spi.LogRange;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+
+/** {@code dbw wal}: past changes, from the write-ahead log. */
+final class WalCommand implements Command {
+  private static final Flag FILES =
+      Flag.of("files", "PATH...", "Read these files or folders, not the server's WAL");
+  private static final Flag EXCLUDE = Flag.of("exclude", "GLOB", "Leave these of the files out");
+  private static final Flag DICTIONARY =
+      Flag.of("dictionary", "FILE", "Use this saved dictionary, not the server's");
+  private static final Flag SAVE =
+      Flag.of("save-dictionary", "FILE", "Save the dictionary, and exit");
+  private static final Flag LIST =
+      Flag.of("list", null, "List the segments with their times and transactions");
+  private static final Flag FROM =
+      Flag.of("from", "TIME", "Committed at or after 14:30, or in the last 10m");
+  private static final Flag TO = Flag.of("to", "TIME", "Committed at or before this time");
+  private static final Flag FROM_XID = Flag.of("from-xid", "ID", "Transactions from this id on");
+  private static final Flag TO_XID = Flag.of("to-xid", "ID", "Transactions up to this id");
+  private static final Flag INTO = Flag.of("into", "URL", "Keep the result in this database");
+  private static final Flag TABLE = Flag.of("table", "NAME", "The new table for --into");
+  private static final int STEPS = 1000;
+
+  @Override
+  public String name() {
+    return "wal";
+  }
+
+  @Override
+  public String operands() {
+    return "[TARGET]";
+  }
+
+  @Override
+  public String summary() {
+    return "Reads past changes from the write-ahead log, where nothing was watching.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(
+        Flag.TARGETS,
+        List.of(FILES, EXCLUDE, DICTIONARY, SAVE, LIST, FROM, TO, FROM_XID, TO_XID, Flag.TX),
+        List.of(Flag.TABLES, Flag.OP, Flag.ROW),
+        Flag.COLUMNS,
+        Flag.LOOKS,
+        List.of(INTO, TABLE));
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw wal -c shop.yml --from 15m -t film            find the mistake",
+        "dbw wal -c shop.yml --tx 8811 --format undo       print the SQL that takes it back",
+        "dbw wal -c shop.yml --save-dictionary shop.dict   prepare to work without the server",
+        "dbw wal --files archive --dictionary shop.dict    read copied files");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    requireFlagsThatFit(arguments);
+    Display display = new Display(arguments, console);
+    View view = display.view();
+    LogRange range = range(arguments);
+    try (Mine mine = new Mine(sources(arguments, console), console::askPassword)) {
+      if (arguments.has(SAVE)) {
+        Path file = path(arguments.value(SAVE).orElseThrow());
+        mine.saveDictionary(file);
+        console.tell("Saved the dictionary in " + file + ".");
+        return Dbw.DONE;
+      } else if (arguments.has(LIST)) {
+        list(mine, console);
+        return Dbw.DONE;
+      }
+      Optional<Link> into = arguments.value(INTO).map(mine::destination);
+      TableList only = TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString());
+      Dig dig;
+      Findings findings;
+      try (Progress progress = new Progress(console)) {
+        dig = mine.dig(range, only, view, progress);
+        findings =
+            into.isPresent()
+                ? dig.store(into.get(), arguments.value(TABLE).orElseThrow(), progress::tell)
+                : dig.read(
+                    progress.around(
+                        display.open(new Display.Origin(false, false, false, dig::scriptSource)),
+                        display.isSql()));
+      }
+      summarize(dig, findings, console);
+      return dig.isDamaged() ? Dbw.FAILED : Dbw.DONE;
+    }
+  }
+
+  private static void requireFlagsThatFit(Arguments arguments) {
+    arguments.requireAtMostOne(List.of(SAVE, LIST, INTO, Flag.FORMAT));
+    arguments.requireAtMostOne(List.of(SAVE, FILES));
+    arguments.requireAtMostOne(List.of(SAVE, DICTIONARY));
+    arguments.requireAtMostOne(List.of(Flag.TX, FROM_XID));
+    arguments.requireAtMostOne(List.of(Flag.TX, TO_XID));
+    if (arguments.has(INTO) != arguments.has(TABLE)) {
+      throw new UsageException(
+          "--into and --table go together. To choose the tables that are read, use -t.");
+    } else if (arguments.has(EXCLUDE) && !arguments.has(FILES)) {
+      throw new UsageException("--exclude needs --files.");
+    }
+  }
+
+  /** After --files, a word that is neither a URL nor a config is one more path. */
+  private static Mine.Sources sources(Arguments arguments, Console console) {
+    List<String> paths = new ArrayList<>(arguments.values(FILES));
+    List<String> targets = new ArrayList<>();
+    for (String word : arguments.operands()) {
+      boolean isTarget = word.matches("(?is)[a-z][\\w+]+:.*|.*\\.ya?ml|.*:.*@.*");
+      (isTarget || paths.isEmpty() ? targets : paths).add(word);
+    }
+    List<Path> files =
+        paths.isEmpty()
+            ? List.of()
+            : LogFiles.find(
+                paths.stream().map(WalCommand::path).toList(), arguments.items(EXCLUDE));
+    Path dictionary = arguments.value(DICTIONARY).map(WalCommand::path).orElse(null);
+    if (!files.isEmpty() && targets.isEmpty() && Flag.TARGETS.stream().noneMatch(arguments::has)) {
+      if (dictionary == null && !arguments.has(LIST)) {
+        throw new UsageException(
+            "The files alone name no tables. Add the database, or --dictionary with a file from --save-dictionary.");
+      }
+      return new Mine.Sources(null, files, dictionary);
+    }
+    List<Target> read = new Targets(arguments, targets, console).read();
+    if (read.size() > 1) {
+      throw new UsageException("'dbw wal' reads one database at a time. Name only one.");
+    }
+    return new Mine.Sources(read.get(0), files, dictionary);
+  }
+
+  private static Path path(String text) {
+    try {
+      return Path.of(text);
+    } catch (InvalidPathException e) {
+      throw new UsageException("'%s' is not a path here: %s.".formatted(text, e.getReason()), e);
+    }
+  }
+
+  private static LogRange range(Arguments arguments) {
+    Optional<Long> only = id(arguments, Flag.TX);
+    return new LogRange(
+        time(arguments, FROM).orElse(LogRange.ALL.from()),
+        time(arguments, TO).orElse(LogRange.ALL.to()),
+        only.or(() -> id(arguments, FROM_XID)).orElse(LogRange.ALL.fromId()),
+        only.or(() -> id(arguments, TO_XID)).orElse(LogRange.ALL.toId()));
+  }
+
+  private static Optional<Instant> time(Arguments arguments, Flag flag) {
+    return arguments
+        .value(flag)
+        .map(
+            text ->
+                Selections.duration(text)
+                    .map(Instant.now()::minus)
+                    .or(() -> Selections.time(text))
+                    .orElseThrow(
+                        () ->
+                            Arguments.bad(
+                                flag, text, "a time such as 10m, 14:30 or 2027-01-02T14:30")));
+  }
+
+  private static Optional<Long> id(Arguments arguments, Flag flag) {
+    Optional<String> text = arguments.value(flag);
+    if (text.isPresent() && !text.get().matches("\\d{1,18}")) {
+      throw Arguments.bad(flag, text.get(), "a transaction's number");
+    }
+    return text.map(Long::valueOf);
+  }
+
+  private static void list(Mine mine, Console console) {
+    List<Segment> segments;
+    try (Progress progress = new Progress(console)) {
+      segments = mine.segments(progress);
+    }
+    DateTimeFormatter clock =
+        DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS").withZone(ZoneId.systemDefault());
+    String columns = "%-24s  %-23s  %-23s  %-21s  %7s  %s";
+    console.print(
+        columns
+                .formatted("Segment", "First commit", "Last commit", "Transactions", "Commits", "")
+                .strip()
+            + "\n");
+    for (Segment segment : segments) {
+      Commits commits = segment.commits();
+      String line =
+          commits == null
+              ? columns.formatted(segment.name(), "-", "-", "-", 0, segment.remark())
+              : columns.formatted(
+                  segment.name(),
+                  clock.format(commits.from()),
+                  clock.format(commits.to()),
+                  commits.fromId() + ".." + commits.toId(),
+                  commits.count(),
+                  segment.remark());
+      console.print(TerminalText.escape(line.strip()) + "\n");
+    }
+  }
+
+  private static void summarize(Dig dig, Findings findings, Console console) {
+    Summary summary = findings.summary();
+    console.tell(dig.extent());
+    console.tell(
+        summary.total() == 0
+            ? "Found no changes."
+            : "Found %s. %s.".formatted(Ending.count(summary.total(), "operation"), summary));
+    if (dig.unattributed() > 0) {
+      console.tell(
+          "Unknown: the table of %s.".formatted(Ending.count(dig.unattributed(), "WAL record")));
+    }
+    if (findings.unknownRows() > 0) {
+      console.tell(
+          "Unknown: the old or new row of %s. Earlier segments may hold them."
+              .formatted(Ending.count(findings.unknownRows(), "operation")));
+    }
+    findings
+        .unknownValues()
+        .forEach(
+            (column, count) ->
+                console.tell(
+                    "Unknown: %s in %s.".formatted(column, Ending.count(count, "operation"))));
+  }
+
+  /**
+   * A bar that gives way to whatever else is written to its terminal. The reader's thread moves it.
+   */
+  private static final class Progress implements DoubleConsumer, AutoCloseable {
+    private final Console console;
+    private final ProgressBar bar;
+    private boolean isClosed;
+
+    Progress(Console console) {
+      this.console = console;
+      this.bar = new ProgressBar(console, "Reading the WAL", STEPS);
+    }
+
+    @Override
+    public synchronized void accept(double done) {
+      if (!isClosed) {
+        bar.show((long) (done * STEPS));
+      }
+    }
+
+    synchronized void tell(Notice notice) {
+      bar.close();
+      console.tell(notice);
+    }
+
+    Output around(Output output, boolean printsAtEnd) {
+      return new ForwardingOutput(output) {
+        private boolean hasBegun = printsAtEnd;
+
+        @Override
+        public void operation(Operation operation) {
+          if (!hasBegun && Screen.outIsTerminal()) {
+            close();
+          }
+          hasBegun = true;
+          super.operation(operation);
+        }
+
+        @Override
+        public void notice(Notice notice) {
+          synchronized (Progress.this) {
+            bar.close();
+            super.notice(notice);
+          }
+        }
+
+        @Override
+        public void finish() {
+          close();
+          super.finish();
+        }
+      };
+    }
+
+    @Override
+    public synchronized void close() {
+      if (!isClosed) {
+        isClosed = true;
+        bar.close();
+      }
+    }
+  }
+}

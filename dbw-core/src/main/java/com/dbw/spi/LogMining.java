@@ -1,0 +1,101 @@
+package com.dbw.spi;
+
+import com.dbw.Database;
+import com.dbw.Output;
+import com.dbw.TableName;
+import com.dbw.feed.View;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads past changes from a database's own log. A dialect offers this as a {@link
+ * java.util.ServiceLoader} service. Nothing here changes the database that is mined.
+ */
+public interface LogMining {
+  /** Returns the {@link Dialect#type()} whose logs it reads. */
+  String type();
+
+  /** Returns the log that a server still holds. It ends where the server is when first read. */
+  Log log(Link link);
+
+  /**
+   * Returns a log that was copied.
+   *
+   * @param files may include others than the log's, which are passed over
+   */
+  Log log(List<Path> files);
+
+  /** Reads the dictionary of a database as it is now. */
+  Dictionary dictionary(Link link);
+
+  /** Reads a dictionary that this or an earlier release saved. */
+  Dictionary dictionary(Path file);
+
+  /** A log, which is used by one thread at a time. Progress goes from 0 to 1. */
+  interface Log extends AutoCloseable {
+    /** Reads the whole log, and describes its files in order. */
+    List<Segment> segments(DoubleConsumer progress);
+
+    /** Reads the whole log, to learn what was committed in a range, and what the tables were. */
+    Survey survey(Dictionary dictionary, LogRange range, DoubleConsumer progress);
+
+    @Override
+    void close();
+  }
+
+  /** What the log's bytes mean: a database's tables and types at one moment. */
+  interface Dictionary {
+    Database database();
+
+    /** Writes it, in a format that has a version. */
+    void save(OutputStream out) throws IOException;
+
+    /** Returns what prints scripts for these tables. */
+    Replayer replayer();
+
+    /**
+     * Creates a table and fills it with operations, all or nothing.
+     *
+     * @param shown what of each operation may be stored
+     * @param feed sends whole operations to the output that it is given
+     */
+    void store(Link into, String table, View shown, Consumer<Output> feed);
+  }
+
+  /** A log that has been read once. */
+  interface Survey {
+    /** Returns every name that a table whose changes are logged has had. */
+    Set<TableName> tables();
+
+    /** Says, in one sentence, how far the log reaches. */
+    String extent();
+
+    /** Tells whether changes of the range may be missing because the log is damaged. */
+    boolean isDamaged();
+
+    /** Returns how many records its sources have left out, since their table is not known. */
+    long unattributed();
+
+    /** Returns the range's changes to the tables that have had a wanted name, in commit order. */
+    AuditSource source(Predicate<TableName> wanted, DoubleConsumer progress);
+  }
+
+  /**
+   * One file of a log.
+   *
+   * @param commits null if no transaction committed in it
+   * @param remark what is wrong with it, or why it holds nothing; else empty
+   */
+  record Segment(String name, @Nullable Commits commits, String remark) {}
+
+  /** How many transactions committed, their earliest and latest time, and lowest and highest id. */
+  record Commits(long count, Instant from, Instant to, long fromId, long toId) {}
+}

@@ -1,0 +1,135 @@
+package com.dbw.postgres.wal;
+
+import com.dbw.Operation;
+import com.dbw.postgres.wal.heap.Heap.Change;
+import com.dbw.postgres.wal.log.Scratch;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes of transactions that have not reached their commit. Beyond a limit, they wait on
+ * disk.
+ */
+final class Backlog implements AutoCloseable {
+  private static final int BLOCK = 1 << 18;
+  private static final int MOST_IN_MEMORY = 8 << 20;
+  private static final int HEADER = 26;
+  private static final Operation.Kind[] KINDS = Operation.Kind.values();
+
+  private final Map<Integer, Queue> open = new HashMap<>();
+  private final Scratch disk = new Scratch();
+  private long inMemory;
+  private int blocksOnDisk;
+
+  /**
+   * A change. Its tuples follow each other in the bytes; one that it lacks has no length.
+   *
+   * @param at where the old tuple starts
+   */
+  record Entry(
+      Operation.Kind kind,
+      long file,
+      long lsn,
+      boolean keyOnly,
+      byte[] bytes,
+      int at,
+      int beforeLength,
+      int afterLength) {}
+
+  /** Some entries: in memory, or at a position on disk. */
+  private record Block(byte @Nullable [] bytes, long position, int length) {}
+
+  void add(int xid, long lsn, Change change) {
+    open.computeIfAbsent(xid, any -> new Queue()).add(lsn, change);
+  }
+
+  /**
+   * Returns the changes of a transaction, if it has any. They must be read before more are added.
+   */
+  @Nullable Queue remove(int xid) {
+    return open.remove(xid);
+  }
+
+  @Override
+  public void close() {
+    disk.close();
+  }
+
+  /** One transaction's changes, in order. */
+  final class Queue {
+    private final Deque<Block> blocks = new ArrayDeque<>(1);
+    private ByteBuffer tail = ByteBuffer.allocate(0);
+    private ByteBuffer head = tail;
+
+    @Nullable Entry next() {
+      if (!head.hasRemaining()) {
+        seal(false);
+        Block block = blocks.poll();
+        if (block == null) {
+          return null;
+        }
+        head = ByteBuffer.wrap(load(block), 0, block.length);
+      }
+      Operation.Kind kind = KINDS[head.get()];
+      Entry entry =
+          new Entry(
+              kind,
+              head.getLong(),
+              head.getLong(),
+              head.get() != 0,
+              head.array(),
+              head.position() + 8,
+              head.getInt(),
+              head.getInt());
+      head.position(entry.at + entry.beforeLength + entry.afterLength);
+      return entry;
+    }
+
+    private void add(long lsn, Change change) {
+      byte[] before = Objects.requireNonNullElse(change.before(), head.array());
+      byte[] after = Objects.requireNonNullElse(change.after(), head.array());
+      int size = HEADER + before.length + after.length;
+      if (tail.remaining() < size) {
+        int capacity = Math.max(size, Math.min(BLOCK, 4 * tail.capacity()));
+        seal(inMemory > MOST_IN_MEMORY);
+        tail = ByteBuffer.allocate(capacity);
+      }
+      tail.put((byte) change.kind().ordinal())
+          .putLong(change.file())
+          .putLong(lsn)
+          .put((byte) (change.keyOnly() ? 1 : 0));
+      tail.putInt(before.length).putInt(after.length).put(before).put(after);
+    }
+
+    private void seal(boolean toDisk) {
+      int length = tail.position();
+      if (length > 0) {
+        blocks.add(
+            toDisk
+                ? new Block(null, disk.append(tail.array(), length), length)
+                : new Block(tail.array(), 0, length));
+        blocksOnDisk += toDisk ? 1 : 0;
+        inMemory += toDisk ? 0 : length;
+        tail = ByteBuffer.allocate(0);
+      }
+    }
+
+    private byte[] load(Block block) {
+      if (block.bytes != null) {
+        inMemory -= block.length;
+        return block.bytes;
+      }
+      byte[] bytes = new byte[block.length];
+      disk.read(block.position, bytes, bytes.length);
+      if (--blocksOnDisk == 0) {
+        disk.close();
+      }
+      return bytes;
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package com.dbw.postgres.wal;
+
+import com.dbw.postgres.wal.log.Segments;
+import com.dbw.postgres.wal.log.WalReader;
+
+/**
+ * A place where the log cannot be read.
+ *
+ * @param reason what is wrong with the segment, such as "is missing"
+ * @param resumption where it goes on, or -1
+ */
+record Gap(long position, String segment, String reason, long resumption) {
+  static Gap of(Segments segments, WalReader.Stop stop, long resumption) {
+    long lsn = stop.position();
+    String place = " at %s (byte %d)".formatted(Segments.position(lsn), lsn - segments.start(lsn));
+    String reason =
+        switch (stop.cause()) {
+          case MISSING -> "is missing";
+          case TRUNCATED -> "is truncated";
+          case RECYCLED -> "was recycled, and holds other WAL than its name says";
+          case UNWRITTEN, END -> "is blank";
+          case DAMAGED -> "is damaged";
+        };
+    return new Gap(lsn, segments.name(lsn), reason + place, resumption);
+  }
+
+  String message() {
+    return "Segment %s %s. %s Look for a whole copy of it in an archive or on a standby."
+        .formatted(
+            segment,
+            reason,
+            resumption < 0
+                ? "Nothing after that can be read."
+                : "Reading goes on at " + Segments.position(resumption) + ".");
+  }
+}

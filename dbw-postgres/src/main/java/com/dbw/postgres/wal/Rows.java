@@ -1,0 +1,101 @@
+package com.dbw.postgres.wal;
+
+import com.dbw.Operation.Kind;
+import com.dbw.Row;
+import com.dbw.Value;
+import com.dbw.postgres.wal.catalog.Shape;
+import com.dbw.postgres.wal.log.Unreadable;
+import com.dbw.postgres.wal.value.Tuple;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The old and new row of one change. */
+final class Rows {
+  private final Shape shape;
+  private final Value[] before;
+  private final Value[] after;
+  private final Kind kind;
+  private boolean fits;
+
+  /**
+   * Reads a change.
+   *
+   * @param isWhole whether all of its transaction is in the log
+   */
+  Rows(Shape shape, Backlog.Entry change, boolean isWhole, Tuple.OutOfLine outOfLine) {
+    this.shape = shape;
+    this.kind = change.kind();
+    this.fits = shape.fits();
+    int count = shape.table().columns().size();
+    this.before = new Value[count];
+    this.after = new Value[count];
+    Tuple old = split(change.bytes(), change.at(), change.beforeLength());
+    Tuple fresh = split(change.bytes(), change.at() + change.beforeLength(), change.afterLength());
+    for (int i = 0; i < count; i++) {
+      Value fixed = shape.fixed(i);
+      if (fixed != null) {
+        before[i] = fixed;
+        after[i] = fixed;
+        continue;
+      }
+      int source = shape.source(i);
+      before[i] =
+          old != null && change.keyOnly() && old.isNull(source)
+              ? Value.Absent.UNKNOWN
+              : value(old, i, outOfLine);
+      boolean isSame = old != null && fresh != null && old.isSame(source, fresh);
+      after[i] = isSame ? before[i] : value(fresh, i, outOfLine);
+      if (isSame && before[i].isUnknown()) {
+        before[i] = Value.Absent.UNNEEDED;
+        after[i] = Value.Absent.UNNEEDED;
+      } else if (isWhole
+          && kind == Kind.UPDATE
+          && after[i].isUnknown()
+          && fresh != null
+          && fresh.isOutOfReach(source, outOfLine)) {
+        // A new value's chunks would be in the log, so this is the old one, which REPLICA
+        // IDENTITY FULL logs in line.
+        after[i] = before[i];
+      }
+    }
+  }
+
+  @Nullable Row before() {
+    return kind == Kind.INSERT ? null : new Row(shape.table(), List.of(before));
+  }
+
+  @Nullable Row after() {
+    return kind == Kind.DELETE ? null : new Row(shape.table(), List.of(after));
+  }
+
+  /** Returns about how much text the rows hold, which a tuple's length does not tell. */
+  long characters() {
+    long sum = 0;
+    for (int i = 0; i < before.length; i++) {
+      sum += before[i].toString().length() + after[i].toString().length();
+    }
+    return sum;
+  }
+
+  /** Tells whether the dictionary describes these tuples. */
+  boolean fits() {
+    return fits;
+  }
+
+  private Value value(@Nullable Tuple tuple, int position, Tuple.OutOfLine outOfLine) {
+    if (tuple == null) {
+      return Value.Absent.UNKNOWN;
+    }
+    int source = shape.source(position);
+    return tuple.lacks(source) ? shape.missing(position) : tuple.get(source, outOfLine);
+  }
+
+  private @Nullable Tuple split(byte[] bytes, int at, int length) {
+    try {
+      return length == 0 ? null : shape.split(bytes, at, length);
+    } catch (Unreadable e) {
+      fits = false;
+      return null;
+    }
+  }
+}

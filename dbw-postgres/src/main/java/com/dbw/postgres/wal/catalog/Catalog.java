@@ -1,0 +1,135 @@
+package com.dbw.postgres.wal.catalog;
+
+import com.dbw.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog's rows at any position of one unbroken stretch of the log. */
+public final class Catalog {
+  private final Snapshot snapshot;
+  private final long end;
+  private final Map<Long, Fact> saved;
+  private final IntPredicate isUnseen;
+  private final List<Blur> blurs;
+  private final Map<Long, NavigableMap<Long, Edit>> edits = new HashMap<>();
+  private final TreeSet<Long> positions = new TreeSet<>();
+
+  /** A change to a row of a catalog. A row that is not there is null. */
+  record Edit(long lsn, int xid, long key, @Nullable Fact before, @Nullable Fact after) {}
+
+  /** A change to a relation, or with 0 to any, that could not be read. */
+  record Blur(long lsn, long relation) {}
+
+  /**
+   * Makes the catalog of the stretch that ends at a position.
+   *
+   * @param committed the edits from its start on, in order of commit
+   * @param isUnseen tells whether a transaction may have changed the catalog after the stretch
+   */
+  Catalog(
+      Snapshot snapshot,
+      Map<Long, Fact> saved,
+      long end,
+      List<Edit> committed,
+      List<Blur> blurs,
+      IntPredicate isUnseen) {
+    this.end = end;
+    this.snapshot = snapshot;
+    this.saved = saved;
+    this.blurs = blurs;
+    this.isUnseen = isUnseen;
+    for (Edit edit : committed) {
+      edits.computeIfAbsent(edit.key, key -> new TreeMap<>()).put(edit.lsn, edit);
+      positions.add(edit.lsn);
+    }
+    blurs.forEach(blur -> positions.add(blur.lsn));
+  }
+
+  Snapshot snapshot() {
+    return snapshot;
+  }
+
+  /**
+   * Returns a row as a change at a position saw it. Altering a table locks it until the commit, so
+   * the edit's own position tells whether it came first.
+   */
+  @Nullable Fact at(SystemTable table, long id, int attribute, long lsn) {
+    long key = table.key(id, attribute);
+    NavigableMap<Long, Edit> history = edits.get(key);
+    if (history == null) {
+      return saved.get(key);
+    }
+    Map.Entry<Long, Edit> last = history.floorEntry(lsn);
+    Map.Entry<Long, Edit> next = history.higherEntry(lsn);
+    return next != null && (last == null || next.getKey() < end)
+        ? next.getValue().before
+        : Objects.requireNonNull(last).getValue().after;
+  }
+
+  @Nullable Fact relation(long oid, long lsn) {
+    return at(SystemTable.PG_CLASS, oid, 0, lsn);
+  }
+
+  List<Fact> attributes(long relation, long lsn) {
+    return IntStream.iterate(1, number -> number + 1)
+        .mapToObj(number -> at(SystemTable.PG_ATTRIBUTE, relation, number, lsn))
+        .takeWhile(Objects::nonNull)
+        .toList();
+  }
+
+  TableName name(Fact relation, long lsn) {
+    Fact schema = at(SystemTable.PG_NAMESPACE, relation.number("relnamespace"), 0, lsn);
+    return new TableName(
+        schema == null ? relation.text("relnamespace") : schema.text("nspname"),
+        relation.text("relname"));
+  }
+
+  /** Returns the topmost table of which a relation is a partition, or else the relation. */
+  Fact root(Fact relation, long lsn) {
+    Fact root = relation;
+    // Bounded, since a damaged dictionary could hold a cycle.
+    for (int depth = 0; depth < 1000 && root.is("relispartition"); depth++) {
+      Fact link = at(SystemTable.PG_INHERITS, root.id(), 0, lsn);
+      Fact parent = link == null ? null : relation(link.number("inhparent"), lsn);
+      if (parent == null) {
+        break;
+      }
+      root = parent;
+    }
+    return root;
+  }
+
+  /** Tells whether a row is known only from after the stretch, and may have changed in between. */
+  boolean isDoubtful(Fact fact) {
+    NavigableMap<Long, Edit> history = edits.get(fact.key());
+    return history == null ? isUnseen.test(fact.writer()) : history.firstKey() >= end;
+  }
+
+  /**
+   * Tells whether an unreadable change to a relation lies between a position and the dictionary.
+   */
+  boolean isBlurred(long relation, long lsn) {
+    return blurs.stream()
+        .anyMatch(
+            blur ->
+                (blur.relation == 0 || blur.relation == relation)
+                    && (lsn < blur.lsn) != (snapshot.position() < blur.lsn));
+  }
+
+  /** Returns the position of the last edit up to a position. Nothing changes until the next. */
+  long editAtOrBefore(long lsn) {
+    return Objects.requireNonNullElse(positions.floor(lsn), 0L);
+  }
+
+  long editAfter(long lsn) {
+    return Objects.requireNonNullElse(positions.higher(lsn), Long.MAX_VALUE);
+  }
+}

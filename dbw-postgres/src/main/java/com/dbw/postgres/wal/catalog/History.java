@@ -1,0 +1,203 @@
+package com.dbw.postgres.wal.catalog;
+
+import com.dbw.Operation;
+import com.dbw.TableName;
+import com.dbw.Value;
+import com.dbw.postgres.wal.catalog.Catalog.Blur;
+import com.dbw.postgres.wal.catalog.Catalog.Edit;
+import com.dbw.postgres.wal.catalog.Snapshot.Type;
+import com.dbw.postgres.wal.heap.Heap;
+import com.dbw.postgres.wal.heap.Heap.Change;
+import com.dbw.postgres.wal.log.Commit;
+import com.dbw.postgres.wal.log.Unreadable;
+import com.dbw.postgres.wal.log.WalRecord;
+import com.dbw.postgres.wal.value.Field;
+import com.dbw.postgres.wal.value.Tuple;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the changes to the catalog, whose tables are logged like any other. */
+public final class History implements Heap.Listener {
+  private static final Set<String> KINDS = Set.of("r", "p", "t", "m", "c");
+
+  private final Snapshot snapshot;
+  private final Catalog plain;
+  private final Map<Long, Fact> saved = new HashMap<>();
+  private final Map<Long, Type> types = new HashMap<>();
+  private final Map<Long, Layout> layouts = new HashMap<>();
+  private final Set<Long> ignored = new HashSet<>();
+  private final Map<Integer, List<Edit>> open = new HashMap<>();
+  private final Map<Integer, List<Blur>> unread = new HashMap<>();
+  private final List<Edit> edits = new ArrayList<>();
+  private final List<Blur> blurs = new ArrayList<>();
+
+  private record Layout(SystemTable table, Field[] fields, List<Integer> indexes) {}
+
+  public History(Snapshot snapshot) {
+    this.snapshot = snapshot;
+    snapshot.facts().forEach(fact -> saved.put(fact.key(), fact));
+    snapshot.types().forEach(type -> types.put(type.oid(), type));
+    this.plain = new Catalog(snapshot, saved, 0, List.of(), List.of(), xid -> false);
+    for (SystemTable table : SystemTable.values()) {
+      List<Fact> attributes = plain.attributes(table.oid(), 0);
+      List<String> names = attributes.stream().map(each -> each.text("attname")).toList();
+      layouts.put(
+          snapshot.file(Objects.requireNonNull(plain.relation(table.oid(), 0))),
+          new Layout(
+              table,
+              new Decoders(types, plain, 0).fields(attributes),
+              table.columns().stream().map(names::indexOf).toList()));
+    }
+  }
+
+  /** Returns the names of the dictionary's own tables. */
+  public List<TableName> tables() {
+    return snapshot.facts().stream()
+        .filter(
+            fact -> fact.table() == SystemTable.PG_CLASS && fact.id() >= Relations.FIRST_USER_OID)
+        .map(relation -> plain.name(relation, 0))
+        .toList();
+  }
+
+  @Override
+  public Heap.Use use(long file) {
+    return layouts.containsKey(file) ? Heap.Use.ROWS : Heap.Use.NONE;
+  }
+
+  @Override
+  public void changed(WalRecord record, Change change) {
+    Layout layout = Objects.requireNonNull(layouts.get(change.file()));
+    Fact before = fact(layout, change.before(), 0);
+    Fact after = fact(layout, change.after(), record.xid());
+    if ((before == null && change.kind() != Operation.Kind.INSERT)
+        || (after == null && change.kind() != Operation.Kind.DELETE)) {
+      // The commit names the relations that it altered, but not the users of a label.
+      List<Blur> own = unread.computeIfAbsent(record.xid(), xid -> new ArrayList<>());
+      own.add(new Blur(record.lsn(), layout.table == SystemTable.PG_ENUM ? 0 : -1));
+      return;
+    }
+    before = before != null && matters(before) ? before : null;
+    after = after != null && matters(after) ? after : null;
+    Fact either = after != null ? after : before;
+    if (either != null
+        && (before == null
+            || after == null
+            || !before.values().equals(after.values())
+            || isSaved(after))) {
+      open.computeIfAbsent(record.xid(), xid -> new ArrayList<>())
+          .add(new Edit(record.lsn(), record.xid(), either.key(), before, after));
+    }
+  }
+
+  /** Notes that pg_class or pg_attribute has moved to another file, where it is not followed. */
+  public void remapped(long lsn) {
+    blurs.add(new Blur(lsn, 0));
+  }
+
+  /** Makes the changes of a transaction count. */
+  public void committed(Commit commit) {
+    if (open.isEmpty() && unread.isEmpty()) {
+      return;
+    }
+    for (int xid :
+        IntStream.concat(IntStream.of(commit.xid()), IntStream.of(commit.subtransactions()))
+            .toArray()) {
+      for (Edit edit : Objects.requireNonNullElse(open.remove(xid), List.<Edit>of())) {
+        edits.add(edit);
+        if (movesCatalog(edit)) {
+          remapped(edit.lsn());
+        }
+      }
+      for (Blur blur : Objects.requireNonNullElse(unread.remove(xid), List.<Blur>of())) {
+        blurs.add(blur);
+        IntStream.of(commit.altered())
+            .distinct()
+            .forEach(oid -> blurs.add(new Blur(blur.lsn(), Integer.toUnsignedLong(oid))));
+      }
+    }
+  }
+
+  /**
+   * Returns the catalog of an unbroken stretch of the log.
+   *
+   * @param isUnseen tells whether a transaction may have changed the catalog after the stretch
+   */
+  public Catalog catalog(long start, long end, IntPredicate isUnseen) {
+    long from = Math.min(start, snapshot.position());
+    List<Edit> own =
+        edits.stream()
+            .filter(edit -> edit.lsn() >= from && edit.lsn() < Math.max(end, snapshot.position()))
+            .toList();
+    return new Catalog(snapshot, saved, end, own, blurs, isUnseen);
+  }
+
+  /** Returns the relations, given each stretch's catalog by its start. */
+  public Relations relations(NavigableMap<Long, Catalog> catalogs) {
+    return new Relations(snapshot, types, edits, catalogs);
+  }
+
+  /** An edit that changes nothing of interest still explains the dictionary's row. */
+  private boolean isSaved(Fact fact) {
+    Fact last = saved.get(fact.key());
+    return last != null && last.writer() == fact.writer();
+  }
+
+  private boolean movesCatalog(Edit edit) {
+    return edit.before() != null
+        && edit.after() != null
+        && edit.after().table() == SystemTable.PG_CLASS
+        && snapshot.file(edit.before()) != snapshot.file(edit.after())
+        && (layouts.containsKey(snapshot.file(edit.before()))
+            || layouts.containsKey(snapshot.file(edit.after())));
+  }
+
+  /**
+   * Temporary tables and indexes are left out, since some applications make them by the million.
+   */
+  private boolean matters(Fact fact) {
+    return switch (fact.table()) {
+      case PG_CLASS -> {
+        boolean matters =
+            KINDS.contains(fact.text("relkind")) && !fact.text("relpersistence").equals("t");
+        if (matters || fact.writer() == 0) {
+          ignored.remove(fact.id());
+        } else {
+          ignored.add(fact.id());
+        }
+        yield matters;
+      }
+      case PG_ATTRIBUTE -> fact.number("attnum") > 0 && !ignored.contains(fact.id());
+      case PG_INDEX -> fact.is("indisprimary") && !ignored.contains(fact.id());
+      case PG_ENUM, PG_NAMESPACE, PG_INHERITS -> true;
+    };
+  }
+
+  private static @Nullable Fact fact(Layout layout, byte @Nullable [] bytes, int writer) {
+    if (bytes == null) {
+      return null;
+    }
+    try {
+      Tuple tuple = new Tuple(layout.fields, bytes, 0, bytes.length);
+      List<String> values = new ArrayList<>();
+      for (int index : layout.indexes) {
+        Value value = tuple.get(index);
+        boolean isDefault =
+            layout.table == SystemTable.PG_ATTRIBUTE && values.size() == layout.indexes.size() - 1;
+        Unreadable.unless(isDefault || value instanceof Value.Text);
+        values.add(value.isNull() ? "" : value.isUnknown() ? Fact.UNREAD : value.asString());
+      }
+      return new Fact(layout.table, writer, values);
+    } catch (Unreadable e) {
+      return null;
+    }
+  }
+}

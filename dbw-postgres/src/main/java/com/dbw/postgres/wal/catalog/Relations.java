@@ -1,0 +1,209 @@
+package com.dbw.postgres.wal.catalog;
+
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.postgres.wal.catalog.Catalog.Edit;
+import com.dbw.postgres.wal.catalog.Snapshot.Type;
+import com.dbw.postgres.wal.heap.Heap;
+import com.dbw.postgres.wal.store.ResultTable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Which table each of the log's files belonged to, and when. */
+public final class Relations {
+  /** Lower OIDs and file numbers are the server's own. */
+  static final long FIRST_USER_OID = 16_384;
+
+  private final Snapshot snapshot;
+  private final Map<Long, Type> types;
+  private final NavigableMap<Long, Catalog> catalogs;
+  private final Map<Long, Set<Long>> owners = new HashMap<>();
+  private final Map<Long, Set<TableName>> names = new HashMap<>();
+  private final Map<Long, Set<Long>> toastTables = new HashMap<>();
+  private final Map<Long, Integer> creators = new HashMap<>();
+  private final NavigableMap<Long, Long> truncations = new TreeMap<>();
+  private final Map<Long, Cached> shapes = new HashMap<>();
+  private final Map<Table, Table> tables = new HashMap<>();
+
+  private record Cached(long from, long to, @Nullable Shape shape, boolean isKnown) {}
+
+  Relations(
+      Snapshot snapshot,
+      Map<Long, Type> types,
+      List<Edit> edits,
+      NavigableMap<Long, Catalog> catalogs) {
+    this.snapshot = snapshot;
+    this.types = types;
+    this.catalogs = catalogs;
+    for (Fact fact : snapshot.facts()) {
+      note(fact, catalogs.firstKey());
+      note(fact, Long.MAX_VALUE);
+    }
+    for (Edit edit : edits) {
+      note(edit.before(), edit.lsn() - 1);
+      note(edit.after(), edit.lsn());
+    }
+    edits.forEach(this::noteNewFile);
+  }
+
+  /** Returns every name that a table whose rows are logged has had. */
+  public Set<TableName> names() {
+    return names.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+  }
+
+  /** Returns the use of each file that is known, given which tables are wanted. */
+  public Map<Long, Heap.Use> uses(Predicate<TableName> wanted) {
+    Set<Long> rows = new HashSet<>();
+    Set<Long> toasts = new HashSet<>();
+    names.forEach(
+        (oid, all) -> {
+          if (all.stream().anyMatch(wanted)) {
+            rows.add(oid);
+            toasts.addAll(toastTables.getOrDefault(oid, Set.of()));
+          }
+        });
+    Map<Long, Heap.Use> uses = new HashMap<>();
+    owners.forEach(
+        (file, oids) ->
+            uses.put(
+                file,
+                oids.stream().anyMatch(rows::contains)
+                    ? Heap.Use.ROWS
+                    : oids.stream().anyMatch(toasts::contains) ? Heap.Use.TOAST : Heap.Use.NONE));
+    return uses;
+  }
+
+  /** Tells whether a file is one of those with which a database starts. */
+  public static boolean isSystemFile(long file) {
+    return (file & 0xFFFFFFFFL) < FIRST_USER_OID;
+  }
+
+  /** Returns the new files of truncated tables, by the position at which each took over. */
+  public NavigableMap<Long, Long> truncations() {
+    return truncations;
+  }
+
+  /**
+   * Tells whether a transaction gave a table this file. Truncating it again then keeps the file.
+   */
+  public boolean isCreator(int xid, long file) {
+    return Objects.equals(creators.get(file), xid);
+  }
+
+  /** Tells whether a file belonged to a known relation at a position. */
+  public boolean isKnown(long file, long lsn) {
+    return cached(file, lsn).isKnown;
+  }
+
+  /** Returns the table that had a file at a position, unless it is none whose rows are shown. */
+  public @Nullable Shape shape(long file, long lsn) {
+    return cached(file, lsn).shape;
+  }
+
+  /** Returns the file that a relation had at a position, or 0. */
+  public long file(long oid, long lsn) {
+    Fact relation = catalog(lsn).relation(oid, lsn);
+    return relation == null ? 0 : snapshot.file(relation);
+  }
+
+  private Cached cached(long file, long lsn) {
+    Cached cached = shapes.get(file);
+    if (cached == null || lsn < cached.from || lsn >= cached.to) {
+      Catalog catalog = catalog(lsn);
+      Fact owner = owner(file, lsn);
+      cached =
+          new Cached(
+              Math.max(
+                  catalog.editAtOrBefore(lsn),
+                  Objects.requireNonNullElse(catalogs.floorKey(lsn), 0L)),
+              Math.min(
+                  catalog.editAfter(lsn),
+                  Objects.requireNonNullElse(catalogs.higherKey(lsn), Long.MAX_VALUE)),
+              owner != null && isShown(owner, lsn)
+                  ? new Shape(
+                      catalog,
+                      new Decoders(types, catalog, lsn),
+                      owner,
+                      lsn,
+                      table -> tables.computeIfAbsent(table, same -> same))
+                  : null,
+              owner != null);
+      shapes.put(file, cached);
+    }
+    return cached;
+  }
+
+  private @Nullable Fact owner(long file, long lsn) {
+    return owners.getOrDefault(file, Set.of()).stream()
+        .map(oid -> catalog(lsn).relation(oid, lsn))
+        .filter(relation -> relation != null && snapshot.file(relation) == file)
+        .findAny()
+        .orElse(null);
+  }
+
+  private Catalog catalog(long lsn) {
+    return Objects.requireNonNullElse(catalogs.floorEntry(lsn), catalogs.firstEntry()).getValue();
+  }
+
+  /** A rewrite fills a table of its own, whose file the real one then takes over. */
+  private boolean isShown(Fact relation, long lsn) {
+    Catalog catalog = catalog(lsn);
+    return relation.id() >= FIRST_USER_OID
+        && relation.text("relkind").equals("r")
+        && relation.text("relpersistence").equals("p")
+        && relation.number("relrewrite") == 0
+        && !"dbw".equals(catalog.name(relation, lsn).schema())
+        && !ResultTable.isOne(
+            catalog.attributes(relation.id(), lsn).stream()
+                .map(each -> each.text("attname"))
+                .toList());
+  }
+
+  private void note(@Nullable Fact fact, long lsn) {
+    if (fact != null
+        && fact.table() == SystemTable.PG_INHERITS) { // a table may have become a partition
+      note(catalog(lsn).relation(fact.id(), lsn), lsn);
+    } else if (fact != null && fact.table() == SystemTable.PG_CLASS) {
+      add(owners, snapshot.file(fact), fact.id());
+      add(toastTables, fact.id(), fact.number("reltoastrelid"));
+      // A new table's columns follow its row, so they are looked for later on too.
+      if (isShown(fact, lsn) && isShown(fact, Long.MAX_VALUE)) {
+        Catalog catalog = catalog(lsn);
+        add(names, fact.id(), catalog.name(fact, lsn));
+        add(names, fact.id(), catalog.name(catalog.root(fact, lsn), lsn));
+      }
+    }
+  }
+
+  /** Below wal_level=logical, all that tells of a TRUNCATE is a new file that no rewrite filled. */
+  private void noteNewFile(Edit edit) {
+    Fact before = edit.before();
+    Fact after = edit.after();
+    if (after == null || after.table() != SystemTable.PG_CLASS) {
+      return;
+    }
+    long file = snapshot.file(after);
+    if (before == null || snapshot.file(before) != file) {
+      creators.put(file, edit.xid());
+      if (before != null
+          && before.number("reltablespace") == after.number("reltablespace")
+          && after.number("relrewrite") == 0
+          && owner(file, edit.lsn() - 1) == null) {
+        truncations.put(edit.lsn(), file);
+      }
+    }
+  }
+
+  private static <T> void add(Map<Long, Set<T>> sets, long key, T item) {
+    sets.computeIfAbsent(key, any -> new HashSet<>()).add(item);
+  }
+}

@@ -1,0 +1,102 @@
+package com.dbw.postgres.wal.catalog;
+
+import com.dbw.postgres.sql.ExactValues;
+import com.dbw.postgres.sql.Resources;
+import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.wal.log.ServerFiles;
+import com.dbw.postgres.wal.log.WalRecord;
+import com.dbw.spi.Link;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A database's catalog at one moment. Saved dictionaries depend on its components' names.
+ *
+ * @param system the server's system identifier
+ * @param tablespace the database's default
+ * @param position how far the log had been written
+ * @param nextXid later than any transaction that it shows, with its epoch
+ */
+public record Snapshot(
+    String name,
+    long system,
+    int major,
+    long database,
+    long tablespace,
+    String encoding,
+    String walLevel,
+    long position,
+    long nextXid,
+    List<Type> types,
+    List<Fact> facts) {
+
+  /**
+   * A type.
+   *
+   * @param output the name of its built-in output function; "domain" for a domain; else empty
+   * @param inner a domain's base type, a range's or multirange's bounds, or a composite's relation
+   */
+  public record Type(
+      long oid,
+      String name,
+      String output,
+      int length,
+      String alignment,
+      String delimiter,
+      long inner) {}
+
+  /** Reads it with one statement, so that its parts agree. */
+  public static Snapshot read(Link link) {
+    List<String[]> rows =
+        new Sql(link)
+            .list(
+                ExactValues.each("set local ", "; ", true)
+                    + "set local jit = off; "
+                    + Resources.text(Snapshot.class, "snapshot.sql")
+                        .replace("${written}", ServerFiles.WRITTEN),
+                row -> Sql.texts(row, 1));
+    List<Type> types = new ArrayList<>();
+    List<Fact> facts = new ArrayList<>();
+    String[] server = {};
+    for (String[] row : rows) {
+      switch (row[0]) {
+        case "server" -> server = row;
+        case "type" ->
+            types.add(
+                new Type(
+                    Long.parseLong(row[1]),
+                    row[2],
+                    row[3],
+                    Integer.parseInt(row[4]),
+                    row[5],
+                    row[6],
+                    Long.parseLong(row[7])));
+        default ->
+            facts.add(
+                new Fact(
+                    SystemTable.valueOf(row[0]),
+                    Integer.parseUnsignedInt(row[1]),
+                    Arrays.asList(row).subList(2, row.length)));
+      }
+    }
+    return new Snapshot(
+        link.database().name(),
+        Long.parseLong(server[1]),
+        Integer.parseInt(server[2]),
+        Long.parseLong(server[3]),
+        Long.parseLong(server[4]),
+        server[5],
+        server[6],
+        Long.parseLong(server[7]),
+        Long.parseLong(server[8]),
+        types,
+        facts);
+  }
+
+  /** Returns the file of a row of pg_class. */
+  long file(Fact relation) {
+    long own = relation.number("reltablespace");
+    return WalRecord.file(own == 0 ? tablespace : own, relation.number("relfilenode"));
+  }
+}

@@ -1,0 +1,48 @@
+package com.dbw.postgres.wal.heap;
+
+import static com.dbw.postgres.wal.log.Bytes.i32;
+import static com.dbw.postgres.wal.log.Bytes.u32;
+import static com.dbw.postgres.wal.log.Bytes.u8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The chunks of out-of-line values that the log has held, as new tuples or in page images. */
+public final class Toast implements AutoCloseable {
+  private final Shelf chunks = new Shelf();
+
+  /** Returns a value's stored bytes, or null unless all are at hand. */
+  public byte @Nullable [] find(long file, long id, int size) {
+    // Not allocated at once, since a wrong size may be anything.
+    ByteArrayOutputStream value = new ByteArrayOutputStream(Math.min(size, 1 << 20));
+    for (int sequence = 0; value.size() < size; sequence++) {
+      ByteBuffer chunk = chunks.get(file, id << 32 | sequence);
+      if (chunk == null) {
+        return null;
+      }
+      value.writeBytes(chunk.array());
+    }
+    return value.size() == size ? value.toByteArray() : null;
+  }
+
+  /** Takes a tuple of a TOAST table: value, sequence, and bytes behind a four-byte header. */
+  void add(long file, byte @Nullable [] tuple) {
+    if (tuple != null && tuple.length > 4) {
+      int at = u8(tuple, 4) - Page.UNLOGGED;
+      int length = tuple.length - at - 12;
+      if (at > 0 && length > 0 && i32(tuple, at + 8) == (length + 4) << 2) {
+        chunks.put(
+            file,
+            u32(tuple, at) << 32 | u32(tuple, at + 4),
+            ByteBuffer.wrap(tuple, at + 12, length));
+      }
+    }
+  }
+
+  /** Forgets them all. It may be used again. */
+  @Override
+  public void close() {
+    chunks.close();
+  }
+}

@@ -1,0 +1,66 @@
+package com.dbw.postgres.wal.log;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.stream.IntStream;
+
+/**
+ * A commit record.
+ *
+ * @param subtransactions those that were not rolled back
+ * @param altered the relations whose cached definitions it made stale
+ */
+public record Commit(int xid, Instant at, int[] subtransactions, int[] altered) {
+  private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
+  private static final int[] NONE = {};
+  private static final int COMMIT_PREPARED = 0x30;
+  private static final int MESSAGE = 16;
+  private static final int RELATION_MESSAGE = -2;
+
+  /** Tells whether a record is one. */
+  public static boolean isOne(WalRecord record) {
+    int operation = record.info() & 0x70;
+    return record.manager() == WalRecord.TRANSACTION
+        && (operation == 0 || operation == COMMIT_PREPARED);
+  }
+
+  /** Reads one. Its optional parts do not come in the order of their bits. */
+  public static Commit of(WalRecord record) {
+    int parts = (record.info() & 0x80) != 0 ? record.mainInt(8) : 0;
+    int at = (parts & 1) != 0 ? 20 : 12;
+    int[] subtransactions = NONE;
+    int[] altered = NONE;
+    if ((parts & 2) != 0) {
+      int first = at + 4;
+      at = skip(record, at, 4);
+      subtransactions =
+          IntStream.range(0, (at - first) / 4).map(i -> record.mainInt(first + 4 * i)).toArray();
+    }
+    if ((parts & 4) != 0) { // dropped files
+      at = skip(record, at, 12);
+    }
+    if ((parts & 0x100) != 0) { // dropped statistics
+      at = skip(record, at, record.major() < 18 ? 12 : 16);
+    }
+    if ((parts & 8) != 0) {
+      int first = at + 4;
+      at = skip(record, at, MESSAGE);
+      altered =
+          IntStream.range(0, (at - first) / MESSAGE)
+              .map(i -> first + MESSAGE * i)
+              .filter(message -> (byte) record.mainInt(message) == RELATION_MESSAGE)
+              .map(message -> record.mainInt(message + 8))
+              .toArray();
+    }
+    int xid = (record.info() & 0x70) == COMMIT_PREPARED ? record.mainInt(at) : record.xid();
+    return new Commit(
+        xid, EPOCH.plus(record.mainLong(0), ChronoUnit.MICROS), subtransactions, altered);
+  }
+
+  /** Returns the offset after a counted list. */
+  private static int skip(WalRecord record, int at, int itemSize) {
+    long length = (long) record.mainInt(at) * itemSize;
+    record.main(at + 4, length);
+    return at + 4 + (int) length;
+  }
+}

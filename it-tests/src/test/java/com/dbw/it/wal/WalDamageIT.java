@@ -1,0 +1,139 @@
+package com.dbw.it.wal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.TestServer;
+import com.dbw.postgres.sql.Resources;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Spoiled segments. {@code -Ddbw.wal.rounds=N} makes the fuzzing longer. */
+class WalDamageIT {
+  private static final int FUZZ_ROUNDS = 120 * Integer.getInteger("dbw.wal.rounds", 1);
+  private static final List<String> SEGMENTS = new ArrayList<>();
+
+  @TempDir private static Path saved;
+  @TempDir private Path dir;
+
+  /** Three segments with the rows 1 to 3000, and a fourth with all that the parsers can read. */
+  @BeforeAll
+  static void write() throws Exception {
+    try (TestServer server = TestServer.start(Mined.DEFAULTS)) {
+      TestDatabase db = server.createDatabase();
+      db.execute(
+          "create table t (n int)", Writer.SCHEMA, Resources.text(WalDamageIT.class, "types.sql"));
+      for (int i = 0; i < 3; i++) {
+        SEGMENTS.add(Mined.newSegment(db));
+        db.execute(
+            "do $$ begin for n in %d .. %d loop insert into t values (n); commit; end loop; end $$"
+                .formatted(1000 * i + 1, 1000 * i + 1000));
+      }
+      SEGMENTS.add(Mined.newSegment(db));
+      db.executeAsSuperuser("alter role %s set wal_compression = on".formatted(db.owner()));
+      new Writer(db, 1, 25).call();
+      db.executeAsSuperuser("checkpoint");
+      db.execute("alter table item add more int default 1; truncate log");
+      new Writer(db, 2, 25).call();
+      // Without its bulk of random numbers.
+      db.execute(
+          Resources.text(WalDamageIT.class, "values.sql")
+              .replaceAll("generate_series\\((-1074|[01]), \\d{3,}", "generate_series(1, 9"));
+      Mined.saveDictionary(db, saved.resolve("dict"));
+      Mined.copy(db, SEGMENTS.get(0), saved.resolve("wal"));
+    }
+  }
+
+  @Test
+  void aTruncatedSegment() throws IOException {
+    try (RandomAccessFile file = middleSegment()) {
+      file.setLength(50_001);
+    }
+    assertGap("is truncated at 0/", "(byte 50001)");
+  }
+
+  @Test
+  void aDamagedSegment() throws IOException {
+    try (RandomAccessFile file = middleSegment()) {
+      file.seek(50_000);
+      file.writeLong(-1);
+      file.writeLong(-1);
+    }
+    assertGap("is damaged at 0/", "Reading goes on at");
+  }
+
+  @Test
+  void aRecycledSegment() throws IOException {
+    try (RandomAccessFile file = middleSegment()) {
+      file.write(Files.readAllBytes(dir.resolve(SEGMENTS.get(0))));
+    }
+    assertGap("was recycled", "(byte 0)");
+  }
+
+  @Test
+  void aRecycledSegmentAtTheEndIsOneKeptForLater() throws IOException {
+    Files.copy(original(0), dir.resolve(SEGMENTS.get(0)));
+    Files.copy(original(0), dir.resolve(SEGMENTS.get(1)));
+
+    Mined mined = Mined.offline(dir, saved.resolve("dict"));
+
+    assertThat(mined.operations()).hasSize(1000);
+    assertThat(mined.gaps()).isEmpty();
+  }
+
+  @Test
+  void fuzzedSegmentsNeitherCrashNorMislead() throws Exception {
+    Path log = saved.resolve("fuzz.log");
+    Process fuzzer =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx96m",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Fuzzer.class.getName(),
+                original(3).toString(),
+                saved.resolve("dict").toString(),
+                dir.toString(),
+                Integer.toString(FUZZ_ROUNDS))
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    try {
+      assertThat(fuzzer.waitFor(FUZZ_ROUNDS, TimeUnit.SECONDS)).as("ends within its time").isTrue();
+      assertThat(Files.readString(log)).matches("(?s).*\\d{3} operations, [1-9]\\d+ noticed\\s*");
+    } finally {
+      fuzzer.destroyForcibly();
+    }
+  }
+
+  private static Path original(int index) {
+    return saved.resolve("wal").resolve(SEGMENTS.get(index));
+  }
+
+  private RandomAccessFile middleSegment() throws IOException {
+    for (int i = 0; i < 3; i++) {
+      Files.copy(original(i), dir.resolve(SEGMENTS.get(i)));
+    }
+    return new RandomAccessFile(dir.resolve(SEGMENTS.get(1)).toFile(), "rw");
+  }
+
+  private void assertGap(String... words) {
+    Mined mined = Mined.offline(dir, saved.resolve("dict"));
+    List<Integer> rows =
+        mined.operations().stream().map(each -> each.after().get(0).asInt()).toList();
+
+    assertThat(mined.damaged()).isTrue();
+    assertThat(mined.gaps().get(0)).contains(SEGMENTS.get(1)).contains(words);
+    assertThat(rows).isSorted().doesNotHaveDuplicates().hasSizeLessThan(3000);
+    assertThat(rows).filteredOn(n -> n <= 1000 || n > 2000).hasSize(2000);
+  }
+}

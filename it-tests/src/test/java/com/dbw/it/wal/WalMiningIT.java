@@ -1,0 +1,177 @@
+package com.dbw.it.wal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.TestServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What mining knows, and what it says when it does not. */
+@Tag("contract")
+class WalMiningIT {
+  @AutoClose private static final TestServer SERVER = TestServer.start(Mined.DEFAULTS);
+
+  @AutoClose private final TestDatabase db = SERVER.createDatabase();
+  @TempDir private Path dir;
+
+  @Test
+  void truncatedRewrittenAndDroppedTablesAreStillRead() {
+    long first = Mined.nextId(db);
+    db.execute(
+        "create table t (id int primary key); create table u (id int)",
+        "insert into t values (1)",
+        "truncate t",
+        "insert into t values (2)",
+        "alter table t alter id type text",
+        "vacuum full t",
+        "delete from t",
+        "vacuum t",
+        "begin; create table v (id int); insert into v values (3); truncate v; commit",
+        "create materialized view m as select 1; create temp table x as select 1; create unlogged table y as select 1",
+        "drop table t");
+
+    Mined mined = Mined.online(db, first);
+
+    assertThat(mined.lines())
+        .containsExactly(
+            "INSERT t null -> {id=1}",
+            "TRUNCATE t null -> null",
+            "INSERT t null -> {id=2}",
+            "DELETE t {id=2} -> null",
+            "INSERT v null -> {id=3}",
+            "TRUNCATE v null -> null");
+    assertThat(mined.operations().get(0).key()).containsOnlyKeys("id");
+    assertThat(mined.notices()).isEmpty();
+  }
+
+  @Test
+  void rowsWhosePageImageIsEarlierAreUnknown() throws IOException {
+    db.execute(
+        "create table t (id int primary key, name text)",
+        "insert into t values (1, 'a'), (2, 'b')");
+    String segment = Mined.switchSegment(db);
+    db.execute(
+        "update t set name = 'c' where id = 1",
+        "delete from t where id = 2",
+        "insert into t values (3, 'd')");
+
+    Mined mined = offline(segment);
+
+    assertThat(mined.lines())
+        .containsExactly(
+            "UPDATE t {id=UNKNOWN, name=UNKNOWN} -> {id=UNKNOWN, name=UNKNOWN}",
+            "DELETE t {id=UNKNOWN, name=UNKNOWN} -> null",
+            "INSERT t null -> {id=3, name=d}");
+    assertThat(mined.gaps()).singleElement().asString().contains("may have begun before");
+  }
+
+  @Test
+  void aTransactionThatBeganBeforeTheFilesIsFlagged() throws Exception {
+    db.execute("create table t (id int)");
+    String segment;
+    try (Connection connection = db.connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("begin; insert into t values (1)");
+      segment = Mined.newSegment(db);
+      statement.execute("insert into t values (2); commit");
+    }
+
+    Mined mined = offline(segment);
+
+    assertThat(mined.lines()).containsExactly("INSERT t null -> {id=2}");
+    assertThat(mined.gaps()).singleElement().asString().contains("first changes may be missing");
+  }
+
+  @Test
+  void otherTypesAreUnknownBesideTheRest() {
+    long first = Mined.nextId(db);
+    db.execute(
+        "create table t (id int, q tsquery, r regclass[], after text)",
+        "insert into t values (1, 'a & b', '{t}', 'x')");
+
+    assertThat(Mined.online(db, first).lines())
+        .containsExactly("INSERT t null -> {id=1, q=UNKNOWN, r=UNKNOWN, after=x}");
+  }
+
+  @Test
+  void anOlderDictionaryFollowsTheMigrationsInTheWal() throws IOException {
+    db.execute("create table t (id int, a text)");
+    String segment = Mined.newSegment(db);
+    Path dictionary = Mined.saveDictionary(db, dir.resolve("dict"));
+    db.execute(
+        "alter table t rename a to b; alter table t add c int",
+        "insert into t values (1, 'x', 2)",
+        "create table u as select 3 as n");
+
+    Mined mined = Mined.offline(Mined.copy(db, segment, dir.resolve("wal")), dictionary);
+
+    assertThat(mined.lines())
+        .containsExactly("INSERT t null -> {id=1, b=x, c=2}", "INSERT u null -> {n=3}");
+    assertThat(mined.notices()).isEmpty();
+  }
+
+  @Test
+  void anOlderDictionaryThatNoLongerFitsIsNoticed() throws IOException {
+    db.execute("create table t (id int); create table u (id int)");
+    Path dictionary = Mined.saveDictionary(db, dir.resolve("dict"));
+    db.execute("alter table t add c int; alter table u alter id type text");
+    String segment = Mined.newSegment(db);
+    db.execute("insert into t values (1, 2)", "insert into u values ('abc')");
+
+    Mined mined = Mined.offline(Mined.copy(db, segment, dir.resolve("wal")), dictionary);
+
+    assertThat(mined.lines()).containsExactly("INSERT t null -> {id=UNKNOWN}");
+    assertThat(mined.gaps())
+        .satisfiesExactly(
+            gap -> assertThat(gap).contains("does not fit public.t"),
+            gap -> assertThat(gap).contains("has no such table"));
+  }
+
+  @Test
+  void aNewerDictionaryThatNoLongerFitsIsNoticed() throws IOException {
+    db.execute("create table t (id int, a text, b text)");
+    String segment = Mined.newSegment(db);
+    db.execute("insert into t values (1, 'a', 'b')");
+    Path folder = Mined.copy(db, segment, dir.resolve("wal"));
+    db.execute("alter table t rename a to c; alter table t rename b to a");
+
+    Mined mined = Mined.offline(folder, Mined.saveDictionary(db, dir.resolve("dict")));
+
+    assertThat(mined.lines()).containsExactly("INSERT t null -> {id=1, c=UNKNOWN, a=UNKNOWN}");
+    assertThat(mined.gaps()).singleElement().asString().contains("does not fit public.t");
+  }
+
+  @Test
+  void aCrashedTransactionIsLeftOut() throws Exception {
+    db.execute("create table t (id int)");
+    long first = Mined.nextId(db);
+    try (Connection connection = db.connect();
+        Statement statement = connection.createStatement()) {
+      statement.execute("begin; insert into t values (1)");
+      db.execute(
+          "insert into t values (2)", "begin; insert into t values (3); prepare transaction 'p'");
+      SERVER.crash();
+    }
+    SERVER.restart();
+    db.execute("insert into t values (4)", "commit prepared 'p'");
+
+    Mined mined = Mined.online(db, first);
+
+    assertThat(mined.lines())
+        .containsExactly(
+            "INSERT t null -> {id=2}", "INSERT t null -> {id=4}", "INSERT t null -> {id=3}");
+    assertThat(mined.notices()).isEmpty();
+  }
+
+  private Mined offline(String segment) throws IOException {
+    Path dictionary = Mined.saveDictionary(db, dir.resolve("dict"));
+    return Mined.offline(Mined.copy(db, segment, dir.resolve("wal")), dictionary);
+  }
+}
