@@ -16,6 +16,7 @@ final class Rows {
   private final Value[] after;
   private final Kind kind;
   private boolean fits;
+  private long characters;
 
   /**
    * Reads a change.
@@ -70,11 +71,7 @@ final class Rows {
 
   /** Returns about how much text the rows hold, which a tuple's length does not tell. */
   long characters() {
-    long sum = 0;
-    for (int i = 0; i < before.length; i++) {
-      sum += before[i].toString().length() + after[i].toString().length();
-    }
-    return sum;
+    return characters;
   }
 
   /** Tells whether the dictionary describes these tuples. */
@@ -87,7 +84,9 @@ final class Rows {
       return Value.Absent.UNKNOWN;
     }
     int source = shape.source(position);
-    return tuple.lacks(source) ? shape.missing(position) : tuple.get(source, outOfLine);
+    Value value = tuple.lacks(source) ? shape.missing(position) : tuple.get(source, outOfLine);
+    characters += value instanceof Value.Text known ? known.text().length() : 0;
+    return value;
   }
 
   private @Nullable Tuple split(byte[] bytes, int at, int length) {

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * commit.
  */
 final class WalSource implements AuditSource, Heap.Listener {
-  private static final int BATCH_EVENTS = 500;
+  private static final int BATCH_EVENTS = 256;
   private static final int BATCH_CHARACTERS = 1 << 20;
   private static final int BATCH_RECORDS = 100_000;
   private static final int TRUNCATE_FILE = 0x20;

@@ -113,17 +113,14 @@ public final class Heap implements AutoCloseable {
   }
 
   private void refresh(Block block) {
-    if (block.hasImage()) {
-      Page page = new Page(block.image());
-      if (listener.use(block.file()) == Use.TOAST) {
-        for (int slot = 1; slot <= page.slots(); slot++) {
-          toast.add(block.file(), page.get(slot));
-        }
-      } else {
-        pages.put(block.file(), block.number(), page);
+    if (listener.use(block.file()) == Use.TOAST) {
+      if (block.hasImage()) {
+        toast.addAll(block.file(), block.image());
       }
-    } else if (block.isNew() && listener.use(block.file()) == Use.ROWS) {
-      pages.put(block.file(), block.number(), new Page());
+    } else if (block.hasImage()) {
+      page(block).load(block.image());
+    } else if (block.isNew()) {
+      page(block).clear();
     }
   }
 
@@ -233,11 +230,11 @@ public final class Heap implements AutoCloseable {
 
   /** Returns a slot's new tuple. An image is taken after the change, so it has it already. */
   private byte @Nullable [] place(Block block, int slot, byte @Nullable [] logged) {
-    Page page = page(block);
-    if (!block.hasImage()) {
-      page.put(slot, logged);
+    if (block.hasImage()) {
+      return page(block).get(slot);
     }
-    return page.get(slot);
+    page(block).put(slot, logged);
+    return logged;
   }
 
   private Page page(Block block) {

@@ -3,11 +3,13 @@ package com.dbw.postgres.wal.heap;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Every page that the log has told of. Those not used lately wait on disk. */
 final class Pages implements AutoCloseable {
-  private static final int MOST_IN_MEMORY = 512;
+  /** Each takes about 12 kB. A smaller heap gets fewer. */
+  private static final long MOST_IN_MEMORY = Math.min(4096, Runtime.getRuntime().maxMemory() >> 16);
 
   private final Map<Key, Page> recent = new LinkedHashMap<>(16, 0.75f, true);
   private final Shelf shelf = new Shelf();
@@ -25,23 +27,19 @@ final class Pages implements AutoCloseable {
     }
   }
 
+  /** Returns a page, which is valid until the next call. */
   Page get(long file, int number) {
-    Page page = recent.get(new Key(file, number));
+    Key key = new Key(file, number);
+    Page page = recent.get(key);
     if (page == null) {
+      page = recent.size() < MOST_IN_MEMORY ? new Page() : evict();
       ByteBuffer packed = shelf.get(file, number);
-      page = packed == null ? new Page() : Page.unpack(packed);
-      put(file, number, page);
+      if (packed != null) {
+        page.unpack(packed);
+      }
+      recent.put(key, page);
     }
     return page;
-  }
-
-  void put(long file, int number, Page page) {
-    recent.put(new Key(file, number), page);
-    if (recent.size() > MOST_IN_MEMORY) {
-      Map.Entry<Key, Page> oldest = recent.entrySet().iterator().next();
-      shelf.put(oldest.getKey().file, oldest.getKey().number, oldest.getValue().pack());
-      recent.remove(oldest.getKey());
-    }
   }
 
   /** Forgets them all. It may be used again. */
@@ -49,5 +47,13 @@ final class Pages implements AutoCloseable {
   public void close() {
     recent.clear();
     shelf.close();
+  }
+
+  private Page evict() {
+    Key oldest = recent.keySet().iterator().next();
+    Page page = Objects.requireNonNull(recent.remove(oldest));
+    shelf.put(oldest.file, oldest.number, page.pack());
+    page.clear();
+    return page;
   }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** The chunks of out-of-line values that the log has held, as new tuples or in page images. */
 public final class Toast implements AutoCloseable {
   private final Shelf chunks = new Shelf();
+  private final Page page = new Page();
 
   /** Returns a value's stored bytes, or null unless all are at hand. */
   public byte @Nullable [] find(long file, long id, int size) {
@@ -24,6 +25,13 @@ public final class Toast implements AutoCloseable {
       value.writeBytes(chunk.array());
     }
     return value.size() == size ? value.toByteArray() : null;
+  }
+
+  void addAll(long file, byte[] image) {
+    page.load(image);
+    for (int slot = 1; slot <= Page.MOST_SLOTS; slot++) {
+      add(file, page.get(slot));
+    }
   }
 
   /** Takes a tuple of a TOAST table: value, sequence, and bytes behind a four-byte header. */

@@ -19,7 +19,9 @@ final class Floats {
     float value = Float.intBitsToFloat(i32(bytes, at));
     float size = Math.abs(value);
     if (!Float.isFinite(value) || value == 0) {
-      return special(value);
+      return plain(Float.toString(value));
+    } else if (size >= 1e-3f && size < 1e6f) {
+      return plain(NumberOutput.toString(value, true));
     }
     return format(
         value < 0,
@@ -33,7 +35,9 @@ final class Floats {
     double value = Double.longBitsToDouble(i64(bytes, at));
     double size = Math.abs(value);
     if (!Double.isFinite(value) || value == 0) {
-      return special(value);
+      return plain(Double.toString(value));
+    } else if (size >= 1e-3 && size < 1e7) {
+      return plain(NumberOutput.toString(value, true));
     }
     return format(
         value < 0,
@@ -43,8 +47,9 @@ final class Floats {
         15);
   }
 
-  private static String special(double value) {
-    return Double.toString(value).replace(".0", "");
+  /** Where neither Java nor the server writes an exponent, they differ in one thing only. */
+  private static String plain(String java) {
+    return java.endsWith(".0") ? java.substring(0, java.length() - 2) : java;
   }
 
   /**

@@ -98,6 +98,8 @@ final class Times {
   }
 
   private static StringBuilder two(StringBuilder text, long number) {
-    return (number < 10 ? text.append('0') : text).append(number);
+    return number < 100
+        ? text.append((char) ('0' + (int) number / 10)).append((char) ('0' + (int) number % 10))
+        : text.append(number);
   }
 }
