@@ -25,7 +25,7 @@ del "%DBW_BUILD_LOG%"
 :run
 set "DBW_CLASSPATH=%DBW_JAR%"
 if "%~1"=="demo" set "DBW_CLASSPATH=%DBW_JAR%;%DBW_ROOT%dbw-postgres\target\embedded\*"
-"%DBW_JAVA%" -Xms32m -Xmn16m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable %DBW_JAVA_OPTS% --enable-native-access=ALL-UNNAMED -cp "%DBW_CLASSPATH%" com.dbw.app.Dbw %*
+"%DBW_JAVA%" -Xms48m -Xmn32m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xlog:disable %DBW_JAVA_OPTS% --enable-native-access=ALL-UNNAMED -cp "%DBW_CLASSPATH%" com.dbw.app.Dbw %*
 if %errorlevel%==9009 goto noJava
 exit /b %errorlevel%
 

@@ -113,7 +113,7 @@ final class JsonDiff {
     if (key != null && isWord(key)) {
       path.append('.').append(key);
     } else {
-      path.append('[').append(key == null ? Integer.toString(index) : JsonValues.quote(key));
+      path.append('[').append(key == null ? Integer.toString(index) : JsonBuffer.quote(key));
       path.append(']');
     }
     if (a == null || b == null || !descend(a, b)) {

@@ -1,8 +1,9 @@
 package com.dbw.render;
 
-import static com.dbw.render.JsonValues.quote;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dbw.Column;
+import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
@@ -13,28 +14,25 @@ import com.dbw.Transaction;
 import com.dbw.Value;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.BitSet;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON object per line, in UTF-8. A failing stream gives an {@link UncheckedIOException}. */
 public final class JsonFormat implements Output {
-  private final Lines out;
-  private final StringBuilder line;
+  private final JsonBuffer out;
   private final boolean withQuery;
   private final Timestamps timestamps = Timestamps.iso();
+  private final StringBuilder scratch = new StringBuilder();
   private final TableCache<Shape> shapes = new TableCache<>();
   private final BitSet changed = new BitSet();
   private final BitSet unknown = new BitSet();
   private final BitSet masked = new BitSet();
 
-  private @Nullable Transaction transaction;
-  private String origin = "";
-  private String author = "";
-
   /** Makes a format whose lines have a {@code query} field only if {@code withQuery}. */
   public JsonFormat(OutputStream stream, boolean withQuery) {
-    this.out = new Lines(stream);
-    this.line = out.text;
+    this.out = new JsonBuffer(stream);
     this.withQuery = withQuery;
   }
 
@@ -44,28 +42,34 @@ public final class JsonFormat implements Output {
     if (shape == null) {
       shape = shapes.put(operation.table(), new Shape(operation.table()));
     }
-    remember(operation.transaction());
+    Transaction transaction = operation.transaction();
+    changed.clear();
     unknown.clear();
     masked.clear();
 
-    line.append("{\"no\":").append(operation.no()).append(origin);
-    timestamps.append(line, operation.at());
-    line.append(op(operation.kind())).append(shape.table).append(",\"key\":");
+    begin(Long.toString(operation.no()), transaction.database(), transaction.id(), operation.at());
+    out.raw(op(operation.kind()));
+    out.raw(shape.table);
+    out.raw(",\"key\":");
     row(shape, shape.key.length == 0 ? null : operation.row(), shape.key);
-    line.append(",\"before\":");
+    out.raw(",\"before\":");
     row(shape, operation.before(), shape.all);
-    line.append(",\"after\":");
-    row(shape, operation.after(), shape.all);
-    changed(shape, operation);
-    line.append(author);
-    query(operation.query());
+    out.raw(",\"after\":");
+    if (operation.kind() == Operation.Kind.UPDATE) {
+      updatedRow(shape, operation);
+      names(",\"changed\":[", shape, changed);
+    } else {
+      row(shape, operation.after(), shape.all);
+      out.raw(",\"changed\":null");
+    }
+    author(transaction.user(), transaction.app(), transaction.tag(), operation.query());
     if (!unknown.isEmpty()) {
       names(",\"unknown\":[", shape, unknown);
     }
     if (!masked.isEmpty()) {
       names(",\"masked\":[", shape, masked);
     }
-    line.append('}');
+    out.raw('}');
     out.endLine();
   }
 
@@ -74,14 +78,13 @@ public final class JsonFormat implements Output {
     if (notice.kind() == Notice.Kind.STATUS) {
       return;
     }
-    line.append("{\"no\":null").append(origin(notice.database().name(), null));
-    timestamps.append(line, notice.at());
-    line.append(notice.kind() == Notice.Kind.GAP ? "\",\"op\":\"gap\"" : "\",\"op\":\"watch\"")
-        .append(table(notice.table()))
-        .append(",\"key\":null,\"before\":null,\"after\":null,\"changed\":null")
-        .append(author(null, null, null));
-    query(null);
-    line.append(",\"message\":").append(quote(notice.message())).append('}');
+    begin("null", notice.database(), null, notice.at());
+    out.raw(notice.kind() == Notice.Kind.GAP ? "\",\"op\":\"gap\"" : "\",\"op\":\"watch\"");
+    out.raw(table(notice.table()));
+    out.raw(",\"key\":null,\"before\":null,\"after\":null,\"changed\":null");
+    author(null, null, null, null);
+    field(",\"message\":", notice.message());
+    out.raw('}');
     out.endLine();
   }
 
@@ -90,69 +93,95 @@ public final class JsonFormat implements Output {
     out.flush();
   }
 
-  @SuppressWarnings("ReferenceEquality") // Only a cache: an equal instance is worked out again.
-  private void remember(Transaction next) {
-    if (next != transaction) {
-      transaction = next;
-      origin = origin(next.database().name(), next.id());
-      author = author(next.user(), next.app(), next.tag());
+  private void begin(String no, Database database, @Nullable String transaction, Instant at) {
+    out.raw("{\"no\":");
+    out.raw(no);
+    field(",\"db\":", database.name());
+    field(",\"tx\":", transaction);
+    scratch.setLength(0);
+    timestamps.append(scratch.append(",\"at\":\""), at);
+    out.raw(scratch.toString());
+  }
+
+  private void author(
+      @Nullable String user, @Nullable String app, @Nullable String tag, @Nullable String query) {
+    field(",\"user\":", user);
+    field(",\"app\":", app);
+    field(",\"tag\":", tag);
+    if (withQuery) {
+      field(",\"query\":", query);
     }
+  }
+
+  private void field(String opening, @Nullable String text) {
+    out.raw(opening);
+    out.string(text);
   }
 
   private void row(Shape shape, @Nullable Row row, int[] positions) {
     if (row == null) {
-      line.append("null");
+      out.raw("null");
       return;
     }
-    line.append('{');
-    String[] fields = shape.firstFields;
+    long start = out.position();
+    out.raw('{');
     for (int position : positions) {
-      Value value = row.get(position);
-      if (value instanceof Value.Absent absent) {
-        if (absent.isUnknown()) {
-          unknown.set(position);
-          continue;
-        }
-        if (absent.isMasked()) {
-          masked.set(position);
-        }
-      }
-      line.append(fields[position]);
-      JsonValues.write(out, value, shape.kinds[position]);
-      fields = shape.laterFields;
+      shape.starts[position] = out.position();
+      column(shape, position, row.get(position), out.position() > start + 1);
     }
-    line.append('}');
+    shape.starts[shape.all.length] = out.position();
+    out.raw('}');
   }
 
-  private void changed(Shape shape, Operation operation) {
-    if (operation.kind() != Operation.Kind.UPDATE) {
-      line.append(",\"changed\":null");
-      return;
-    }
-    changed.clear();
-    for (int position : shape.all) {
-      if (operation.isChanged(position)) {
-        changed.set(position);
+  /** Most of an update's new row is its old one, which has just been written, and is copied. */
+  private void updatedRow(Shape shape, Operation update) {
+    Row before = Objects.requireNonNull(update.before());
+    Row after = Objects.requireNonNull(update.after());
+    int count = shape.all.length;
+    long start = out.position();
+    out.raw('{');
+    int same = 0; // where the run of equal values began
+    for (int position = 0; position <= count; position++) {
+      // An unknown value is left out, which may move a comma.
+      boolean copying = unknown.isEmpty() && out.holds(shape.starts[same]);
+      if (copying && position < count && before.get(position).equals(after.get(position))) {
+        continue;
+      }
+      if (same < position) {
+        out.repeat(shape.starts[same], shape.starts[position]);
+      }
+      if (position < count) {
+        changed.set(position, update.isChanged(position));
+        column(shape, position, after.get(position), out.position() > start + 1);
+        same = position + 1;
       }
     }
-    names(",\"changed\":[", shape, changed);
+    out.raw('}');
+  }
+
+  private void column(Shape shape, int position, Value value, boolean later) {
+    if (value instanceof Value.Absent absent) {
+      if (absent.isUnknown()) {
+        unknown.set(position);
+        return;
+      } else if (absent.isMasked()) {
+        masked.set(position);
+      }
+    }
+    out.raw(later ? shape.laterFields[position] : shape.firstFields[position]);
+    JsonValues.write(out, value, shape.kinds[position]);
   }
 
   private void names(String opening, Shape shape, BitSet positions) {
-    line.append(opening);
-    String separator = "";
-    for (int i = positions.nextSetBit(0); i >= 0; i = positions.nextSetBit(i + 1)) {
-      line.append(separator).append(shape.names[i]);
-      separator = ",";
+    out.raw(opening);
+    int first = positions.nextSetBit(0);
+    for (int i = first; i >= 0; i = positions.nextSetBit(i + 1)) {
+      if (i > first) {
+        out.raw(',');
+      }
+      out.raw(shape.names[i]);
     }
-    line.append(']');
-  }
-
-  private void query(@Nullable String query) {
-    if (withQuery) {
-      line.append(",\"query\":");
-      JsonValues.write(out, query);
-    }
+    out.raw(']');
   }
 
   private static String op(Operation.Kind kind) {
@@ -164,29 +193,24 @@ public final class JsonFormat implements Output {
     };
   }
 
-  private static String origin(String database, @Nullable String transaction) {
-    return ",\"db\":" + quote(database) + ",\"tx\":" + quote(transaction) + ",\"at\":\"";
-  }
-
-  private static String table(@Nullable TableName name) {
-    return name == null
-        ? ",\"schema\":null,\"table\":null"
-        : ",\"schema\":" + quote(name.schema()) + ",\"table\":" + quote(name.name());
-  }
-
-  private static String author(@Nullable String user, @Nullable String app, @Nullable String tag) {
-    return ",\"user\":" + quote(user) + ",\"app\":" + quote(app) + ",\"tag\":" + quote(tag);
+  private static byte[] table(@Nullable TableName name) {
+    String schema = JsonBuffer.quote(name == null ? null : name.schema());
+    String table = JsonBuffer.quote(name == null ? null : name.name());
+    return (",\"schema\":" + schema + ",\"table\":" + table).getBytes(UTF_8);
   }
 
   /** The parts of a line that depend on the table alone. */
   private static final class Shape {
-    final String table;
+    final byte[] table;
     final int[] key;
     final int[] all;
     final Column.Kind[] kinds;
-    final String[] names;
-    final String[] firstFields;
-    final String[] laterFields;
+    final byte[][] names;
+    final byte[][] firstFields;
+    final byte[][] laterFields;
+
+    /** Where each column of the row written last starts, and where the last one ends. */
+    final long[] starts;
 
     Shape(Table source) {
       table = table(source.name());
@@ -197,15 +221,17 @@ public final class JsonFormat implements Output {
       int count = source.columns().size();
       all = new int[count];
       kinds = new Column.Kind[count];
-      names = new String[count];
-      firstFields = new String[count];
-      laterFields = new String[count];
+      names = new byte[count][];
+      firstFields = new byte[count][];
+      laterFields = new byte[count][];
+      starts = new long[count + 1];
       for (int i = 0; i < count; i++) {
+        String name = JsonBuffer.quote(source.columns().get(i).name());
         all[i] = i;
         kinds[i] = source.columns().get(i).kind();
-        names[i] = quote(source.columns().get(i).name());
-        firstFields[i] = names[i] + ':';
-        laterFields[i] = ',' + firstFields[i];
+        names[i] = name.getBytes(UTF_8);
+        firstFields[i] = (name + ':').getBytes(UTF_8);
+        laterFields[i] = (',' + name + ':').getBytes(UTF_8);
       }
     }
   }

@@ -4,14 +4,14 @@ import com.dbw.Column;
 import com.dbw.Value;
 import org.jspecify.annotations.Nullable;
 
-/** Database values as JSON that is also safe to print on a terminal. */
+/** Which of JSON's types a database value becomes. */
 final class JsonValues {
   private JsonValues() {}
 
   /** Writes a value that is not unknown. */
-  static void write(Lines out, Value value, Column.Kind kind) {
+  static void write(JsonBuffer out, Value value, Column.Kind kind) {
     if (!(value instanceof Value.Text known)) {
-      out.text.append(value.isNull() ? "null" : "\"***\"");
+      out.raw(value.isNull() ? "null" : "\"***\"");
       return;
     }
     String text = known.text();
@@ -22,66 +22,10 @@ final class JsonValues {
       bare = bool(text);
     }
     if (bare != null) {
-      out.text.append(bare);
+      out.raw(bare);
     } else {
-      write(out, text);
+      out.string(text);
     }
-  }
-
-  /** Writes a string of any length, or null. */
-  static void write(Lines out, @Nullable String text) {
-    if (text == null) {
-      out.text.append("null");
-      return;
-    }
-    out.text.append('"');
-    int start = 0;
-    for (int i = nextEscaped(text, 0); i < text.length(); i = nextEscaped(text, start)) {
-      out.append(text, start, i);
-      start = appendEscaped(out.text, text, i);
-    }
-    out.append(text, start, text.length());
-    out.text.append('"');
-  }
-
-  /** Returns a short string, or null, as JSON. */
-  static String quote(@Nullable String text) {
-    if (text == null) {
-      return "null";
-    }
-    StringBuilder json = new StringBuilder().append('"');
-    int start = 0;
-    for (int i = nextEscaped(text, 0); i < text.length(); i = nextEscaped(text, start)) {
-      start = appendEscaped(json.append(text, start, i), text, i);
-    }
-    return json.append(text, start, text.length()).append('"').toString();
-  }
-
-  private static int nextEscaped(String text, int from) {
-    int length = text.length();
-    for (int i = from; i < length; i++) {
-      char c = text.charAt(i);
-      if (c < ' ' || c == '"' || c == '\\') {
-        return i;
-      }
-      if (c > '~') {
-        int point = text.codePointAt(i);
-        if (TerminalText.isUnsafe(point)) {
-          return i;
-        }
-        i += Character.charCount(point) - 1;
-      }
-    }
-    return length;
-  }
-
-  /** Escapes the code point at an index, and returns the index after it. */
-  private static int appendEscaped(StringBuilder to, String text, int index) {
-    int end = index + Character.charCount(text.codePointAt(index));
-    for (int i = index; i < end; i++) {
-      TerminalText.appendEscape(to, text.charAt(i));
-    }
-    return end;
   }
 
   private static @Nullable String bool(String text) {

@@ -194,7 +194,7 @@ class FormatPropertiesTest {
       return any(random, List.of(Value.Absent.values()));
     }
     return kind == Column.Kind.JSON
-        ? "{" + JsonValues.quote(noise(random, 9)) + ":" + JsonValues.quote(noise(random, 9)) + "}"
+        ? "{" + JsonBuffer.quote(noise(random, 9)) + ":" + JsonBuffer.quote(noise(random, 9)) + "}"
         : noise(random, 30);
   }
 

@@ -35,19 +35,15 @@ final class RecordLiteral {
     for (int i = 0; i < fields; i++) {
       int start = end + 1;
       require(start <= last);
-      end = bytes[start] == '"' ? endOfQuoted(start, last) : endOfPlain(start, last);
+      int same = earlier == null ? -1 : earlier.endOfSame(i, bytes, start);
+      if (earlier != null && same >= 0) {
+        end = same;
+        values[i] = earlier.values[i];
+      } else {
+        end = bytes[start] == '"' ? endOfQuoted(start, last) : endOfPlain(start, last);
+        values[i] = value(start, end);
+      }
       bounds[i + 1] = end;
-      values[i] =
-          earlier != null
-                  && Arrays.equals(
-                      bytes,
-                      start,
-                      end,
-                      earlier.bytes,
-                      earlier.bounds[i] + 1,
-                      earlier.bounds[i + 1])
-              ? earlier.values[i]
-              : value(start, end);
     }
     require(end == last);
   }
@@ -61,6 +57,23 @@ final class RecordLiteral {
     return values[field] instanceof Value.Text known && !known.text().isEmpty()
         ? known.text()
         : null;
+  }
+
+  /** Returns where a field ends in other bytes, if they hold the same at a position; else -1. */
+  private int endOfSame(int field, byte[] other, int start) {
+    byte[] own = bytes;
+    int from = bounds[field] + 1;
+    int length = bounds[field + 1] - from;
+    int end = start + length;
+    if (end >= other.length || (other[end] != ',' && end != other.length - 1)) {
+      return -1;
+    }
+    for (int i = 0; i < length; i++) {
+      if (own[from + i] != other[start + i]) {
+        return -1;
+      }
+    }
+    return end;
   }
 
   private int endOfPlain(int start, int last) {

@@ -39,7 +39,7 @@ begin
     from unnest(ranges) r, lateral (
       select tx, min(pos) as first_pos, max(pos) as last_pos, count(*) as size, sum(weight) as weight,
              max(at) as at, max(pos) filter (where starts) as statement
-      from (select tx, pos, at, weight, starts, sum(weight) over (partition by tx order by pos) / 524288 as part
+      from (select tx, pos, at, weight, starts, sum(weight) over (partition by tx order by pos) / 131072 as part
             from (select tx, pos, at, context is not null as starts,
                          200 + octet_length(layout) + coalesce(octet_length(image), 0)
                          + coalesce(octet_length(new_image), 0) + coalesce(octet_length(query), 0) as weight
@@ -191,7 +191,7 @@ returns text language sql stable as $$
   select format('%s', row(first_no, last_no, tx_last, tx, context[1], context[2], context[3], context[4], context[5]))
 $$;
 
--- About a megabyte of whole chunks. Each starts with a row of op 'C', whose image is its header.
+-- About half a megabyte of whole chunks. Each starts with a row of op 'C', whose image is its header.
 create or replace function dbw.page(after_no bigint, up_to bigint, with_query boolean)
 returns table (op "char", at bytea, layout text, image text, new_image text, query text)
 language plpgsql stable set search_path = pg_catalog, pg_temp
@@ -202,7 +202,7 @@ begin
   select r.*
   from (select *, sum(weight) over (order by last_no) - weight as before
         from (select * from dbw.dbw_chunk where last_no > after_no order by last_no
-              limit least(up_to - after_no, 2000)) c) c,
+              limit least(up_to - after_no, 1000)) c) c,
   lateral (
     select 'C'::"char", timestamptz_send(c.tx_at), null,
            dbw.header(c.first_no, c.last_no, c.tx_last, c.tx, c.context), null,
@@ -214,7 +214,7 @@ begin
      from dbw.dbw_audit a
      where a.server = c.server and a.tx = c.tx and a.pos between c.first_pos and c.last_pos
      order by a.pos)) r
-  where c.before < 786432 and c.first_no <= up_to;
+  where c.before < 393216 and c.first_no <= up_to;
 end $$;
 
 -- The calling transaction's own records, as one chunk of a page.
