@@ -132,6 +132,24 @@ final class Section {
     return items;
   }
 
+  /** Reads a list whose items are sections. */
+  List<Section> sections(String key, List<String> keys) {
+    if (values.get(key) instanceof SequenceNode sequence) {
+      return sequence.getValue().stream()
+          .filter(item -> !isEmpty(item))
+          .map(item -> new Section(file, environment, "an item of '" + key + "'", item, keys))
+          .toList();
+    } else if (has(key)) {
+      throw error(
+          key, "'%s' must be a list: start each item with '- %s:'.".formatted(key, keys.get(0)));
+    }
+    return List.of();
+  }
+
+  boolean isList(String key) {
+    return values.get(key) instanceof SequenceNode;
+  }
+
   /** Makes an error at a key's line, or at the section's if the key is not there. */
   UsageException error(String key, String message) {
     return error(values.getOrDefault(key, node), message);

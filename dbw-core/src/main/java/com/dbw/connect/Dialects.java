@@ -47,6 +47,11 @@ public final class Dialects {
     return dialect;
   }
 
+  /** Tells whether any dialect accepts a URL. */
+  boolean accepts(String url) {
+    return byType.values().stream().anyMatch(dialect -> dialect.accepts(url));
+  }
+
   /** Returns the dialect that accepts a URL. */
   public Dialect forUrl(String url) {
     return byType.values().stream()
