@@ -19,6 +19,7 @@ final class Backlog implements AutoCloseable {
   private static final int BLOCK = 1 << 18;
   private static final int MOST_IN_MEMORY = 8 << 20;
   private static final int HEADER = 26;
+  private static final byte[] NO_TUPLE = {};
   private static final Operation.Kind[] KINDS = Operation.Kind.values();
 
   private final Map<Integer, Queue> open = new HashMap<>();
@@ -44,13 +45,11 @@ final class Backlog implements AutoCloseable {
   /** Some entries: in memory, or at a position on disk. */
   private record Block(byte @Nullable [] bytes, long position, int length) {}
 
-  void add(int xid, long lsn, Change change) {
-    open.computeIfAbsent(xid, any -> new Queue()).add(lsn, change);
+  Queue of(int xid) {
+    return open.computeIfAbsent(xid, any -> new Queue());
   }
 
-  /**
-   * Returns the changes of a transaction, if it has any. They must be read before more are added.
-   */
+  /** Ends a transaction, and returns its changes if it has any. */
   @Nullable Queue remove(int xid) {
     return open.remove(xid);
   }
@@ -65,14 +64,20 @@ final class Backlog implements AutoCloseable {
     private final Deque<Block> blocks = new ArrayDeque<>(1);
     private ByteBuffer tail = ByteBuffer.allocate(0);
     private ByteBuffer head = tail;
+    private long size;
 
-    @Nullable Entry next() {
+    long size() {
+      return size;
+    }
+
+    /** Takes out the oldest, which must be there. */
+    Entry next() {
+      size--;
       if (!head.hasRemaining()) {
-        seal(false);
-        Block block = blocks.poll();
-        if (block == null) {
-          return null;
+        if (blocks.isEmpty()) {
+          seal(false);
         }
+        Block block = blocks.remove();
         head = ByteBuffer.wrap(load(block), 0, block.length);
       }
       Operation.Kind kind = KINDS[head.get()];
@@ -90,12 +95,13 @@ final class Backlog implements AutoCloseable {
       return entry;
     }
 
-    private void add(long lsn, Change change) {
-      byte[] before = Objects.requireNonNullElse(change.before(), head.array());
-      byte[] after = Objects.requireNonNullElse(change.after(), head.array());
-      int size = HEADER + before.length + after.length;
-      if (tail.remaining() < size) {
-        int capacity = Math.max(size, Math.min(BLOCK, 4 * tail.capacity()));
+    void add(long lsn, Change change) {
+      size++;
+      byte[] before = Objects.requireNonNullElse(change.before(), NO_TUPLE);
+      byte[] after = Objects.requireNonNullElse(change.after(), NO_TUPLE);
+      int length = HEADER + before.length + after.length;
+      if (tail.remaining() < length) {
+        int capacity = Math.max(length, Math.min(BLOCK, 4 * tail.capacity()));
         seal(inMemory > MOST_IN_MEMORY);
         tail = ByteBuffer.allocate(capacity);
       }

@@ -53,7 +53,12 @@ final class WalSource implements AuditSource, Heap.Listener {
   private List<Event> events = new ArrayList<>();
   private long characters;
   private Stretch stretch;
+
+  /** The transaction that is being given out, and how many of its changes must still wait. */
   private @Nullable Committed committed;
+
+  private int heldBack;
+  private @Nullable Commit coming;
   private boolean hasEnded;
   private long nextTruncation;
   private long lastFile = -1;
@@ -74,6 +79,7 @@ final class WalSource implements AuditSource, Heap.Listener {
     this.stretch = stretches.next();
     reader.seek(stretch.start());
     tellUpTo(stretch.start());
+    this.coming = survey.distantCommitAfter(0);
   }
 
   @Override
@@ -84,9 +90,10 @@ final class WalSource implements AuditSource, Heap.Listener {
             && events.size() < BATCH_EVENTS
             && characters < BATCH_CHARACTERS;
         steps++) {
-      if (committed != null) {
+      if (committed != null && committed.changes.size() > heldBack) {
         giveOut(committed);
       } else {
+        committed = heldBack == 0 ? null : committed;
         read();
       }
     }
@@ -119,7 +126,15 @@ final class WalSource implements AuditSource, Heap.Listener {
   public void changed(WalRecord record, Change change) {
     int transaction = survey.transactionOf(record.xid());
     if (transaction != 0) {
-      backlog.add(transaction, record.lsn(), change);
+      Backlog.Queue changes = backlog.of(transaction);
+      changes.add(record.lsn(), change);
+      // What is known to commit next can go out as it is read. Its last changes wait, since the
+      // TOAST chunks of a deleted row follow it.
+      if (coming != null && coming.xid() == transaction && changes.size() > BATCH_EVENTS) {
+        begin(coming, changes);
+        heldBack = BATCH_EVENTS;
+        coming = null;
+      }
     }
   }
 
@@ -138,6 +153,9 @@ final class WalSource implements AuditSource, Heap.Listener {
     } else if (reader.position() >= stretch.end()) {
       stretch = stretches.next();
       heap.close();
+      if (committed != null) {
+        committed = new Committed(committed.transaction, committed.changes, false);
+      }
       reader.seek(stretch.start());
       tellUpTo(stretch.start() - 1);
     } else {
@@ -168,8 +186,11 @@ final class WalSource implements AuditSource, Heap.Listener {
       Commit commit = Commit.of(record);
       Backlog.Queue changes = backlog.remove(commit.xid());
       if (changes != null) {
-        committed =
-            new Committed(survey.transaction(commit), changes, stretch.holdsStartOf(commit.xid()));
+        begin(commit, changes);
+        heldBack = 0;
+      }
+      if (survey.transactionOf(commit.xid()) != 0) {
+        coming = survey.distantCommitAfter(record.lsn());
       }
     } else if (record.manager() == WalRecord.STORAGE && record.info() == TRUNCATE_FILE) {
       long file =
@@ -194,6 +215,11 @@ final class WalSource implements AuditSource, Heap.Listener {
     }
   }
 
+  private void begin(Commit commit, Backlog.Queue changes) {
+    committed =
+        new Committed(survey.transaction(commit), changes, stretch.holdsStartOf(commit.xid()));
+  }
+
   private void truncated(WalRecord record, long file) {
     if (use(file) == Heap.Use.ROWS) {
       changed(record, new Change(Kind.TRUNCATE, file, null, false, null));
@@ -202,10 +228,7 @@ final class WalSource implements AuditSource, Heap.Listener {
 
   private void giveOut(Committed from) {
     Backlog.Entry change = from.changes.next();
-    if (change == null) {
-      committed = null;
-      return;
-    }
+
     Shape shape = relations.shape(change.file(), change.lsn());
     if (shape == null) {
       if (!relations.isKnown(change.file(), change.lsn())) {

@@ -22,7 +22,9 @@ import com.dbw.spi.LogRange;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,9 +32,12 @@ import java.util.function.DoubleConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The first reading: which transactions of a range committed, and how the catalog changed. */
 final class WalSurvey implements LogMining.Survey {
+  private static final long LONG_RUN = 1 << 20;
+
   private final Segments segments;
   private final Database database;
   private final Snapshot snapshot;
@@ -43,6 +48,7 @@ final class WalSurvey implements LogMining.Survey {
   private final Xids selected = new Xids();
   private final Index parents = new Index();
   private final List<WalSource> sources = new ArrayList<>();
+  private final Map<Long, Commit> longRuns = new HashMap<>();
   private long lastCommit;
   private boolean hasBadRecord;
   private long leftOut;
@@ -112,7 +118,7 @@ final class WalSurvey implements LogMining.Survey {
     WalSource source =
         new WalSource(
             this,
-            new WalReader(segments),
+            new WalReader(segments, false),
             relations.uses(wanted),
             new Meter(first().start(), lastCommit, progress));
     sources.add(source);
@@ -158,6 +164,11 @@ final class WalSurvey implements LogMining.Survey {
   /** Returns the position of the last commit in the range. */
   long lastCommit() {
     return lastCommit;
+  }
+
+  /** Returns the range's next commit after one at a position, or after 0, if it is far away. */
+  @Nullable Commit distantCommitAfter(long lsn) {
+    return longRuns.get(lsn);
   }
 
   /** Returns the transaction of the range to which a record's id belongs, or 0. */
@@ -281,6 +292,9 @@ final class WalSurvey implements LogMining.Survey {
         selected.add(commit);
         for (int subtransaction : commit.subtransactions()) {
           parents.put(0, subtransaction, commit.xid());
+        }
+        if (lsn - lastCommit > LONG_RUN) {
+          longRuns.put(lastCommit, new Commit(commit.xid(), commit.at(), new int[0], new int[0]));
         }
         lastCommit = lsn;
       }

@@ -35,7 +35,7 @@ final class Walk {
   }
 
   void run(Visitor visitor) {
-    WalReader reader = new WalReader(segments);
+    WalReader reader = new WalReader(segments, true);
     for (long at = segments.byStart().firstKey(); at >= 0; ) {
       Stretch stretch = new Stretch(at);
       reader.seek(at);

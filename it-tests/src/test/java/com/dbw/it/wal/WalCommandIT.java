@@ -1,6 +1,7 @@
 package com.dbw.it.wal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code dbw wal}, on a server at the default level that nothing watches. */
 class WalCommandIT {
-  @AutoClose private static final TestServer SERVER = TestServer.start(Mined.DEFAULTS);
+  @AutoClose
+  private static final TestServer SERVER = TestServer.start(Map.of("wal_level", "replica"));
 
   @AutoClose private final TestDatabase db = SERVER.createDatabase();
   @TempDir private Path dir;
@@ -46,20 +49,23 @@ class WalCommandIT {
         insert into line (product, qty) select 2 * (1 + n % 100), n from generate_series(1, 500) n;
         insert into note values ('it''s', '(1,2)'), ('it''s', '(1,2)'), (null, null);
         """);
+
     segment = Mined.newSegment(db);
+
     first = Mined.nextId(db);
   }
 
   @Test
   void aMistakenUpdateAndDeleteAreFoundAndUndone() throws IOException {
     Map<String, List<String>> before = db.dump();
+    String start = Instant.now().toString();
     db.execute(
         "update product set price = 0", "delete from product where id % 2 = 0", "delete from note");
 
     Result found =
         wal(
             "--from",
-            "10m",
+            start,
             "-t",
             "product",
             "--op",
@@ -106,6 +112,21 @@ class WalCommandIT {
     assertThat(
             PosixFilePermissions.toString(Files.getPosixFilePermissions(dir.resolve("shop.dict"))))
         .isEqualTo("rw-------");
+  }
+
+  @Test
+  void aVirtualColumnDoesNotStandInTheWayOfAnUndo() throws IOException {
+    assumeTrue(SERVER.major() >= 18, "virtual columns came with PostgreSQL 18");
+    db.execute(
+        "create table v (id int primary key, n int, twice int generated always as (2 * n) virtual)",
+        "insert into v values (1, 1), (2, 2)");
+    Map<String, List<String>> before = db.dump();
+    long mistake = Mined.nextId(db);
+    db.execute("update v set n = 5; delete from v where id = 1; insert into v values (3, 3)");
+
+    run(wal("--tx", "" + mistake, "--format", "undo").succeeded().out());
+
+    assertThat(db.dump()).isEqualTo(before);
   }
 
   @Test
@@ -183,9 +204,9 @@ class WalCommandIT {
   @Test
   void segmentsAreListedAndAMissingOneIsReported() throws IOException {
     db.execute("insert into note values ('one')");
-    String second = Mined.newSegment(db);
+    String second = Mined.switchSegment(db);
     db.execute("insert into note values ('two')");
-    Mined.newSegment(db);
+    Mined.switchSegment(db);
     db.execute("insert into note values ('three')");
     Mined.saveDictionary(db, dir.resolve("shop.dict"));
     Mined.copy(db, segment, dir.resolve("copied"));

@@ -2,12 +2,19 @@ package com.dbw.it.wal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.dbw.config.Target;
+import com.dbw.it.support.Programs;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
+import com.dbw.mine.Mine;
+import com.dbw.spi.LogRange;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -168,6 +175,69 @@ class WalMiningIT {
         .containsExactly(
             "INSERT t null -> {id=2}", "INSERT t null -> {id=4}", "INSERT t null -> {id=3}");
     assertThat(mined.notices()).isEmpty();
+  }
+
+  @Test
+  void aLongTransactionThatIsGivenOutEarlyKeepsItsDeletedValues() throws IOException {
+    db.execute(
+        "create table t (id int, big text); alter table t alter big set storage external",
+        "insert into t select n, repeat(md5(n::text), 100) from generate_series(1, 900) n");
+    List<String> expected = db.query("select big from t order by id");
+    String segment = Mined.newSegment(db);
+    db.execute("delete from t");
+
+    assertThat(offline(segment).operations())
+        .map(each -> each.before().get("big").toString())
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void aSingleByteEncodingIsRead() {
+    SERVER.execute("create database latin encoding 'LATIN1' template template0");
+    String url = db.superuserUrl().replace(db.name(), "latin");
+    long first = Mined.nextId(db);
+    Programs.run(SERVER, "psql", url, "-Xc", "create table t as select U&'caf\\00E9'::text as name")
+        .succeeded();
+
+    Mined mined =
+        Mined.of(
+            new Mine.Sources(Target.ofUrl(url), List.of(), null),
+            new LogRange(Instant.MIN, Instant.MAX, first, Long.MAX_VALUE));
+
+    assertThat(mined.lines()).containsExactly("INSERT t null -> {name=café}");
+  }
+
+  @Test
+  void aStandbyIsReadAndAfterItsPromotionTheAbandonedTimelineIsLeftOut() throws Exception {
+    try (TestServer server = TestServer.start(Mined.DEFAULTS)) {
+      TestDatabase own = server.createDatabase();
+      Path wal = server.dataDirectory().resolve("pg_wal");
+      own.execute("create table t (id int)");
+      String shared = Mined.newSegment(own);
+      own.execute("insert into t values (1)");
+      byte[] replicated = Files.readAllBytes(wal.resolve(shared));
+      own.execute("insert into t values (2)");
+      String abandoned = Mined.switchSegment(own);
+      own.execute("insert into t values (3)");
+      server.crash();
+      Path archive = Mined.copy(own, shared, dir.resolve("archive"));
+      Files.write(wal.resolve(shared), replicated);
+      Files.delete(wal.resolve(abandoned));
+      Files.createFile(server.dataDirectory().resolve("standby.signal"));
+      server.restart();
+
+      assertThat(Mined.online(own, 0).lines()).containsExactly("INSERT t null -> {id=1}");
+
+      own.executeAsSuperuser("select pg_promote()");
+      own.execute("insert into t values (4)");
+      Mined mined =
+          Mined.offline(
+              Mined.copy(own, "00000002", archive), Mined.saveDictionary(own, dir.resolve("dict")));
+
+      assertThat(mined.lines())
+          .containsExactly("INSERT t null -> {id=1}", "INSERT t null -> {id=4}");
+      assertThat(mined.gaps()).isEmpty();
+    }
   }
 
   private Mined offline(String segment) throws IOException {

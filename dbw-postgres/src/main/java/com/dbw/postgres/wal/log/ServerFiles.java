@@ -3,16 +3,17 @@ package com.dbw.postgres.wal.log;
 import com.dbw.DbwException;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.Link;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
 /** The files of a log, read through the server that writes them. */
@@ -31,8 +32,13 @@ public final class ServerFiles implements WalFiles {
 
   private final Sql sql;
   private final Scratch copies = new Scratch();
-  private final Map<String, Copy> copied = new HashMap<>();
+  private final Map<Part, Copy> copied = new HashMap<>();
+  private @Nullable Part expected;
+  private CompletableFuture<Optional<byte[]>> arriving =
+      CompletableFuture.completedFuture(Optional.empty());
   private long end;
+
+  private record Part(String name, long offset, int length) {}
 
   private record Copy(long position, int length) {}
 
@@ -53,7 +59,8 @@ public final class ServerFiles implements WalFiles {
               .formatted(role, READER, role));
     }
     long inserted =
-        number("case when pg_is_in_recovery() then 0 else pg_current_wal_insert_lsn() - '0/0' end");
+        number(
+            "(case when pg_is_in_recovery() then 0 else pg_current_wal_insert_lsn() - '0/0' end)::bigint");
     long deadline = System.nanoTime() + LONGEST_LAG.toNanos();
     while (number(WRITTEN) < inserted && System.nanoTime() - deadline < 0) {
       LockSupport.parkNanos(LONGEST_LAG.toNanos() / 30);
@@ -74,45 +81,59 @@ public final class ServerFiles implements WalFiles {
 
   @Override
   public int read(String name, long offset, byte[] into, int length) {
-    String key = name + " " + offset + " " + length;
-    Copy copy = copied.get(key);
+    Part part = new Part(name, offset, length);
+    Copy copy = copied.get(part);
     if (copy != null) {
       copies.read(copy.position, into, copy.length);
       return copy.length;
     }
-    int count = sql.link().call(connection -> fetch(connection, name, offset, into, length));
-    if (count > 0 && copies.size() < MOST_KEPT) {
-      copied.put(key, new Copy(copies.append(into, count), count));
+    Optional<byte[]> ahead = settle();
+    byte[] bytes = (part.equals(expected) && ahead.isPresent() ? ahead : fetch(part)).orElse(null);
+    if (bytes == null) {
+      return -1;
+    } else if (length > Segments.PAGE) { // more than a header, so the rest is likely to be wanted
+      Part next = new Part(name, offset + length, length);
+      expected = next;
+      arriving = CompletableFuture.supplyAsync(() -> fetch(next));
     }
-    return count;
+    if (copies.size() < MOST_KEPT) {
+      copied.put(part, new Copy(copies.append(bytes, bytes.length), bytes.length));
+    }
+    System.arraycopy(bytes, 0, into, 0, bytes.length);
+    return bytes.length;
   }
 
   @Override
   public void close() {
+    settle();
+
     copies.close();
+  }
+
+  /** Waits for what is being read ahead. If that fails, so will the reading that needs it. */
+  private Optional<byte[]> settle() {
+    return arriving.exceptionally(failure -> Optional.empty()).join();
   }
 
   private long number(String expression) {
     return sql.one("select " + expression, row -> row.getLong(1));
   }
 
-  private static int fetch(Connection connection, String name, long offset, byte[] into, int length)
-      throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement(
-            "select pg_catalog.pg_read_binary_file('pg_wal/' || ?, ?, ?, true)")) {
-      // Binary from the first call: hex would be twice the bytes.
-      statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
-      statement.setString(1, name);
-      statement.setLong(2, offset);
-      statement.setLong(3, length);
-      ResultSet result = statement.executeQuery();
-      byte[] bytes = result.next() ? result.getBytes(1) : null;
-      if (bytes == null) {
-        return -1;
-      }
-      System.arraycopy(bytes, 0, into, 0, bytes.length);
-      return bytes.length;
-    }
+  private Optional<byte[]> fetch(Part part) {
+    return sql.link()
+        .call(
+            connection -> {
+              try (PreparedStatement statement =
+                  connection.prepareStatement(
+                      "select pg_catalog.pg_read_binary_file('pg_wal/' || ?, ?, ?, true)")) {
+                // Binary from the first call: hex would be twice the bytes.
+                statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
+                statement.setString(1, part.name);
+                statement.setLong(2, part.offset);
+                statement.setLong(3, part.length);
+                ResultSet result = statement.executeQuery();
+                return Optional.ofNullable(result.next() ? result.getBytes(1) : null);
+              }
+            });
   }
 }

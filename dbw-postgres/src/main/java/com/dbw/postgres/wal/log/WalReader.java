@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads records one after another, and says why it stops. */
 public final class WalReader {
   private static final int PAGE = Segments.PAGE;
-  private static final int CHUNK = 1 << 18;
+  private static final int CHUNK = 1 << 20;
   private static final int SHORT_HEADER = 24;
   private static final int CONTINUES = 1;
   private static final int ABANDONS = 8;
@@ -21,6 +21,7 @@ public final class WalReader {
   private final WalRecord record;
   private final byte[] chunk = new byte[CHUNK];
   private final CRC32C crc = new CRC32C();
+  private final boolean checksums;
   private final long end;
   private byte[] joined = new byte[4 * PAGE];
   private long chunkStart = -1;
@@ -44,7 +45,9 @@ public final class WalReader {
   /** Where and why the reader stopped. */
   public record Stop(long position, Cause cause) {}
 
-  public WalReader(Segments segments) {
+  /** A second reading needs no checksums: a page that was reused meanwhile has another address. */
+  public WalReader(Segments segments, boolean checksums) {
+    this.checksums = checksums;
     this.segments = segments;
     this.record = new WalRecord(segments.major());
     this.end = segments.end();
@@ -150,10 +153,7 @@ public final class WalReader {
     if (after > end) {
       return stop(position, Cause.END);
     }
-    crc.reset();
-    crc.update(bytes, at + WalRecord.HEADER, length - WalRecord.HEADER);
-    crc.update(bytes, at, 20);
-    if ((int) crc.getValue() != i32(bytes, at + 20)
+    if ((checksums && !isIntact(bytes, at, length))
         || (previous != 0 && i64(bytes, at + 8) != previous)
         || !record.parse(position, bytes, at, length)) {
       return stop(position, Cause.DAMAGED);
@@ -161,6 +161,13 @@ public final class WalReader {
     previous = position;
     position = record.isSwitch() ? segments.start(after + segments.size() - 1) : (after + 7) & -8;
     return record;
+  }
+
+  private boolean isIntact(byte[] bytes, int at, int length) {
+    crc.reset();
+    crc.update(bytes, at + WalRecord.HEADER, length - WalRecord.HEADER);
+    crc.update(bytes, at, 20);
+    return (int) crc.getValue() == i32(bytes, at + 20);
   }
 
   private boolean open(long address) {
