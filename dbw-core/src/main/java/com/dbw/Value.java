@@ -50,6 +50,11 @@ public sealed interface Value {
     NULL,
     /** The source could not see or store the value. */
     UNKNOWN,
+    /**
+     * Unknown too, but undo and redo can do without it: an update left it as it was, or the
+     * database computes it.
+     */
+    UNNEEDED,
     /** Hidden by a mask. */
     MASKED,
     /** Hidden by a mask, in the new row of an update that changed it. */
@@ -60,7 +65,8 @@ public sealed interface Value {
       throw new DbwException(
           switch (this) {
             case NULL -> "The value is NULL. Check isNull() first.";
-            case UNKNOWN -> "The value is not known: the source could not see or store it.";
+            case UNKNOWN, UNNEEDED ->
+                "The value is not known: the source could not see or store it.";
             case MASKED, MASKED_CHANGED -> "The value is masked. Remove the mask to read it.";
           });
     }
@@ -74,7 +80,7 @@ public sealed interface Value {
   }
 
   default boolean isUnknown() {
-    return this == Absent.UNKNOWN;
+    return this == Absent.UNKNOWN || this == Absent.UNNEEDED;
   }
 
   default boolean isMasked() {

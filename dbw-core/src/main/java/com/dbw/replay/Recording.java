@@ -57,7 +57,7 @@ public final class Recording implements Output, AutoCloseable {
       refuse(step, "the rows that a TRUNCATE removed are not known");
     }
     for (int i = 0; i < operation.table().columns().size(); i++) {
-      if (operation.isUnknown(i)) {
+      if (operation.isUnknown(i) && !step.canDoWithout(i)) {
         refuse(step, "the value of " + operation.table().columns().get(i).name() + " is not known");
       }
     }

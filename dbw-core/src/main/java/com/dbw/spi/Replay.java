@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An undo or a redo, as steps in the order in which they are to be made. No value is unknown, and
- * only a redo has truncates.
+ * An undo or a redo, as steps in the order in which they are to be made. No value that they need is
+ * unknown, and only a redo has truncates.
  *
  * @param steps may be read more than once, and may be larger than memory
  * @param covered whether all of a table's changes are among the steps; a cascade into any other
@@ -70,6 +70,13 @@ public record Replay(
     /** Tells whether this is an update that changes the column at a position. */
     public boolean changes(int position) {
       return from != null && to != null && !from.get(position).equals(to.get(position));
+    }
+
+    /** Tells whether the value at a position is not known, and need not be. */
+    public boolean canDoWithout(int position) {
+      return (from != null || to != null)
+          && (from == null || from.get(position) == Value.Absent.UNNEEDED)
+          && (to == null || to.get(position) == Value.Absent.UNNEEDED);
     }
 
     /** Returns the step that takes this one back. */

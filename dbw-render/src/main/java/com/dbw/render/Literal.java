@@ -26,7 +26,7 @@ final class Literal {
   static String marker(Value.Absent value) {
     return switch (value) {
       case NULL -> NULL;
-      case UNKNOWN -> UNKNOWN;
+      case UNKNOWN, UNNEEDED -> UNKNOWN;
       case MASKED -> MASKED;
       case MASKED_CHANGED -> MASKED_CHANGED;
     };

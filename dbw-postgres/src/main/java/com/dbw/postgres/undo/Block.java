@@ -167,7 +167,7 @@ final class Block {
 
   private static String literal(@Nullable Row row, int position) {
     Value value = Objects.requireNonNull(row).get(position);
-    return Quote.literal(value.isNull() ? null : value.asString());
+    return Quote.literal(value instanceof Value.Text known ? known.text() : null);
   }
 
   private static String array(@Nullable Row row, IntPredicate needed) {
@@ -180,7 +180,7 @@ final class Block {
     for (int i = 0; i < values.size(); i++) {
       Value value = values.get(i);
       array.add(
-          value.isNull() || !needed.test(i)
+          value.isNull() || value.isUnknown() || !needed.test(i)
               ? "NULL"
               : '"' + value.asString().replace("\\", "\\\\").replace("\"", "\\\"") + '"');
     }

@@ -73,19 +73,17 @@ final class StepSql {
     }
     // A column whose length or scale has shrunk, or a generated one, may come out differently.
     List<Integer> checked =
-        all(table).stream()
+        seen().stream()
             .filter(
                 i -> written.contains(i) || (form.kind() == Kind.UPDATE && column(i).generated()))
             .toList();
     if (checked.isEmpty()) {
       lines.add("RETURNING true INTO STRICT exact;");
     } else {
-      String stored =
-          checked.size() == table.columns().size()
-              ? "format('%s', t.*)"
-              : image(checked, i -> "t." + name(i));
+
       lines.add(
-          "RETURNING %s = %s INTO STRICT exact;".formatted(stored, image(checked, this::wanted)));
+          "RETURNING %s = %s INTO STRICT exact;"
+              .formatted(stored(checked), image(checked, this::wanted)));
       lines.add("IF NOT exact THEN RAISE data_exception; END IF;");
     }
     return lines;
@@ -116,13 +114,13 @@ final class StepSql {
   }
 
   private String where() {
-    String same = "format('%s', t.*) = " + image(all(table), operands.from);
+    String same = stored(seen()) + " = " + image(seen(), operands.from);
     if (!table.key().isEmpty()) {
       return "WHERE " + equalities(table.key()) + " AND " + same;
     }
     // Of equal rows, any one will do.
     String narrowing =
-        all(table).stream()
+        seen().stream()
             .filter(i -> SEARCHABLE.contains(column(i).baseType()))
             .limit(4)
             .map(i -> searchTerm(i) + " AND ")
@@ -135,6 +133,16 @@ final class StepSql {
     // In a loop, one scan has found most rows beforehand.
     return "WHERE (t.tableoid, t.ctid) = (SELECT r.rel, r.place WHERE r.place IS NOT NULL"
         + " UNION ALL %s LIMIT 1) AND %s".formatted(search, same);
+  }
+
+  private List<Integer> seen() {
+    return all(table).stream().filter(i -> !form.unseen().contains(column(i).name())).toList();
+  }
+
+  private String stored(List<Integer> positions) {
+    return positions.size() == table.columns().size()
+        ? "format('%s', t.*)"
+        : image(positions, i -> "t." + name(i));
   }
 
   private String searchTerm(int position) {

@@ -62,6 +62,7 @@ final class UndoPlan {
     this.schema = schemas.apply(kinds.keySet());
     shapes.values().forEach(this::checkShape);
     forms.forEach(this::checkIdentity);
+    forms.forEach(this::checkUnseen);
     tryKeys(forms);
   }
 
@@ -140,6 +141,25 @@ final class UndoPlan {
     for (Attribute column : relation(form.table()).columns()) {
       if (column.alwaysIdentity() && form.changed().contains(column.name())) {
         throw refusal(step, column.name() + " is an always-generated identity, and was changed");
+      }
+    }
+  }
+
+  /** A value may stay unknown unless it helps to find the row, or its parent or children. */
+  private void checkUnseen(Form form, Step step) {
+    Relation table = relation(form.table());
+    for (Attribute column : table.columns()) {
+      String name = column.name();
+      if (form.unseen().contains(name)
+          && (table.key().contains(name)
+              || (!column.generated() && (table.key().isEmpty() || form.kind() != Kind.UPDATE))
+              || schema.foreignKeys().stream()
+                  .anyMatch(
+                      key ->
+                          (key.child().equals(form.table()) && key.childColumns().contains(name))
+                              || (key.parent().equals(form.table())
+                                  && key.parentColumns().contains(name))))) {
+        throw refusal(step, "the value of " + name + " is not known");
       }
     }
   }
