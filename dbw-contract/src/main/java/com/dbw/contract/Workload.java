@@ -17,7 +17,9 @@ final class Workload {
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
       for (int id = 1; id <= statements; id++) {
-        pending += statement.executeUpdate(statement(random, id));
+        // Some drivers' executeUpdate also counts the rows that triggers write.
+        statement.execute(statement(random, id));
+        pending += statement.getUpdateCount();
         int outcome = id == statements ? 0 : random.nextInt(8);
         if (outcome < 3) {
           connection.commit();

@@ -6,6 +6,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.jar.JarFile;
+import org.jspecify.annotations.Nullable;
 
 /** Loads a {@code driverPath} jar. Its classes take precedence over those that dbw brings. */
 final class JarFirstLoader extends URLClassLoader {
@@ -22,6 +23,13 @@ final class JarFirstLoader extends URLClassLoader {
       throw new UsageException(
           "driverPath %s is not a jar (%s). Download it again.".formatted(jar, e.getMessage()), e);
     }
+  }
+
+  /** A driver reads its defaults and its messages from resources, which must be of its version. */
+  @Override
+  public @Nullable URL getResource(String name) {
+    URL own = findResource(name);
+    return own != null ? own : super.getResource(name);
   }
 
   @Override

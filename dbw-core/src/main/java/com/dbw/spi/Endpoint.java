@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param properties for the driver; the only place for a password
  * @param place names user, server and database in messages and in a watch's identity
  * @param name the database's label when the config gives none
- * @param defaultSchema where a config's tables are when it names no schema
+ * @param defaultSchema where a config's tables are: the schema that it names, as the database
+ *     stores that name, or else the default
  */
 public record Endpoint(
     String driverClass,

@@ -1,0 +1,87 @@
+package com.dbw.spi.portable;
+
+import com.dbw.Column;
+import com.dbw.Table;
+import com.dbw.Value;
+import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Link;
+import com.dbw.spi.TriggerCapture;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of trigger capture that differs between databases. One thread at a time calls it. Each
+ * change can be repeated, and gives up on a lock with {@code BLOCKED}.
+ *
+ * <p>For each changed row, a trigger inserts one record into {@link OwnTable#LOG}, in the
+ * application's own transaction and once the row is locked.
+ */
+public interface Backend {
+
+  /** Returns the whole of trigger capture, for {@link com.dbw.spi.Dialect#triggers}. */
+  static TriggerCapture capture(Link link, Backend backend) {
+    Sql sql = new Sql(link);
+    Layouts layouts = new Layouts(sql);
+    StampedLog log = new StampedLog(sql, backend, layouts);
+    return new TriggerCapture(new PortableInstallation(sql, backend, layouts, log), log);
+  }
+
+  /** Reads the clock that the triggers use. */
+  Instant now();
+
+  /** Returns a statement that locks the row of {@link OwnTable#STATE} until the commit. */
+  default String lockState() {
+    return "update dbw_state set id = id";
+  }
+
+  /** Returns a text that changes with any table's shape and any of dbw's objects. It is cheap. */
+  String fingerprint();
+
+  /** Reads the application's tables, leaving out dbw's own. */
+  List<Found> tables();
+
+  /** Returns those of dbw's tables that exist. */
+  Set<OwnTable> ownTables();
+
+  /** Tells whether everything else that {@link #install} creates is in order. */
+  default boolean isSound() {
+    return true;
+  }
+
+  /** Creates tables, an index on {@code dbw_log (op_no)}, and whatever else the triggers need. */
+  void install(Set<OwnTable> missing);
+
+  /**
+   * Gives a table working triggers, in place of any others of dbw's.
+   *
+   * @return false if it had them already
+   */
+  boolean createTriggers(Table table);
+
+  /** Removes dbw's triggers from the table with an id, if there are any. */
+  void dropTriggers(String tableId);
+
+  /** Removes all of dbw's triggers, and then all that {@link #install} creates. */
+  void uninstall();
+
+  /** Removes, in a purge, what other tools that dbw succeeds have left. */
+  default void dropLeftovers() {}
+
+  /**
+   * Turns a field of an {@link Image} into the column's canonical text.
+   *
+   * @throws IllegalArgumentException if the field is damaged
+   */
+  Value decode(Column column, String field);
+
+  /**
+   * A table as it is now.
+   *
+   * @param triggers {@code WORKING} only if they were made for exactly this {@link Layouts#id}
+   * @param obstacle why it cannot be watched, and the remedy, as a clause after its name
+   */
+  record Found(Table table, Triggers triggers, @Nullable String obstacle, Nature nature) {}
+}

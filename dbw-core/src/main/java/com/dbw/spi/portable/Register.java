@@ -1,0 +1,132 @@
+package com.dbw.spi.portable;
+
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Memo;
+import com.dbw.spi.Installation.Watch;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Who watches which tables. Its changes need the lock on the state. */
+final class Register {
+  private final Sql sql;
+
+  Register(Sql sql) {
+    this.sql = sql;
+  }
+
+  Map<Watch, List<Listing>> read() {
+    Map<Watch, List<Listing>> all = new LinkedHashMap<>();
+    sql.list("select id, who, pid, label_text from dbw_watch", Register::watch)
+        .forEach(watch -> all.put(watch, listings(watch)));
+    return all;
+  }
+
+  private static Watch watch(ResultSet row) throws SQLException {
+    long pid = row.getLong(3);
+    return new Watch(row.getString(1), row.getString(4), row.getString(2), pid == 0 ? null : pid);
+  }
+
+  private List<Listing> listings(Watch watch) {
+    return sql.list(
+        "select table_id, schema_name, table_name from dbw_listing where watch_id = ? order by 1",
+        row ->
+            new Listing(
+                row.getString(1), new TableName(row.getString(2), row.getString(3)), Map.of()),
+        watch.id());
+  }
+
+  /** Returns a text that changes with a watch's entries. */
+  String fingerprint(Watch watch) {
+    return has(watch) + listings(watch).toString();
+  }
+
+  private boolean has(Watch watch) {
+    return sql.number("select count(*) from dbw_watch where id = ?", watch.id()) > 0;
+  }
+
+  boolean isEmpty() {
+    return sql.number("select count(*) from dbw_watch") == 0;
+  }
+
+  void add(Watch watch) {
+    if (!has(watch)) {
+      sql.update(
+          "insert into dbw_watch (id, who, pid, label_text) values (?, ?, ?, ?)",
+          watch.id(),
+          watch.who(),
+          Objects.requireNonNullElse(watch.pid(), 0L),
+          watch.label());
+    }
+  }
+
+  void remove(Watch watch) {
+    sql.update("delete from dbw_watch where id = ?", watch.id());
+  }
+
+  Optional<Memo> memo(Watch watch, String fingerprint) {
+    return sql.first(
+        "select checksum, remarks from dbw_watch where id = ? and fingerprint = ?",
+        row ->
+            new Memo(
+                fingerprint,
+                row.getString(1),
+                Image.texts(Objects.toString(row.getString(2), "")),
+                listings(watch)),
+        watch.id(),
+        fingerprint);
+  }
+
+  void remember(Watch watch, String fingerprint, String checksum, List<String> remarks) {
+    sql.update(
+        "update dbw_watch set fingerprint = ?, checksum = ?, remarks = ? where id = ?",
+        fingerprint,
+        checksum,
+        Image.of(remarks),
+        watch.id());
+  }
+
+  /** Returns since when a table has had its triggers, if any watch lists it. */
+  Optional<Instant> since(String tableId) {
+    long since = sql.number("select max(since_at) from dbw_listing where table_id = ?", tableId);
+    return since == 0 ? Optional.empty() : Optional.of(Micros.time(since));
+  }
+
+  Map<TableName, Instant> since() {
+    Map<TableName, Instant> since = new HashMap<>();
+    sql.list(
+            "select schema_name, table_name, since_at from dbw_listing order by since_at",
+            r -> Map.entry(new TableName(r.getString(1), r.getString(2)), r.getLong(3)))
+        .forEach(entry -> since.put(entry.getKey(), Micros.time(entry.getValue())));
+    return since;
+  }
+
+  boolean isListedByOthers(Watch watch, String tableId) {
+    String others = "select count(*) from dbw_listing where table_id = ? and watch_id <> ?";
+    return sql.number(others, tableId, watch.id()) > 0;
+  }
+
+  void list(Watch watch, Table table, Instant since) {
+    unlist(watch, table.id());
+    sql.update(
+        "insert into dbw_listing (watch_id, table_id, schema_name, table_name, since_at)"
+            + " values (?, ?, ?, ?, ?)",
+        watch.id(),
+        table.id(),
+        table.name().schema(),
+        table.name().name(),
+        Micros.of(since));
+  }
+
+  void unlist(Watch watch, String tableId) {
+    sql.update("delete from dbw_listing where watch_id = ? and table_id = ?", watch.id(), tableId);
+  }
+}

@@ -1,0 +1,152 @@
+package com.dbw.spi.portable;
+
+import com.dbw.spi.Link;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Plain JDBC on a {@link Link}. Any method may throw {@link com.dbw.spi.DatabaseException}. */
+public final class Sql {
+  private static final int FETCH_SIZE = 500;
+
+  private final Link link;
+
+  /** Reads one row of a result, or all of it. */
+  @FunctionalInterface
+  public interface Reader<T> {
+    T read(ResultSet result) throws SQLException;
+  }
+
+  public Sql(Link link) {
+    this.link = link;
+  }
+
+  public Link link() {
+    return link;
+  }
+
+  /** Runs a query, and reads its result. */
+  public <T> T query(String sql, Reader<T> reader, @Nullable Object... values) {
+    return link.call(
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.setFetchSize(FETCH_SIZE);
+            bind(statement, values);
+            try (ResultSet result = statement.executeQuery()) {
+              return reader.read(result);
+            }
+          }
+        });
+  }
+
+  /** Runs a query, and reads each row. */
+  public <T> List<T> list(String sql, Reader<T> row, @Nullable Object... values) {
+    return query(
+        sql,
+        result -> {
+          List<T> rows = new ArrayList<>();
+          while (result.next()) {
+            rows.add(row.read(result));
+          }
+          return rows;
+        },
+        values);
+  }
+
+  /** Runs a query, and reads its first row. */
+  public <T> Optional<T> first(String sql, Reader<T> row, @Nullable Object... values) {
+    return query(
+        sql, result -> result.next() ? Optional.of(row.read(result)) : Optional.empty(), values);
+  }
+
+  /** Returns the first column of each row. */
+  public List<String> texts(String sql, @Nullable Object... values) {
+    return list(sql, row -> row.getString(1), values);
+  }
+
+  /** Returns a query's one number, with 0 for NULL or no row. */
+  public long number(String sql, @Nullable Object... values) {
+    return first(sql, row -> row.getLong(1), values).orElse(0L);
+  }
+
+  /** Runs a statement with values. */
+  public void update(String sql, @Nullable Object... values) {
+    batch(sql, List.<Object[]>of(values));
+  }
+
+  /** Runs a statement as it is, with no parameters or escapes, and counts the rows it changed. */
+  public int execute(String sql) {
+    return link.call(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+            return statement.getUpdateCount();
+          }
+        });
+  }
+
+  /** Runs a statement once for each list of values. */
+  void batch(String sql, List<Object[]> rows) {
+    link.run(
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (Object[] values : rows) {
+              bind(statement, values);
+              statement.addBatch();
+            }
+            statement.executeBatch();
+          }
+        });
+  }
+
+  /** Runs work as one transaction. */
+  public <T> T transaction(Supplier<T> work) {
+    return link.call(
+        connection -> {
+          connection.setAutoCommit(false);
+          T result;
+          try {
+            result = work.get();
+            connection.commit();
+          } catch (Throwable e) {
+            try {
+              connection.rollback();
+              connection.setAutoCommit(true);
+            } catch (SQLException lost) {
+              e.addSuppressed(lost);
+            }
+            throw e;
+          }
+          connection.setAutoCommit(true);
+          return result;
+        });
+  }
+
+  /** Like {@link #transaction}, for work without a result. */
+  public void atomically(Runnable work) {
+    transaction(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  private static void bind(PreparedStatement statement, @Nullable Object... values)
+      throws SQLException {
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] == null) {
+        statement.setNull(i + 1, Types.VARCHAR);
+      } else {
+        statement.setObject(i + 1, values[i]);
+      }
+    }
+  }
+}

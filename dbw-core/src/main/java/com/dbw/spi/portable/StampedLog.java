@@ -1,0 +1,168 @@
+package com.dbw.spi.portable;
+
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.spi.AuditLog;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A history whose readers number it, by {@link Stamping}. Triggers never take their lock. */
+final class StampedLog implements AuditLog {
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(5);
+  private static final int LONGEST_MARK = 1000;
+
+  private final Sql sql;
+  private final Backend backend;
+  private final PageReader pages;
+  private @Nullable StateRow seen;
+
+  StampedLog(Sql sql, Backend backend, Layouts layouts) {
+    this.sql = sql;
+    this.backend = backend;
+    this.pages = new PageReader(sql, backend, layouts);
+  }
+
+  /** Runs work as one transaction, while no other dbw changes dbw's tables. */
+  void locked(Runnable work) {
+    sql.atomically(
+        () -> {
+          sql.execute(backend.lockState());
+          work.run();
+        });
+  }
+
+  @Override
+  public Extent advance() {
+    StateRow state = StateRow.read(sql);
+    if (state.pending()) {
+      locked(() -> Stamping.run(sql, StateRow.read(sql).last()));
+      state = StateRow.read(sql);
+    }
+    seen = state;
+    return new Extent(
+        state.installation(),
+        state.installation(),
+        state.start(),
+        new Range(state.first(), state.last()),
+        state.gaps(),
+        backend.now());
+  }
+
+  /** Always true, since DDL leaves no trace in dbw's tables. */
+  @Override
+  public boolean await(Duration longest) throws InterruptedException {
+    long start = System.nanoTime();
+    while (System.nanoTime() - start < longest.toNanos()) {
+      StateRow state = StateRow.read(sql);
+      if (state.pending() || !state.equals(seen)) {
+        break;
+      }
+      Thread.sleep(BETWEEN_LOOKS.toMillis());
+    }
+    return true;
+  }
+
+  @Override
+  public Page read(Range range, boolean withQuery) {
+    return pages.read(range);
+  }
+
+  /** Needs the lock on the state. */
+  void storeGap(long afterNo, TableName table) {
+    sql.update(
+        "insert into dbw_gap (id, after_no, made_at, schema_name, table_name)"
+            + " values (?, ?, ?, ?, ?)",
+        UUID.randomUUID().toString(),
+        afterNo,
+        Micros.of(backend.now()),
+        table.schema(),
+        table.name());
+  }
+
+  @Override
+  public List<Gap> gaps() {
+    return sql.list(
+        "select id, after_no, made_at, schema_name, table_name from dbw_gap order by 2, 3",
+        row -> {
+          TableName table = new TableName(row.getString(4), row.getString(5));
+          String message =
+              ("%s was altered, or its trigger was missing or disabled. The trigger is made anew."
+                      + " Changes made meanwhile may be missing, or lack new columns.")
+                  .formatted(table);
+          Instant at = Micros.time(row.getLong(3));
+          return new Gap(
+              row.getString(1),
+              row.getLong(2),
+              new Notice(sql.link().database(), at, Notice.Kind.GAP, table, message));
+        });
+  }
+
+  @Override
+  public OptionalLong firstSince(Instant time) {
+    long first =
+        sql.number(
+            "select min(tx_first) from dbw_log where op_no > 0 and made_at >= ?", Micros.of(time));
+    return first == 0 ? OptionalLong.empty() : OptionalLong.of(first);
+  }
+
+  @Override
+  public Optional<Range> transaction(String id) {
+    return range("tx = ? and op_no = tx_last order by op_no desc", id);
+  }
+
+  @Override
+  public Optional<Range> transactionOf(long no) {
+    return range("op_no = ? and op_no > 0", no);
+  }
+
+  private Optional<Range> range(String condition, Object value) {
+    return sql.first(
+        "select tx_first, tx_last from dbw_log where " + condition,
+        row -> new Range(row.getLong(1), row.getLong(2)),
+        value);
+  }
+
+  @Override
+  public void deleteThrough(long no) {
+    locked(
+        () -> {
+          sql.update("delete from dbw_log where op_no between 1 and ?", no);
+          sql.update("delete from dbw_gap where after_no < ?", no);
+        });
+  }
+
+  @Override
+  public void mark(String name, long no) {
+    if (name.getBytes(StandardCharsets.UTF_8).length > LONGEST_MARK) {
+      throw new UsageException("A mark's name may have %d bytes at most.".formatted(LONGEST_MARK));
+    }
+    locked(
+        () -> {
+          sql.update("delete from dbw_mark where mark_name = ?", name);
+          sql.update(
+              "insert into dbw_mark (mark_name, op_no, made_at) values (?, ?, ?)",
+              name,
+              no,
+              Micros.of(backend.now()));
+        });
+  }
+
+  @Override
+  public Map<String, Mark> marks() {
+    return sql
+        .list(
+            "select mark_name, op_no, made_at from dbw_mark",
+            r -> Map.entry(r.getString(1), new Mark(r.getLong(2), Micros.time(r.getLong(3)))))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+}
