@@ -20,6 +20,8 @@
     <module>dbw-contract</module>
     <module>dbw-render</module>
     <module>dbw-postgres</module>
+    <module>dbw-oracle</module>
+    <module>examples/dbw-sqlite</module>
     <module>dbw-cli</module>
     <module>it-tests</module>
   </modules>

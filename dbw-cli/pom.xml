@@ -39,6 +39,12 @@
       <artifactId>dbw-postgres</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-oracle</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -28,6 +28,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-oracle</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-sqlite</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <!-- Makes Maven build dbw.jar first. -->
       <groupId>com.dbw</groupId>
       <artifactId>dbw-cli</artifactId>

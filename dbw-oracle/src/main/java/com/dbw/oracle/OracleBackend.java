@@ -1,0 +1,207 @@
+package com.dbw.oracle;
+
+import static com.dbw.spi.portable.RowReplayer.quote;
+
+import com.dbw.Column;
+import com.dbw.Table;
+import com.dbw.Value;
+import com.dbw.oracle.Dictionary.Trigger;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Resources;
+import com.dbw.spi.portable.Backend;
+import com.dbw.spi.portable.OwnTable;
+import com.dbw.spi.portable.Sql;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * dbw's objects in the user's own schema. DDL_LOCK_TIMEOUT stays at 0: DDL on a busy table fails at
+ * once and is tried again, so no writer queues behind it.
+ */
+final class OracleBackend implements Backend {
+  private static final String PACKAGE = "DBW_CAPTURE";
+  private static final String SEQUENCE = "DBW_LOG_IDS";
+  private static final String INDEX = "DBW_LOG_NO";
+  private static final int COMPILED_WITH_ERRORS = 24344;
+
+  /** Raise it with each change to the package, so that installed ones are replaced. */
+  private static final String PACKAGE_VERSION = "Version 1 of the package.";
+
+  private final Sql sql;
+  private final Dictionary dictionary;
+
+  OracleBackend(Sql sql) {
+    this.sql = sql;
+    this.dictionary = new Dictionary(sql);
+  }
+
+  @Override
+  public Instant now() {
+    return sql.list("SELECT SYSTIMESTAMP FROM dual", row -> row.getTimestamp(1).toInstant()).get(0);
+  }
+
+  @Override
+  public String lockState() {
+    return "SELECT id FROM dbw_state FOR UPDATE WAIT 5";
+  }
+
+  @Override
+  public String fingerprint() {
+    return dictionary.fingerprint();
+  }
+
+  @Override
+  public List<Found> tables() {
+    return dictionary.tables();
+  }
+
+  @Override
+  public Set<OwnTable> ownTables() {
+    return OwnTable.among(dictionary.own("TABLE"));
+  }
+
+  @Override
+  public boolean isSound() {
+    return has("SEQUENCE", SEQUENCE) && has("INDEX", INDEX) && isPackageCurrent();
+  }
+
+  private boolean has(String type, String name) {
+    return dictionary.own(type).contains(name);
+  }
+
+  private boolean isPackageCurrent() {
+    return 0
+        < sql.number(
+            """
+            SELECT COUNT(*) FROM user_objects o
+            JOIN user_source s ON s.name = o.object_name AND s.type = o.object_type
+            WHERE o.object_name = ? AND o.object_type = 'PACKAGE BODY' AND o.status = 'VALID'
+              AND s.text LIKE ?""",
+            PACKAGE,
+            "%" + PACKAGE_VERSION + "%");
+  }
+
+  @Override
+  public void install(Set<OwnTable> missing) {
+    missing.forEach(table -> sql.execute(new JooqDdl().table(table)));
+    if (!has("INDEX", INDEX)) {
+      sql.execute(new JooqDdl().index(INDEX));
+    }
+    if (!has("SEQUENCE", SEQUENCE)) {
+      long firstId = sql.number("SELECT MAX(id) FROM dbw_log") + 1;
+      sql.execute(new JooqDdl().sequence(SEQUENCE, firstId));
+    }
+    if (!isPackageCurrent()) {
+      compile(PACKAGE, source("package.sql"));
+      List<String> errors = compile(PACKAGE, source("package-body.sql"));
+      if (!errors.isEmpty()) {
+        throw failure("dbw's package " + PACKAGE, errors);
+      }
+    }
+  }
+
+  static String source(String file) {
+    return Resources.text(OracleBackend.class, file).replace("${version}", PACKAGE_VERSION).strip();
+  }
+
+  @Override
+  public boolean createTriggers(Table table) {
+    List<Trigger> present = dictionary.triggersOn(table.id());
+    if (Dictionary.state(table, present) == Triggers.WORKING) {
+      return false;
+    }
+    String name = TriggerSource.name(table);
+    // An invalid one goes first, since it fails every write. An outdated one records until the end.
+    present.stream().filter(old -> !old.fires() || old.name().equals(name)).forEach(this::drop);
+    List<String> errors = compileTrigger(table, false);
+    if (!errors.isEmpty() && !compileTrigger(table, true).isEmpty()) {
+      throw failure("The trigger for " + table.name(), errors);
+    }
+    present.stream().filter(old -> old.fires() && !old.name().equals(name)).forEach(this::drop);
+    sql.execute("ALTER TRIGGER " + quote(name) + " ENABLE");
+    return true;
+  }
+
+  /** Leaves a disabled trigger that has compiled, or none. */
+  private List<String> compileTrigger(Table table, boolean cautious) {
+    String name = TriggerSource.name(table);
+    List<String> errors = compile(name, TriggerSource.of(table, cautious));
+    if (!errors.isEmpty()) {
+      dropTrigger(name);
+    }
+    return errors;
+  }
+
+  private List<String> compile(String name, String source) {
+    try {
+      sql.execute(source);
+    } catch (DatabaseException e) {
+      if (OracleErrors.code(e) != COMPILED_WITH_ERRORS) { // most drivers only warn
+        throw e;
+      }
+    }
+    return dictionary.errors(name);
+  }
+
+  private static DatabaseException failure(String what, List<String> errors) {
+    return new DatabaseException(
+        Reason.OTHER,
+        "%s does not compile, so no trigger was enabled: %s. Please report this."
+            .formatted(what, errors.get(0).strip().replaceAll("\\s+", " ")),
+        null);
+  }
+
+  @Override
+  public void dropTriggers(String tableId) {
+    dictionary.triggersOn(tableId).forEach(this::drop);
+  }
+
+  private void drop(Trigger trigger) {
+    dropTrigger(trigger.name());
+  }
+
+  private void dropTrigger(String name) {
+    sql.execute("DROP TRIGGER " + quote(name));
+  }
+
+  @Override
+  public void uninstall() {
+    dictionary.triggers().forEach(this::drop);
+    if (has("PACKAGE", PACKAGE)) {
+      sql.execute("DROP PACKAGE " + PACKAGE);
+    }
+    if (has("SEQUENCE", SEQUENCE)) {
+      sql.execute("DROP SEQUENCE " + SEQUENCE);
+    }
+    ownTables().forEach(table -> sql.execute("DROP TABLE " + table.sqlName() + " PURGE"));
+  }
+
+  /** The original Dbw's objects are known by their contents, lest a namesake be dropped. */
+  @Override
+  public void dropLeftovers() {
+    sql.texts(
+            """
+            SELECT g.trigger_name FROM user_triggers g
+            WHERE SUBSTR(g.trigger_name, 1, 4) = 'DBW_' AND EXISTS (
+              SELECT 1 FROM user_source s
+              WHERE s.name = g.trigger_name AND s.type = 'TRIGGER'
+                AND s.text LIKE '%v_next_id DBW_AUDIT.ID%')""")
+        .forEach(this::dropTrigger);
+    long columns =
+        sql.number(
+            "SELECT COUNT(*) FROM all_tab_cols WHERE owner = USER AND table_name = ?"
+                + " AND column_name IN ('OLD_STATE', 'NEW_STATE')",
+            Dictionary.ORIGINAL_TABLE);
+    if (columns == 2) {
+      sql.execute("DROP TABLE " + Dictionary.ORIGINAL_TABLE + " PURGE");
+    }
+  }
+
+  @Override
+  public Value decode(Column column, String field) {
+    return new Value.Text(Fields.text(OracleType.of(column.type()), field));
+  }
+}
