@@ -9,6 +9,7 @@ import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.Feed;
 import com.dbw.feed.View;
+import com.dbw.replay.Recording;
 import com.dbw.watch.Selection;
 import com.dbw.watch.Session;
 import java.nio.file.Path;
@@ -54,6 +55,14 @@ public final class Tap implements Output, AutoCloseable {
       new Feed(session.history(selection), Duration.ZERO).run(tap);
     }
     return tap;
+  }
+
+  /** Takes a part of the history back. */
+  public static void undo(Session session, Selection selection) {
+    try (Recording recording = session.undoing().recording()) {
+      Feed.drain(session.history(selection).get(0), recording);
+      session.undoing().apply(recording, done -> {});
+    }
   }
 
   /** Returns a session in which capture has started. Its messages come to this tap. */

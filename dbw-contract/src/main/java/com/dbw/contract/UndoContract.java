@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.UndoRefusedException;
-import com.dbw.feed.Feed;
-import com.dbw.replay.Recording;
 import com.dbw.watch.Selection;
 import com.dbw.watch.Session;
 import java.util.List;
@@ -24,10 +22,10 @@ public interface UndoContract extends Contract {
         int count = Workload.run(db, new Random(3), 150);
         List<String> after = db.rows("item");
 
-        undo(session, new Selection.SinceNo(0));
+        Tap.undo(session, new Selection.SinceNo(0));
         assertThat(db.rows("item")).isEqualTo(before).isNotEqualTo(after);
 
-        undo(session, new Selection.SinceNo(count));
+        Tap.undo(session, new Selection.SinceNo(count));
         assertThat(db.rows("item")).isEqualTo(after);
       }
     }
@@ -40,17 +38,10 @@ public interface UndoContract extends Contract {
       db.execute(Contract.insert(1), Contract.insert(2), "update item set amount = 5 where id = 1");
       List<String> rows = db.rows("item");
 
-      assertThatThrownBy(() -> undo(session, new Selection.Numbers(1, 2)))
+      assertThatThrownBy(() -> Tap.undo(session, new Selection.Numbers(1, 2)))
           .isInstanceOf(UndoRefusedException.class)
           .hasMessageContainingAll("No. 1", "=1", "changed since");
       assertThat(db.rows("item")).isEqualTo(rows);
-    }
-  }
-
-  private static void undo(Session session, Selection selection) {
-    try (Recording recording = session.undoing().recording()) {
-      Feed.drain(session.history(selection).get(0), recording);
-      session.undoing().apply(recording, done -> {});
     }
   }
 }

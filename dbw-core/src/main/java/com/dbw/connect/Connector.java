@@ -12,7 +12,9 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import javax.sql.DataSource;
@@ -32,9 +34,18 @@ public record Connector(
 
   /** Finds dialect and driver for a config. Does not connect. */
   public static Connector of(DatabaseConfig config) {
+    return of(config, new HashMap<>());
+  }
+
+  /** A jar is loaded once: two copies of an embedded database would undo each other's locks. */
+  private static Connector of(DatabaseConfig config, Map<Path, ClassLoader> loaders) {
     Path jar = config.driverPath();
     ClassLoader own = Connector.class.getClassLoader();
-    return of(config, jar == null ? own : new JarFirstLoader(jar, own), null);
+    ClassLoader loader =
+        jar == null
+            ? own
+            : loaders.computeIfAbsent(jar.normalize(), j -> new JarFirstLoader(j, own));
+    return of(config, loader, null);
   }
 
   /**
@@ -43,7 +54,8 @@ public record Connector(
    * @throws UsageException naming the config file that is wrong
    */
   public static List<Connector> forTargets(List<Target> targets) {
-    List<Connector> all = targets.stream().map(Connector::forTarget).toList();
+    Map<Path, ClassLoader> loaders = new HashMap<>();
+    List<Connector> all = targets.stream().map(target -> forTarget(target, loaders)).toList();
     return all.stream()
         .map(
             one ->
@@ -53,9 +65,9 @@ public record Connector(
         .toList();
   }
 
-  private static Connector forTarget(Target target) {
+  private static Connector forTarget(Target target, Map<Path, ClassLoader> loaders) {
     try {
-      return of(target.database());
+      return of(target.database(), loaders);
     } catch (UsageException e) {
       throw target.file() == null
           ? e

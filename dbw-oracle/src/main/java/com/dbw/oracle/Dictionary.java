@@ -137,7 +137,9 @@ final class Dictionary {
         rows -> {
           Map<String, List<T>> lists = new HashMap<>();
           while (rows.next()) {
-            lists.computeIfAbsent(rows.getString(1), id -> new ArrayList<>()).add(reader.read(rows));
+            lists
+                .computeIfAbsent(rows.getString(1), id -> new ArrayList<>())
+                .add(reader.read(rows));
           }
           return lists;
         });

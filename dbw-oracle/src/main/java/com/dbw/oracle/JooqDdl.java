@@ -34,7 +34,8 @@ final class JooqDdl {
 
   /** ORDER keeps one row's changes in sequence across the instances of a cluster. */
   String sequence(String sequence, long first) {
-    return dsl.renderInlined(dsl.createSequence(name(sequence)).startWith(first).cache(1000)) + " order";
+    return dsl.renderInlined(dsl.createSequence(name(sequence)).startWith(first).cache(1000))
+        + " order";
   }
 
   private static Field<Object> field(OwnTable.Field field) {

@@ -36,10 +36,11 @@ final class Literals {
       case BINARY_DOUBLE -> floating(text, "BINARY_DOUBLE", "d");
       case DATE -> "CAST(" + timestamp(text) + " AS DATE)";
       case TIMESTAMP, ZONED, LOCAL_ZONED -> timestamp(text);
-      case MONTHS -> "INTERVAL " + text(text) + " YEAR(9) TO MONTH";
+      case MONTHS -> "TO_YMINTERVAL(" + text(text) + ")";
       case SECONDS -> "INTERVAL " + text(text) + " DAY(9) TO SECOND(9)";
       case RAW -> "HEXTORAW(" + text(text.substring(2)) + ")";
-      case BLOB -> text.length() == 2 ? "EMPTY_BLOB()" : "TO_BLOB(" + of(OracleType.RAW, text) + ")";
+      case BLOB ->
+          text.length() == 2 ? "EMPTY_BLOB()" : "TO_BLOB(" + of(OracleType.RAW, text) + ")";
       case CLOB -> lob("TO_CLOB", text);
       case NCLOB -> lob("TO_NCLOB", text);
       case NATIONAL_TEXT -> pieces(text, Literals::unicode);

@@ -4,16 +4,16 @@ import com.dbw.Column;
 import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.TableName;
+import com.dbw.UndoRefusedException;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.portable.RowReplayer;
 import com.dbw.spi.portable.Sql;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,24 +21,7 @@ import org.jspecify.annotations.Nullable;
  * in force, and what an application's trigger would see is refused.
  */
 final class OracleReplayer extends RowReplayer {
-  /** Oracle's keys act on a delete only. */
-  private static final String ACTING_KEYS =
-      """
-      SELECT f.owner, f.table_name, f.constraint_name, fc.column_name, pc.column_name
-      FROM all_constraints p
-      JOIN all_constraints f ON f.r_owner = p.owner AND f.r_constraint_name = p.constraint_name
-      JOIN all_cons_columns fc ON fc.owner = f.owner AND fc.constraint_name = f.constraint_name
-      JOIN all_cons_columns pc ON pc.owner = p.owner AND pc.constraint_name = p.constraint_name
-        AND pc.position = fc.position
-      WHERE p.owner = ? AND p.table_name = ? AND f.constraint_type = 'R'
-        AND f.status = 'ENABLED' AND f.delete_rule <> 'NO ACTION'
-      ORDER BY f.owner, f.constraint_name, fc.position""";
-
-  private final Map<TableName, Map<Key, List<Pair>>> keysByParent = new HashMap<>();
-
-  private record Key(TableName child, String name) {}
-
-  private record Pair(String childColumn, String parentColumn) {}
+  private final Map<TableName, List<ForeignKey>> keysByParent = new HashMap<>();
 
   OracleReplayer(Sql sql) {
     super(sql, new OracleBackend(sql));
@@ -84,29 +67,26 @@ final class OracleReplayer extends RowReplayer {
 
   @Override
   protected List<TableName> cascades(TableName table, Kind kind) {
-    return kind == Kind.DELETE ? keys(table).keySet().stream().map(Key::child).toList() : List.of();
+    return ForeignKey.to(table, sql).stream()
+        .filter(key -> kind == Kind.DELETE && key.acts())
+        .map(ForeignKey::child)
+        .toList();
   }
 
-  private Map<Key, List<Pair>> keys(TableName parent) {
-    return sql.query(
-        ACTING_KEYS,
-        rows -> {
-          Map<Key, List<Pair>> keys = new LinkedHashMap<>();
-          while (rows.next()) {
-            Key key = new Key(new TableName(rows.getString(1), rows.getString(2)), rows.getString(3));
-            keys.computeIfAbsent(key, k -> new ArrayList<>())
-                .add(new Pair(rows.getString(4), rows.getString(5)));
-          }
-          return keys;
-        },
-        parent.schema(),
-        parent.name());
+  @Override
+  protected void arrange(Iterable<Step> steps, Set<TableName> written, Consumer<Step> next) {
+    written.forEach(table -> keysByParent.put(table, ForeignKey.to(table, sql)));
+    List<ForeignKey> among =
+        written.stream()
+            .flatMap(table -> keysByParent.getOrDefault(table, List.of()).stream())
+            .filter(key -> written.contains(key.child()))
+            .toList();
+    KeyOrder.arrange(steps, among, next);
   }
 
   /** Without the locks, a row could come to refer to another between its check and its delete. */
   @Override
   protected List<String> opening(Set<TableName> written) {
-    keysByParent.clear();
     return written.stream()
         .map(table -> "LOCK TABLE " + quote(table) + " IN EXCLUSIVE MODE WAIT 5")
         .sorted()
@@ -117,33 +97,38 @@ final class OracleReplayer extends RowReplayer {
   @Override
   protected List<Guarded> checksBefore(Step step, String subject) {
     Row row = step.from();
-    List<Guarded> checks = new ArrayList<>();
-    if (row != null && step.kind() == Kind.DELETE) {
-      keysByParent
-          .computeIfAbsent(step.table().name(), this::keys)
-          .forEach(
-              (key, pairs) ->
-                  checks.add(
-                      new Guarded(
-                          children(row, key, pairs),
-                          true,
-                          subject,
-                          ": it is now referenced by a row of " + key.child() + ".")));
+    if (row == null || step.kind() != Kind.DELETE) {
+      return List.of();
     }
-    return checks;
+    return keysByParent.getOrDefault(step.table().name(), List.of()).stream()
+        .filter(ForeignKey::acts)
+        .map(
+            key ->
+                new Guarded(
+                    children(row, key),
+                    true,
+                    subject,
+                    ": it is now referenced by a row of " + key.child() + "."))
+        .toList();
   }
 
-  private String children(Row parent, Key key, List<Pair> pairs) {
+  private String children(Row parent, ForeignKey key) {
     StringJoiner refers = new StringJoiner(" AND ");
     StringJoiner isParent = new StringJoiner(" AND ");
-    for (Pair pair : pairs) {
-      Column column = parent.table().columns().get(parent.table().indexOf(pair.parentColumn));
-      String value = value(column, parent.get(pair.parentColumn));
-      refers.add(quote(pair.childColumn) + " = " + value);
-      isParent.add(quote(pair.parentColumn) + " = " + value);
+    for (int i = 0; i < key.childColumns().size(); i++) {
+      String column = key.parentColumns().get(i);
+      int position = parent.table().indexOf(column);
+      if (position < 0) {
+        throw new UndoRefusedException(
+            "%s refers to the virtual column %s, whose values are not known."
+                .formatted(key.child(), column));
+      }
+      String value = value(parent.table().columns().get(position), parent.get(position));
+      refers.add(quote(key.childColumns().get(i)) + " = " + value);
+      isParent.add(quote(column) + " = " + value);
     }
-    String query = "SELECT 1 FROM " + quote(key.child) + " WHERE " + refers;
-    return key.child.equals(parent.table().name())
+    String query = "SELECT 1 FROM " + quote(key.child()) + " WHERE " + refers;
+    return key.child().equals(key.parent())
         ? query + " AND CASE WHEN " + isParent + " THEN 1 ELSE 0 END = 0"
         : query;
   }

@@ -44,7 +44,9 @@ enum OracleType {
       case "NVARCHAR2", "NCHAR" -> NATIONAL_TEXT;
       case "DATE" -> DATE;
       case "TIMESTAMP" ->
-          type.endsWith("LOCAL TIME ZONE") ? LOCAL_ZONED : type.endsWith("ZONE") ? ZONED : TIMESTAMP;
+          type.endsWith("LOCAL TIME ZONE")
+              ? LOCAL_ZONED
+              : type.endsWith("ZONE") ? ZONED : TIMESTAMP;
       case "INTERVAL YEAR" -> MONTHS;
       case "INTERVAL DAY" -> SECONDS;
       case "RAW" -> RAW;

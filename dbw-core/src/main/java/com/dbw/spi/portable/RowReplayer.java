@@ -88,6 +88,11 @@ public abstract class RowReplayer implements Replayer {
     return List.of();
   }
 
+  /** Passes each step on once, in an order that the constraints allow. */
+  protected void arrange(Iterable<Step> steps, Set<TableName> written, Consumer<Step> next) {
+    steps.forEach(next);
+  }
+
   /** Returns the queries that must find nothing before a step. */
   protected List<Guarded> checksBefore(Step step, String subject) {
     return List.of();
@@ -204,13 +209,16 @@ public abstract class RowReplayer implements Replayer {
 
   private void play(
       Replay replay, Set<TableName> written, Consumer<Guarded> statements, LongConsumer progress) {
-    long made = 0;
-    for (Step step : replay.steps()) {
-      String subject = replay.describe(step);
-      checksBefore(step, subject).forEach(statements);
-      statements.accept(statement(step, subject));
-      progress.accept(++made);
-    }
+    long[] made = {0};
+    arrange(
+        replay.steps(),
+        written,
+        step -> {
+          String subject = replay.describe(step);
+          checksBefore(step, subject).forEach(statements);
+          statements.accept(statement(step, subject));
+          progress.accept(++made[0]);
+        });
     checksAfter(written).forEach(statements);
   }
 
@@ -233,7 +241,8 @@ public abstract class RowReplayer implements Replayer {
     }
     String list = String.join(",\n  ", values);
     if (from == null) {
-      String names = columns.stream().map(c -> quote(c.name())).collect(Collectors.joining(",\n  "));
+      String names =
+          columns.stream().map(c -> quote(c.name())).collect(Collectors.joining(",\n  "));
       String insert = "INSERT INTO %s (\n  %s)\nVALUES (\n  %s)".formatted(table, names, list);
       return new Guarded(insert, false, subject, ": the row was not inserted.");
     } else if (values.isEmpty()) {

@@ -133,11 +133,7 @@ final class StampedLog implements AuditLog {
 
   @Override
   public void deleteThrough(long no) {
-    locked(
-        () -> {
-          sql.update("delete from dbw_log where op_no between 1 and ?", no);
-          sql.update("delete from dbw_gap where after_no < ?", no);
-        });
+    locked(() -> sql.update("delete from dbw_log where op_no between 1 and ?", no));
   }
 
   @Override

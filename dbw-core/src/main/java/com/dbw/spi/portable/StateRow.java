@@ -13,7 +13,8 @@ import java.util.UUID;
  * @param first the first stored number, or {@code last + 1}
  * @param pending whether there are committed records without a number
  */
-record StateRow(String installation, long start, long first, long last, long gaps, boolean pending) {
+record StateRow(
+    String installation, long start, long first, long last, long gaps, boolean pending) {
   private static final int FORMAT_VERSION = 1;
 
   /** Test cleaners empty every table, and with them dbw's: then there is no state. */

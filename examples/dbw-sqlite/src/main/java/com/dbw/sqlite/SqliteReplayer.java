@@ -44,7 +44,9 @@ final class SqliteReplayer extends RowReplayer {
   protected String matches(Column column, String text) {
     // The first comparison can use an index of any collation; the second is exact.
     String equal = quote(column.name()) + " = " + literal(column, text);
-    return column.kind() == Column.Kind.NUMBER ? equal : equal + " AND " + equal + " COLLATE BINARY";
+    return column.kind() == Column.Kind.NUMBER
+        ? equal
+        : equal + " AND " + equal + " COLLATE BINARY";
   }
 
   @Override
@@ -72,8 +74,7 @@ final class SqliteReplayer extends RowReplayer {
   protected List<Guarded> checksAfter(Set<TableName> written) {
     return written.stream()
         .flatMap(
-            table ->
-                sql.texts(CHILDREN + " union select ?", table.name(), table.name()).stream())
+            table -> sql.texts(CHILDREN + " union select ?", table.name(), table.name()).stream())
         .distinct()
         .map(
             table ->
@@ -93,7 +94,8 @@ final class SqliteReplayer extends RowReplayer {
   /** Only a trigger can RAISE. A bad JSON path is an error too, and one that quotes our words. */
   @Override
   protected String script(Guarded statement) {
-    String fail = "SELECT json_extract('{}', " + SqliteValues.text(statement.refusal()) + ") WHERE ";
+    String fail =
+        "SELECT json_extract('{}', " + SqliteValues.text(statement.refusal()) + ") WHERE ";
     return statement.isQuery()
         ? fail + "EXISTS (" + statement.sql() + ");\n"
         : statement.sql() + ";\n" + fail + "changes() <> 1;\n";

@@ -27,8 +27,7 @@ final class SqliteValues {
 
   /** Follows SQLite's rules for a column's affinity. */
   static Column column(String name, String type) {
-    boolean number =
-        type.toUpperCase(Locale.ROOT).matches("(?s).*(INT|REAL|FLOA|DOUB|NUM|DEC).*");
+    boolean number = type.toUpperCase(Locale.ROOT).matches("(?s).*(INT|REAL|FLOA|DOUB|NUM|DEC).*");
     return new Column(name, type, number ? Column.Kind.NUMBER : Column.Kind.TEXT);
   }
 
@@ -47,7 +46,10 @@ final class SqliteValues {
             case 'n' -> rest;
             case 'b' -> "\\x" + rest.toLowerCase(Locale.ROOT);
             case 't' ->
-                UTF_8.newDecoder().decode(ByteBuffer.wrap(HexFormat.of().parseHex(rest))).toString();
+                UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(HexFormat.of().parseHex(rest)))
+                    .toString();
             default -> throw new IllegalArgumentException("No such type.");
           };
       return typeOf(column, text) == type ? new Value.Text(text) : Value.Absent.UNKNOWN;

@@ -1,0 +1,92 @@
+package com.dbw.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.dbw.contract.Subject;
+import com.dbw.contract.Tap;
+import com.dbw.oracle.standin.StandIn;
+import com.dbw.oracle.standin.StandInDriver;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.lang.reflect.Method;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+
+/** All of the dialect's Java and plain SQL, on H2. None of its PL/SQL runs here. */
+class StandInTest implements OracleContract {
+
+  @Override
+  public Subject createSubject() throws SQLException {
+    return new StandIn();
+  }
+
+  @AfterAll
+  static void everyStatementThatWasSentParsesAsOracle() {
+    assertThat(StandInDriver.SENT)
+        .isNotEmpty()
+        .allSatisfy(
+            sql ->
+                assertThat(Grammar.errors(sql.replace("?", ":v") + (sql.endsWith(";") ? "" : ";")))
+                    .isEmpty());
+  }
+
+  @Test
+  void enablesNoTriggerThatDoesNotCompile() throws Exception {
+    try (Subject db = items()) {
+      db.execute("insert into rejected values (':NEW')");
+
+      assertThatThrownBy(db::watch).hasMessageContainingAll("APP.ITEM", "PLS-00201");
+      assertThat(db.rows("user_triggers")).isEmpty();
+    }
+  }
+
+  @Test
+  void leavesADoubtfulTypeUnknownIfItsTriggerDoesNotCompile() throws Exception {
+    try (Subject db = createSubject()) {
+      db.execute(
+          "create table doc (id integer, body clob)", "insert into rejected values ('put_clob(n')");
+      try (Tap tap = db.watch()) {
+        db.execute("insert into doc values (1, 'text')");
+
+        assertThat(tap.awaitBrief(1)).containsExactly("insert doc 1|UNKNOWN");
+      }
+    }
+  }
+
+  @Test
+  void namesTheGrantThatIsMissing() throws Exception {
+    try (Subject db = items()) {
+      db.execute("delete from session_privs");
+
+      assertThatThrownBy(db::watch).hasMessageContaining("GRANT CREATE TRIGGER TO APP");
+      assertThat(db.rows(OWN_OBJECTS)).isEmpty();
+    }
+  }
+
+  @Test
+  void puttingTheTriggersBackAfterAnExitNeedsNoJooq() throws Exception {
+    try (Subject db = items();
+        WithoutJooq loader = new WithoutJooq()) {
+      Method watch = loader.loadClass(WithoutJooq.class.getName()).getMethod("watch", String.class);
+      String url = db.target().database().connectionString();
+      assertThatThrownBy(() -> watch.invoke(null, url)).hasCauseInstanceOf(LinkageError.class);
+      WithoutJooq.watch(url);
+
+      assertThat(watch.invoke(null, url)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void anUnchangedStartSkipsTheEvaluation() throws Exception {
+    try (Subject db = items()) {
+      db.watch().close();
+      db.execute("drop table \"PUBLIC\".all_mviews"); // only an evaluation reads it
+
+      try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
+        assertThat(session.databases().get(0).tables()).hasSize(1);
+      }
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package com.dbw.sqlite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.dbw.config.Target;
+import com.dbw.contract.Contract;
+import com.dbw.contract.PortableContract;
+import com.dbw.contract.Subject;
+import com.dbw.contract.Tap;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SqliteContractTest implements PortableContract {
+  @TempDir Path dir;
+
+  private record SqliteFile(String url) implements Subject {
+    @Override
+    public Target target() {
+      return Target.ofUrl(url);
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+      return DriverManager.getConnection(
+          url + "?journal_mode=wal&synchronous=off&foreign_keys=on&busy_timeout=30000");
+    }
+
+    @Override
+    public boolean has(Capability capability) {
+      return Set.of(Capability.KEYLESS_TABLES, Capability.CASCADES).contains(capability);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  @Override
+  public Subject createSubject() {
+    return new SqliteFile("jdbc:sqlite:" + dir.resolve("test.db"));
+  }
+
+  @Test
+  void keepsEachStorageClassExactAndRestoresIt() throws Exception {
+    try (Subject db = createSubject()) {
+      db.execute(
+          "create table t (v)",
+          "insert into t values (0.1 + 0.2), (1e300), (9e999), (-9223372036854775808), (x'00ff'),"
+              + " (x''), (''), ('a' || char(0) || '😀'), (1.0)",
+          "create view exact as select typeof(v), hex(v), quote(v) from t");
+      List<String> before = db.rows("exact");
+      try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
+        db.execute("delete from t");
+
+        Tap tap = Tap.history(db.target(), new Selection.SinceNo(0));
+        assertThat(tap.operations())
+            .map(each -> Tap.text(each.before()))
+            .contains("1.0e+300", "-9223372036854775808", "\\x00ff", "\\x", "", "a\0😀", "1.0");
+        assertThat(tap.transactionSizes()).containsExactly(9);
+        Tap.undo(session, new Selection.LastTransaction());
+        assertThat(db.rows("exact")).isEqualTo(before);
+      }
+    }
+  }
+
+  @Test
+  void callsAValueUnknownWhoseTextWouldMislead() throws Exception {
+    try (Subject db = createSubject()) {
+      db.execute("create table t (untyped, words text)");
+      try (Tap tap = db.watch()) {
+        db.execute("insert into t values ('5', x'00'), (5, cast(x'ff' as text))");
+
+        assertThat(tap.awaitBrief(2))
+            .containsExactly("insert t UNKNOWN|UNKNOWN", "insert t 5|UNKNOWN");
+      }
+    }
+  }
+
+  @Test
+  void watchesAWideTableWithOddNames() throws Exception {
+    String columns =
+        IntStream.range(0, 1200)
+            .mapToObj(i -> "\"c%s'\"\"" + i + "\"")
+            .collect(Collectors.joining(","));
+    try (Subject db = createSubject()) {
+      db.execute("create table \"a \"\"b\" (" + columns + ")");
+      try (Tap tap = db.watch()) {
+        db.execute("insert into \"a \"\"b\" (\"c%s'\"\"1199\") values (7)");
+
+        assertThat(tap.await(1).get(0).after().get("c%s'\"1199").asInt()).isEqualTo(7);
+      }
+    }
+  }
+
+  @Test
+  void followsARenameWithoutShowingARowTwice() throws Exception {
+    try (Subject db = items();
+        Tap tap = db.watch()) {
+      db.execute("alter table item rename to thing");
+      tap.awaitNotice("Now watching thing");
+      db.execute("insert into thing (id) values (1)", "delete from thing");
+
+      assertThat(tap.awaitBrief(2))
+          .containsExactly("insert thing 1|NULL|NULL", "delete thing 1|NULL|NULL");
+    }
+  }
+
+  @Test
+  void undoRefusesWhatAnApplicationTriggerWouldSee() throws Exception {
+    try (Subject db = items();
+        Session session = new Tap().start(db.target(), new Selection.Nothing())) {
+      db.execute(
+          Contract.insert(1), "create trigger mine after delete on item begin select 1; end");
+
+      assertThatThrownBy(() -> Tap.undo(session, new Selection.SinceNo(0)))
+          .hasMessageContaining("the trigger mine would fire");
+    }
+  }
+
+  @Test
+  void aMistypedPathCreatesNoFile() {
+    assertThatThrownBy(() -> createSubject().watch()).hasMessageContaining("Check the path");
+    assertThat(dir).isEmptyDirectory();
+  }
+}
