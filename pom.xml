@@ -19,11 +19,13 @@
     <module>dbw-core</module>
     <module>dbw-contract</module>
     <module>dbw-render</module>
+    <module>dbw-test</module>
     <module>dbw-postgres</module>
     <module>dbw-oracle</module>
     <module>examples/dbw-sqlite</module>
     <module>dbw-cli</module>
     <module>it-tests</module>
+    <module>examples/spring-boot</module>
   </modules>
 
   <properties>

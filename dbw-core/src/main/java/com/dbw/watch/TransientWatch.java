@@ -11,6 +11,7 @@ import com.dbw.connect.Connector;
 import com.dbw.feed.Feed;
 import com.dbw.feed.Lens;
 import com.dbw.feed.View;
+import com.dbw.spi.DatabaseException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class TransientWatch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger("com.dbw.Watcher");
+  private static final int MOST_ATTEMPTS = 5;
 
   private final WatchedDatabase database;
 
@@ -49,10 +51,19 @@ public final class TransientWatch implements AutoCloseable {
     this.database = new WatchedDatabase(target, connector, view, true, this::hear);
     boolean begun = false;
     try {
-      database.inspect(false);
-      database.checkReach();
-      begun = true;
-      database.link().run(connection -> database.start(false, true));
+      for (int attempt = 1; !database.isStarted(); attempt++) {
+        try {
+          database.inspect(false);
+          database.checkReach();
+          begun = true;
+          database.link().run(connection -> database.start(false, true));
+        } catch (DatabaseException e) {
+          // Until this watch is in the register, the last one to leave takes dbw's objects along.
+          if (e.reason() != DatabaseException.Reason.NOT_INSTALLED || attempt == MOST_ATTEMPTS) {
+            throw e;
+          }
+        }
+      }
       tables = database.tables();
     } catch (RuntimeException e) {
       try (database) {
@@ -75,7 +86,12 @@ public final class TransientWatch implements AutoCloseable {
   }
 
   public boolean isSameDatabase(TransientWatch other) {
-    return url().equals(other.url());
+    return address(database.link().connector()).equals(address(other.database.link().connector()));
+  }
+
+  /** Tells databases apart, whatever the role and the driver's options. */
+  public static String address(Connector connector) {
+    return connector.endpoint().url().replaceFirst("\\?.*", "");
   }
 
   public Moment now() {
@@ -100,8 +116,12 @@ public final class TransientWatch implements AutoCloseable {
 
   public void requireOpen() {
     if (closed) {
-      throw new DbwException("This watcher is closed. Open another.");
+      throw closedError();
     }
+  }
+
+  public static DbwException closedError() {
+    return new DbwException("This watcher is closed. Open another.");
   }
 
   @Override
@@ -167,10 +187,6 @@ public final class TransientWatch implements AutoCloseable {
             + " have the watcher's rights: "
             + error.getMessage(),
         error);
-  }
-
-  private String url() {
-    return database.link().connector().endpoint().url();
   }
 
   private void hear(Notice notice) {
