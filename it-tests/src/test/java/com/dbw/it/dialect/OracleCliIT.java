@@ -23,7 +23,8 @@ class OracleCliIT extends CliTest {
 
   @BeforeEach
   void listen() throws IOException {
-    ServerSocket socket = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    ServerSocket socket =
+        new ServerSocket(0, 50, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}));
     hangsUp = socket;
     new Thread(
             () -> {
