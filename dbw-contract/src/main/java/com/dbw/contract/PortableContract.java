@@ -153,7 +153,7 @@ public interface PortableContract extends HistoryContract, UndoContract {
     try (Subject db = items(Capability.CASCADES)) {
       db.execute(PARTS, insert(1), "insert into part values (7, 1)");
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-        Tap.history(db.target(), new Selection.SinceNo(0));
+        assertThat(Tap.history(db.target(), new Selection.SinceNo(0)).operations()).isEmpty();
         db.execute("delete from item");
 
         Tap.undo(session, new Selection.SinceNo(0));
