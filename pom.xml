@@ -21,6 +21,8 @@
     <module>dbw-render</module>
     <module>dbw-test</module>
     <module>dbw-postgres</module>
+    <module>dbw-oracle</module>
+    <module>examples/dbw-sqlite</module>
     <module>dbw-cli</module>
     <module>it-tests</module>
     <module>examples/spring-boot</module>
