@@ -17,6 +17,7 @@
 
   <modules>
     <module>dbw-core</module>
+    <module>dbw-jdbc</module>
     <module>dbw-contract</module>
     <module>dbw-render</module>
     <module>dbw-postgres</module>

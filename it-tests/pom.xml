@@ -23,6 +23,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.dbw</groupId>
       <artifactId>dbw-render</artifactId>
       <scope>test</scope>
@@ -31,6 +37,12 @@
       <!-- Makes Maven build dbw.jar first. -->
       <groupId>com.dbw</groupId>
       <artifactId>dbw-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-jdbc</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -1,0 +1,86 @@
+package com.dbw.jdbc;
+
+import com.dbw.Names;
+import com.dbw.UsageException;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * {@code jdbc:dbw:}, any options such as {@code tables=a,b:mask=password:}, and the driver's own
+ * URL without its {@code jdbc:}. No message quotes that last part, which may hold a password.
+ */
+record ProxyUrl(List<String> options, String target) {
+  static final String PREFIX = "jdbc:dbw:";
+  private static final List<String> NAMES = List.of("tables", "mask", "ignore", "key", "rowLimit");
+
+  static ProxyUrl parse(String url) {
+    List<String> parts = List.of(url.substring(PREFIX.length()).split(":", -1));
+    List<String> options =
+        parts.stream().limit(parts.size() - 1L).takeWhile(part -> part.contains("=")).toList();
+    String rest = String.join(":", parts.subList(options.size(), parts.size()));
+    return new ProxyUrl(options, rest.startsWith("jdbc:") ? rest : "jdbc:" + rest);
+  }
+
+  /**
+   * Applies the options.
+   *
+   * @throws UsageException if one is wrong
+   */
+  JdbcWatcher.Builder configure(JdbcWatcher.Builder builder) {
+    for (String option : options) {
+      String name = option.substring(0, option.indexOf('=')).strip();
+      String[] values =
+          Arrays.stream(option.substring(option.indexOf('=') + 1).split(",", -1))
+              .map(String::strip)
+              .toArray(String[]::new);
+      // Taken as part of a name, a second option would silently mask or watch nothing.
+      if (Arrays.stream(values).anyMatch(value -> value.isEmpty() || value.contains("="))) {
+        throw wrong(
+            "has an empty value, or another option within it. End each option with a colon", name);
+      }
+      switch (name) {
+        case "tables" -> builder.tables(values);
+        case "mask" -> builder.mask(values);
+        case "ignore" -> builder.ignore(values);
+        case "key" -> key(builder, values);
+        case "rowLimit" -> builder.rowLimit(number(String.join(",", values)));
+        default ->
+            throw new UsageException(
+                "The jdbc:dbw: URL has an unknown option."
+                    + Names.suggestion(name, NAMES)
+                    + " The options are "
+                    + String.join(", ", NAMES)
+                    + ".");
+      }
+    }
+    return builder;
+  }
+
+  private static void key(JdbcWatcher.Builder builder, String[] values) {
+    int dot = values[0].lastIndexOf('.');
+    if (dot < 1) {
+      throw wrong("names no table. Write it as key=table.column,column", "key");
+    }
+    String[] columns = values.clone();
+    columns[0] = values[0].substring(dot + 1);
+    builder.key(values[0].substring(0, dot), columns);
+  }
+
+  private static int number(String text) {
+    try {
+      return Integer.parseInt(text);
+    } catch (NumberFormatException e) {
+      throw wrong("is not a whole number. Write it as rowLimit=100000", "rowLimit");
+    }
+  }
+
+  private static UsageException wrong(String problem, String name) {
+    String option = NAMES.contains(name) ? "The option " + name : "An option";
+    return new UsageException(option + " of the jdbc:dbw: URL " + problem + ".");
+  }
+
+  @Override
+  public String toString() {
+    return PREFIX + options;
+  }
+}

@@ -1,0 +1,45 @@
+package com.dbw.jdbc.follow;
+
+import com.dbw.jdbc.sql.Unsure;
+import com.dbw.jdbc.vendor.Errands;
+import com.dbw.jdbc.vendor.Rewrite;
+import com.dbw.jdbc.vendor.Vendor;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One call that executes a write, or a batch of it. It runs in exactly one of two forms. */
+public interface Attempt {
+
+  /** Runs the application's own statement. */
+  @Nullable Object runUntouched() throws SQLException;
+
+  /**
+   * Makes the rewritten form ready to run.
+   *
+   * @throws Unsure if it would not behave as the application's
+   */
+  Rewrite rewrite(Vendor vendor) throws SQLException;
+
+  @Nullable Object runRewritten() throws SQLException;
+
+  /** Returns what the rewritten form gave back. */
+  ResultSet result() throws SQLException;
+
+  /** Returns the rows that each entry changed, given what the rewritten form returned. */
+  List<Long> counts(@Nullable Object returned) throws SQLException;
+
+  boolean isBatch();
+
+  /** Returns the size of the batch, or 1. */
+  int entries();
+
+  /** Binds some of an entry's parameters, by their numbers; or all, for null. */
+  Errands.Binder binder(int entry, @Nullable List<Integer> numbers);
+
+  int timeoutSeconds() throws SQLException;
+
+  /** Tells whether the application has cancelled this call. */
+  boolean isCancelled();
+}

@@ -1,0 +1,47 @@
+package com.dbw.jdbc.follow;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.jdbc.sql.Unsure;
+import com.dbw.jdbc.sql.Write;
+import java.sql.SQLException;
+
+/** Words the notices. They quote neither statements nor errors, which may hold masked values. */
+record Gaps(Database database) {
+  private static final String REMEDY = " Trigger capture can see such changes.";
+
+  Notice statement(String reason) {
+    return Notice.now(
+        database,
+        Notice.Kind.GAP,
+        null,
+        "A statement may have changed rows that are not shown: " + reason + "." + REMEDY);
+  }
+
+  Notice write(Write write, TableName table, Exception cause) {
+    String reason;
+    if (cause instanceof SQLException e) {
+      reason = "reading them failed with SQLSTATE " + e.getSQLState();
+    } else {
+      reason =
+          cause instanceof Unsure
+              ? cause.getMessage()
+              : "reading them failed with " + cause.getClass().getSimpleName();
+    }
+    return Notice.now(
+        database,
+        Notice.Kind.GAP,
+        table,
+        "The rows of one %s on %s are not shown: %s.%s"
+            .formatted(write.verb(), table, reason, REMEDY));
+  }
+
+  Notice transaction(String reason) {
+    return Notice.now(
+        database,
+        Notice.Kind.GAP,
+        null,
+        "A transaction's changes are not shown, and may be committed: " + reason + "." + REMEDY);
+  }
+}

@@ -1,0 +1,22 @@
+package com.dbw.jdbc.follow;
+
+import com.dbw.jdbc.sql.Commands;
+import com.dbw.jdbc.sql.Memo;
+
+/**
+ * What the connections of one watcher share.
+ *
+ * @param rowLimit the most changes that one transaction holds in memory
+ * @param rehearsed the texts whose rewritten form the database has accepted
+ */
+public record Hub(
+    Scope scope,
+    Commands commands,
+    Dispatch dispatch,
+    int rowLimit,
+    Memo<String, Boolean> rehearsed) {
+
+  public Hub(Scope scope, Dispatch dispatch, int rowLimit) {
+    this(scope, new Commands(scope::mayWatch), dispatch, rowLimit, new Memo<>());
+  }
+}

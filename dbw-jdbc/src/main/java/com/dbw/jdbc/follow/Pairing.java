@@ -1,0 +1,137 @@
+package com.dbw.jdbc.follow;
+
+import com.dbw.Operation;
+import com.dbw.Row;
+import com.dbw.Table;
+import com.dbw.Transaction;
+import com.dbw.Value;
+import com.dbw.jdbc.sql.Identifiers;
+import com.dbw.jdbc.sql.Reach;
+import com.dbw.jdbc.sql.Unsure;
+import com.dbw.jdbc.sql.Write;
+import com.dbw.jdbc.vendor.Image;
+import com.dbw.jdbc.vendor.Image.Origin;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds for each row that a write gave back the row that it was before, if any. */
+final class Pairing {
+  private static final String RACE = "another transaction may have added one of them meanwhile";
+
+  private final Write write;
+  private final Table table;
+  private final List<Image> written;
+  private final List<Integer> identity;
+  private final List<Integer> kept;
+
+  /** The database's own way to find what updated rows were. */
+  interface Predecessors {
+    List<Image> of(List<Image> updated) throws SQLException;
+  }
+
+  Pairing(Write write, Table table, boolean hasComputedKey, List<Image> written) {
+    this.write = write;
+    this.table = table;
+    this.written = written;
+    List<String> assigned = List.of();
+    List<Integer> key = hasComputedKey ? List.of() : table.key();
+    if (write.reach() instanceof Reach.Matched matched) {
+      assigned = matched.assigned();
+    } else if (write.reach() instanceof Reach.Upserted upserted) {
+      assigned = upserted.assigned();
+      key = upserted.conflict().isEmpty() ? key : Identifiers.positions(upserted.conflict(), table);
+    }
+    this.kept = unassigned(table, assigned);
+    this.identity = kept.containsAll(key) ? key : List.of();
+  }
+
+  private static List<Integer> unassigned(Table table, List<String> assigned) {
+    return IntStream.range(0, table.columns().size())
+        .filter(i -> assigned.stream().noneMatch(table.columns().get(i).name()::equalsIgnoreCase))
+        .boxed()
+        .toList();
+  }
+
+  /** Returns the positions of the columns that the write does not assign. */
+  List<Integer> kept() {
+    return kept;
+  }
+
+  boolean isLocal() {
+    return write.reach() instanceof Reach.Matched matched && matched.rows().isLocal();
+  }
+
+  /**
+   * Pairs by a key that the write leaves alone, also through several changes of a row in a batch.
+   *
+   * @param isAlone whether nobody is known to have committed since the old rows were read
+   * @return null if the key does not tell
+   */
+  @Nullable List<@Nullable Image> byKey(List<Image> olds, boolean isBatch, boolean isAlone) {
+    boolean isUpsert = write.reach() instanceof Reach.Upserted;
+    if (!isUpsert && write.verb() != Write.Verb.UPDATE) {
+      return Collections.nCopies(written.size(), null);
+    }
+    Map<List<Value>, Image> states = new HashMap<>();
+    olds.forEach(old -> states.put(old.at(identity), old));
+    if (identity.isEmpty() || states.size() < olds.size()) {
+      return null;
+    }
+    List<@Nullable Image> before = new ArrayList<>();
+    for (Image row : written) {
+      List<Value> key = row.at(identity);
+      Image old = states.put(key, row);
+      if (row.origin() == Origin.INSERTED) {
+        old = null;
+      } else if (key.contains(Value.Absent.NULL)
+          || (old == null && (!isUpsert || row.origin() == Origin.UPDATED))) {
+        return null;
+      } else {
+        Unsure.unless(old != null || isAlone, RACE);
+      }
+      before.add(old);
+    }
+    // In one statement a row changes once: if a key comes twice, it is no key.
+    return isBatch
+            || written.stream().map(row -> row.at(identity)).distinct().count() == written.size()
+        ? before
+        : null;
+  }
+
+  /** Pairs in the database's own way. */
+  List<@Nullable Image> among(Predecessors predecessors) throws SQLException {
+    List<Image> updated = written.stream().filter(row -> row.origin() != Origin.INSERTED).toList();
+    Iterator<Image> olds = predecessors.of(updated).iterator();
+    List<@Nullable Image> before = new ArrayList<>();
+    written.forEach(row -> before.add(row.origin() == Origin.INSERTED ? null : olds.next()));
+    return before;
+  }
+
+  /** Returns the operations, as yet without numbers. */
+  List<Operation> operations(Transaction transaction, List<@Nullable Image> before) {
+    Instant now = Instant.now();
+    List<Operation> operations = new ArrayList<>();
+    for (int i = 0; i < written.size(); i++) {
+      Row row = new Row(table, written.get(i).values());
+      Image old = before.get(i);
+      if (write.verb() == Write.Verb.DELETE) {
+        operations.add(
+            new Operation(
+                0, transaction, now, Operation.Kind.DELETE, table, row, null, write.text()));
+      } else {
+        Operation.Kind kind = old == null ? Operation.Kind.INSERT : Operation.Kind.UPDATE;
+        Row was = old == null ? null : new Row(table, old.values());
+        operations.add(new Operation(0, transaction, now, kind, table, was, row, write.text()));
+      }
+    }
+    return operations;
+  }
+}

@@ -1,0 +1,85 @@
+package com.dbw.jdbc.proxy;
+
+import com.dbw.jdbc.sql.Unsure;
+import com.dbw.jdbc.sql.Write;
+import com.dbw.jdbc.vendor.Keys;
+import com.dbw.jdbc.vendor.Rewrite;
+import com.dbw.jdbc.vendor.Vendor;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a statement's twin ready. Parameters go to both at once, since a driver reads a value when
+ * it is set, and the application may change the object afterwards.
+ */
+final class Doubling {
+  private final Connection connection;
+  private final Statement original;
+  private @Nullable Twin twin;
+  private boolean isInStep;
+
+  interface Echo {
+    void on(PreparedStatement twin) throws SQLException;
+  }
+
+  Doubling(Connection connection, Statement original) {
+    this.connection = connection;
+    this.original = original;
+  }
+
+  /**
+   * Returns the twin for a write. One that is out of step, or that DDL has outdated, is made anew.
+   *
+   * @param batch the entries that have been added
+   * @throws Unsure if there can be none
+   */
+  Twin ready(
+      Vendor vendor,
+      Write write,
+      Keys keys,
+      Statement owner,
+      List<Parameters> batch,
+      Parameters current)
+      throws SQLException {
+    Rewrite rewrite = vendor.rewrite(write, keys);
+    if (twin != null && isInStep && twin.isFor(rewrite)) {
+      return twin;
+    }
+    close();
+    twin = Twin.of(connection, rewrite, keys, owner, original);
+    if (twin.statement instanceof PreparedStatement prepared
+        && original instanceof PreparedStatement) {
+      for (Parameters entry : batch) {
+        entry.repeatOn(prepared);
+        prepared.addBatch();
+      }
+      current.repeatOn(prepared);
+      isInStep = true;
+    }
+    return twin;
+  }
+
+  /** Does to the twin what was done to the application's statement. */
+  void echo(Echo echo) {
+    if (twin != null && isInStep) {
+      try {
+        echo.on((PreparedStatement) twin.statement);
+      } catch (SQLException | RuntimeException e) {
+        // Catching up is tried when the statement runs, and its failure is reported then.
+        isInStep = false;
+      }
+    }
+  }
+
+  void close() throws SQLException {
+    isInStep = false;
+    if (twin != null) {
+      twin.statement.close();
+      twin = null;
+    }
+  }
+}

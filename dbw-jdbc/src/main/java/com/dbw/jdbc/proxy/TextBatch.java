@@ -1,0 +1,109 @@
+package com.dbw.jdbc.proxy;
+
+import com.dbw.jdbc.follow.Tracker;
+import com.dbw.jdbc.sql.Command;
+import com.dbw.jdbc.sql.Write;
+import com.dbw.jdbc.vendor.Vendor;
+import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A plain statement's batch. It gives back no rows, so one with a write runs entry by entry. */
+record TextBatch(
+    WatchedConnection connection, Statement statement, List<Command> commands, List<String> texts) {
+  private static final Method UPDATE = update();
+
+  /** Executes one text as the application's own call would. */
+  interface Entry {
+    @Nullable Object run(Method update, String text) throws SQLException;
+  }
+
+  private static Method update() {
+    try {
+      return Statement.class.getMethod("executeLargeUpdate", String.class);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+
+  @Nullable Object run(Method method, Entry entry) throws SQLException {
+    Command whole = asOne();
+    Optional<Vendor> vendor =
+        whole instanceof Write && !statement.isClosed()
+            ? connection.tracker().vendor()
+            : Optional.empty();
+    if (vendor.isEmpty()) {
+      return connection.run(whole, () -> Forwarder.call(statement, method));
+    }
+    statement.clearBatch();
+    long[] counts = new long[texts.size()];
+    Tracker tracker = connection.tracker();
+    if (vendor.get().continuesBatches()) {
+      runEach(vendor.get(), entry, counts);
+    } else {
+      try {
+        tracker.together(() -> runEach(vendor.get(), entry, counts));
+      } catch (BatchUpdateException e) {
+        throw e;
+      } catch (SQLException e) {
+        throw failure(vendor.get(), counts.length - 1, List.of(e), counts);
+      }
+    }
+    return method.getReturnType() == long[].class
+        ? counts
+        : Arrays.stream(counts).mapToInt(count -> (int) count).toArray();
+  }
+
+  /** Returns a write if there is one, else what the entries amount to. */
+  private Command asOne() {
+    Command whole = Command.Plain.PASS;
+    boolean steers = false;
+    for (Command command : commands) {
+      if (command instanceof Write) {
+        return command;
+      } else if (command == Command.Plain.OTHER) {
+        whole = whole == Command.Plain.PASS ? command : whole;
+      } else if (command != Command.Plain.PASS) {
+        steers |= !(command instanceof Command.Opaque opaque) || opaque.steers();
+        whole =
+            new Command.Opaque(
+                "it is a batch with a call, or one that steers the transaction", steers);
+      }
+    }
+    return whole;
+  }
+
+  private long[] runEach(Vendor vendor, Entry entry, long[] counts) throws SQLException {
+    List<SQLException> failures = new ArrayList<>();
+    int last = 0;
+    for (int i = 0; i < counts.length && (failures.isEmpty() || vendor.continuesBatches()); i++) {
+      try {
+        counts[i] = (Long) Objects.requireNonNull(entry.run(UPDATE, texts.get(i)));
+      } catch (SQLException e) {
+        connection.failed();
+        counts[i] = Statement.EXECUTE_FAILED;
+        failures.add(e);
+        last = i;
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw failure(vendor, last, failures, counts);
+    }
+    return counts;
+  }
+
+  private BatchUpdateException failure(
+      Vendor vendor, int entry, List<SQLException> causes, long[] counts) {
+    BatchUpdateException failure =
+        vendor.batchFailure(entry, texts.get(entry), causes.get(0), counts);
+    causes.forEach(failure::setNextException);
+    return failure;
+  }
+}

@@ -1,0 +1,117 @@
+package com.dbw.jdbc.proxy;
+
+import com.dbw.jdbc.vendor.Keys;
+import com.dbw.jdbc.vendor.Rewrite;
+import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The rewritten form of a statement, which runs in its place and then answers for its results. */
+final class Twin {
+  final Rewrite rewrite;
+  final Statement statement;
+  private final Keys keys;
+  private final Statement owner;
+
+  private Twin(Rewrite rewrite, Statement statement, Keys keys, Statement owner) {
+    this.rewrite = rewrite;
+    this.statement = statement;
+    this.keys = keys;
+    this.owner = owner;
+  }
+
+  /**
+   * Makes the twin of a statement.
+   *
+   * @param owner the statement as the application holds it
+   */
+  static Twin of(
+      Connection connection, Rewrite rewrite, Keys keys, Statement owner, Statement original)
+      throws SQLException {
+    int type = original.getResultSetType();
+    Statement statement;
+    if (!(original instanceof PreparedStatement)) {
+      statement = connection.createStatement(type, ResultSet.CONCUR_READ_ONLY);
+    } else if (rewrite.keys() instanceof String[] names) {
+      statement = connection.prepareStatement(rewrite.sql(), names);
+    } else if (rewrite.keys() instanceof Integer mode) {
+      statement = connection.prepareStatement(rewrite.sql(), mode);
+    } else {
+      statement = connection.prepareStatement(rewrite.sql(), type, ResultSet.CONCUR_READ_ONLY);
+    }
+    return new Twin(rewrite, statement, keys, owner);
+  }
+
+  /** Tells whether this is the twin that a rewrite calls for. */
+  boolean isFor(Rewrite other) {
+    return rewrite.sql().equals(other.sql()) && Objects.deepEquals(rewrite.keys(), other.keys());
+  }
+
+  @Nullable Object run(Method method, int timeoutSeconds) throws SQLException {
+    if (statement.getQueryTimeout() != timeoutSeconds) {
+      statement.setQueryTimeout(timeoutSeconds);
+    }
+    // With a fetch size, the rows could not be read twice.
+    statement.setFetchSize(0);
+    try {
+      return statement instanceof PreparedStatement && method.getParameterCount() == 0
+          ? Forwarder.call(statement, method)
+          : runText(method.getName());
+    } catch (BatchUpdateException e) {
+      throw withoutAddition(e);
+    }
+  }
+
+  private @Nullable Object runText(String method) throws SQLException {
+    Object request = rewrite.keys();
+    try {
+      return request == null
+          ? Forwarder.call(
+              statement, Statement.class.getMethod(method, String.class), rewrite.sql())
+          : Forwarder.call(
+              statement,
+              Statement.class.getMethod(
+                  method, String.class, request instanceof Integer ? int.class : String[].class),
+              rewrite.sql(),
+              request);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+
+  /** The message of a failed batch quotes the statement. */
+  private BatchUpdateException withoutAddition(BatchUpdateException e) {
+    if (rewrite.addition().isEmpty() || e.getMessage() == null) {
+      return e;
+    }
+    BatchUpdateException plain =
+        new BatchUpdateException(
+            e.getMessage().replace(rewrite.addition(), ""),
+            e.getSQLState(),
+            e.getErrorCode(),
+            e.getLargeUpdateCounts(),
+            e.getCause());
+    plain.setNextException(e.getNextException());
+    return plain;
+  }
+
+  /** Returns the result that holds the rows, with all of its columns. */
+  ResultSet rows() throws SQLException {
+    return rewrite.keys() == null ? statement.getResultSet() : statement.getGeneratedKeys();
+  }
+
+  /** Returns an answer of the twin's as the application would have got it from its own. */
+  @Nullable Object narrow(Method method, @Nullable Object answer) throws SQLException {
+    boolean isKeys = method.getName().equals("getGeneratedKeys");
+    return answer instanceof ResultSet result && isKeys == (rewrite.keys() != null)
+        ? new NarrowedResult(result, rewrite.hidden(), isKeys && !keys.areWanted(), owner)
+            .as(ResultSet.class)
+        : answer;
+  }
+}

@@ -1,0 +1,119 @@
+package com.dbw.jdbc.proxy;
+
+import com.dbw.jdbc.follow.Call;
+import com.dbw.jdbc.follow.Tracker;
+import com.dbw.jdbc.sql.Command;
+import com.dbw.jdbc.sql.Command.Plain;
+import com.dbw.jdbc.sql.Command.Savepoint.Action;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A connection that reports how its transactions end. One that only reads needs no tracker. */
+final class WatchedConnection extends Forwarder<Connection> {
+  final Proxies proxies;
+  private final Map<Savepoint, Object> savepoints = new WeakHashMap<>();
+  private volatile @Nullable Tracker tracker;
+
+  WatchedConnection(Connection target, Proxies proxies) {
+    super(target);
+    this.proxies = proxies;
+  }
+
+  @Override
+  @Nullable Object answer(Object self, Method method, Object[] arguments) throws SQLException {
+    Call call = () -> call(target, method, arguments);
+    return switch (method.getName()) {
+      case "createStatement", "prepareStatement", "prepareCall" -> {
+        Statement statement = (Statement) Objects.requireNonNull(call.run());
+        yield new WatchedStatement(statement, this, (Connection) self, method, arguments)
+            .as(method.getReturnType());
+      }
+      case "commit" -> steer(Plain.COMMIT, call);
+      case "setAutoCommit" ->
+          tracker != null && (Boolean) arguments[0] && !target.getAutoCommit()
+              ? steer(Plain.COMMIT, call)
+              : call.run();
+      case "rollback" ->
+          arguments.length == 0
+              ? rollBack(call)
+              : run(savepoint(Action.ROLL_BACK, arguments[0]), call);
+      case "close" -> steer(Plain.ROLLBACK, call);
+      case "setSavepoint" ->
+          setSavepoint(
+              arguments.length == 0 || arguments[0] == null ? new Object() : arguments[0], call);
+      case "releaseSavepoint" -> run(savepoint(Action.RELEASE, arguments[0]), call);
+      case "setSchema", "setCatalog", "setTransactionIsolation", "setClientInfo" ->
+          steer(Plain.OTHER, call);
+      case "getMetaData" -> metaData((DatabaseMetaData) Objects.requireNonNull(call.run()), self);
+      default -> call.run();
+    };
+  }
+
+  Tracker tracker() throws SQLException {
+    Tracker known = tracker;
+    if (known == null) {
+      known = Tracker.of(target, proxies.hub());
+      tracker = known;
+    }
+    return known;
+  }
+
+  /** Runs a call that does what a command says, unless that is a write to follow. */
+  @Nullable Object run(Command command, Call call) throws SQLException {
+    return command == Plain.PASS || target.isClosed() ? call.run() : tracker().run(command, call);
+  }
+
+  void failed() {
+    Tracker known = tracker;
+    if (known != null) {
+      known.failed();
+    }
+  }
+
+  void cancel() throws SQLException {
+    Tracker known = tracker;
+    if (known != null) {
+      known.cancel();
+    }
+  }
+
+  private @Nullable Object steer(Plain command, Call call) throws SQLException {
+    return tracker == null ? call.run() : run(command, call);
+  }
+
+  /** In auto-commit a driver may refuse, and a transaction that SQL began goes on. */
+  private @Nullable Object rollBack(Call call) throws SQLException {
+    call.run();
+    return steer(Plain.ROLLBACK, () -> null);
+  }
+
+  private @Nullable Object setSavepoint(Object id, Call call) throws SQLException {
+    Object savepoint = run(new Command.Savepoint(Action.SET, id), call);
+    savepoints.put((Savepoint) savepoint, id);
+    return savepoint;
+  }
+
+  private Command savepoint(Action action, Object savepoint) {
+    return new Command.Savepoint(
+        action, savepoints.getOrDefault((Savepoint) savepoint, new Object()));
+  }
+
+  private static DatabaseMetaData metaData(DatabaseMetaData metaData, Object connection) {
+    return new Forwarder<DatabaseMetaData>(metaData) {
+      @Override
+      @Nullable Object answer(Object self, Method method, Object[] arguments) throws SQLException {
+        return method.getName().equals("getConnection")
+            ? connection
+            : call(target, method, arguments);
+      }
+    }.as(DatabaseMetaData.class);
+  }
+}

@@ -1,0 +1,179 @@
+package com.dbw.jdbc.sql;
+
+import com.dbw.TableName;
+import com.dbw.jdbc.sql.Command.Opaque;
+import com.dbw.jdbc.sql.Command.Plain;
+import com.dbw.jdbc.sql.Command.Savepoint;
+import com.dbw.jdbc.sql.Write.Verb;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out what statements do, once per text. The lexer alone tells verb and table, so that only
+ * writes to watched tables pay for the parser. Thread-safe.
+ */
+public final class Commands {
+  private static final int LONGEST_CACHED = 8192;
+  private static final String SETS = "set_config";
+  private static final Set<String> WRITES = words("insert update delete merge");
+  private static final Set<String> QUERIES = words("select with values table show explain (");
+  private static final Set<String> STEERING =
+      words("commit end rollback abort savepoint release prepare");
+  private static final Set<String> ROWLESS =
+      words(
+          "create alter drop comment grant revoke set reset discard use begin start lock analyze"
+              + " vacuum reindex cluster refresh checkpoint listen unlisten notify prepare"
+              + " deallocate declare fetch move close script backup shutdown");
+  private static final Set<String> BEFORE_CLAUSE = words("for key do then .");
+  private static final Set<String> AFTER_TABLE =
+      words("set where using returning values select default overriding key ( ;");
+
+  private final Predicate<TableName> mayBeWatched;
+  private final Memo<String, Command> cache = new Memo<>();
+  private final AtomicReference<@Nullable Tokens> spent = new AtomicReference<>();
+
+  /** The test gets names as statements have them: the schema may be missing. */
+  public Commands(Predicate<TableName> mayBeWatched) {
+    this.mayBeWatched = mayBeWatched;
+  }
+
+  static Set<String> words(String spaced) {
+    return Set.of(spaced.split(" ", -1));
+  }
+
+  /** Returns what a text does. It never fails. */
+  public Command of(@Nullable String sql) {
+    if (sql == null || sql.isBlank() || isPlainSelect(sql)) {
+      return Plain.PASS;
+    }
+    return sql.length() <= LONGEST_CACHED ? cache.get(sql, this::read) : read(sql);
+  }
+
+  /** A SELECT writes only through a second statement, or through {@code … TABLE (INSERT …)}. */
+  private static boolean isPlainSelect(String sql) {
+    if (!sql.regionMatches(true, 0, "select", 0, 6) || sql.indexOf(';') >= 0) {
+      return false;
+    }
+    String lower = sql.indexOf('(') < 0 ? "" : sql.toLowerCase(Locale.ROOT);
+    return !lower.contains("table") && !lower.contains(SETS);
+  }
+
+  private Command read(String sql) {
+    Tokens tokens = new Tokens(sql, spent.getAndSet(null));
+    boolean mayBeScript = sql.indexOf(';') >= 0;
+    try {
+      List<Integer> starts = mayBeScript ? tokens.starts() : List.of(0);
+      return starts.size() == 1 ? statement(tokens, starts.get(0)) : script(tokens, starts);
+    } catch (RuntimeException | StackOverflowError e) {
+      String reason = e instanceof Unsure ? e.getMessage() : "JSqlParser cannot read it";
+      return new Opaque(Objects.requireNonNull(reason), mayBeScript);
+    } finally {
+      spent.set(sql.length() <= LONGEST_CACHED ? tokens : null);
+    }
+  }
+
+  private Command script(Tokens tokens, List<Integer> starts) {
+    boolean steers = starts.stream().map(tokens::word).anyMatch(STEERING::contains);
+    boolean isRowless = true;
+    for (int start : starts) {
+      String verb = tokens.word(start);
+      isRowless &=
+          WRITES.contains(verb)
+              ? !mayBeWatched.test(target(tokens, start).name())
+              : ROWLESS.contains(verb) || (QUERIES.contains(verb) && !holdsWrite(tokens, start));
+    }
+    return isRowless && !steers
+        ? Plain.OTHER
+        : new Opaque("it is several statements in one text", steers);
+  }
+
+  private Command statement(Tokens tokens, int start) {
+    String verb = tokens.word(start);
+    if (WRITES.contains(verb) || verb.equals("truncate")) {
+      return write(tokens, start, Verb.valueOf(verb.toUpperCase(Locale.ROOT)));
+    } else if (QUERIES.contains(verb)) {
+      if (holdsWrite(tokens, start)) {
+        return new Opaque("it writes from within a query or after WITH", false);
+      }
+      return tokens.outside(SETS) >= 0 ? Plain.OTHER : Plain.PASS;
+    } else if (STEERING.contains(verb)) {
+      return steering(tokens, start);
+    }
+    return ROWLESS.contains(verb) || verb.isEmpty()
+        ? Plain.OTHER
+        : new Opaque("it is a call, or of a kind whose rows the proxy cannot see", false);
+  }
+
+  private Command write(Tokens tokens, int start, Verb verb) {
+    Write.Target target = target(tokens, start);
+    if (verb == Verb.TRUNCATE && (tokens.outside(",") >= 0 || tokens.outside("cascade") >= 0)) {
+      return new Opaque("it truncates several tables", false);
+    } else if (!mayBeWatched.test(target.name())) {
+      return Plain.PASS;
+    }
+    Unsure.unless(start == 0, "it starts with a semicolon");
+    boolean returns = tokens.outside("returning") >= 0;
+    return new Write(verb, target, tokens.statement(), returns, Reaches.of(verb, target, tokens));
+  }
+
+  private static Command steering(Tokens tokens, int start) {
+    int last = start;
+    while (tokens.has(last + 1) && !tokens.is(last + 1, ";")) {
+      last++;
+    }
+    String name = Identifiers.unquote(tokens.image(last));
+    return switch (tokens.word(start)) {
+      case "savepoint" -> new Savepoint(Savepoint.Action.SET, name);
+      case "release" -> new Savepoint(Savepoint.Action.RELEASE, name);
+      case "commit", "end" -> Plain.COMMIT;
+      case "prepare" ->
+          tokens.is(start + 1, "transaction") || tokens.is(start + 1, "commit")
+              ? new Opaque("it prepares a two-phase commit", true)
+              : Plain.OTHER;
+      default ->
+          tokens.outside("to") >= 0
+              ? new Savepoint(Savepoint.Action.ROLL_BACK, name)
+              : Plain.ROLLBACK;
+    };
+  }
+
+  private boolean holdsWrite(Tokens tokens, int start) {
+    for (int i = start; tokens.has(i) && !tokens.is(i, ";"); i++) {
+      boolean isLockOrClause = BEFORE_CLAUSE.contains(tokens.word(i - 1));
+      if (WRITES.contains(tokens.word(i))
+          && !isLockOrClause
+          && !tokens.is(i + 1, "(")
+          && mayBeWatched.test(target(tokens, i).name())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Write.Target target(Tokens tokens, int verb) {
+    int at = verb + 1;
+    at += tokens.is(at, "into") || tokens.is(at, "from") || tokens.is(at, "table") ? 1 : 0;
+    Unsure.unless(!tokens.is(at, "top") || tokens.is(at + 1, "set") || at > verb + 1, "it has TOP");
+    at += tokens.is(at, "only") ? 1 : 0;
+    StringBuilder sql = new StringBuilder(tokens.image(at));
+    String schema = null;
+    for (; tokens.is(at + 1, "."); at += 2) {
+      schema = Identifiers.unquote(tokens.image(at));
+      sql.append('.').append(tokens.image(at + 2));
+    }
+    String name = tokens.image(at);
+    Unsure.unless(!name.isEmpty() && !name.equals("("), "its table has no name");
+    int next = at + (tokens.is(at + 1, "as") ? 2 : 1);
+    boolean hasAlias = tokens.has(next) && !AFTER_TABLE.contains(tokens.word(next));
+    hasAlias &= !tokens.is(verb, "insert") || next == at + 2;
+    return new Write.Target(
+        new TableName(schema, Identifiers.unquote(name)),
+        sql.toString(),
+        hasAlias ? tokens.image(next) : name);
+  }
+}
