@@ -134,11 +134,11 @@ final class Following {
     }
     take(write.reach() instanceof Reach.Spelled ? attempt.entries() : 0);
     rewrite = attempt.rewrite(vendor);
-    if (hub.rehearsed().find(write.text()) == null) {
+    if (hub.rehearsed().find(rewrite.sql()) == null) {
       guard();
       vendor.rehearse(rewrite, attempt.binder(0, null));
       if (write.text().length() <= LONGEST_REMEMBERED) {
-        hub.rehearsed().put(write.text(), true);
+        hub.rehearsed().put(rewrite.sql(), true);
       }
     }
   }

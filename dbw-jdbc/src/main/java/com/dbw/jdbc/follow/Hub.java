@@ -7,7 +7,7 @@ import com.dbw.jdbc.sql.Memo;
  * What the connections of one watcher share.
  *
  * @param rowLimit the most changes that one transaction holds in memory
- * @param rehearsed the texts whose rewritten form the database has accepted
+ * @param rehearsed the rewritten statements that the database has accepted
  */
 public record Hub(
     Scope scope,

@@ -16,15 +16,16 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds for each row that a write gave back the row that it was before, if any. */
 final class Pairing {
-  private static final String RACE = "another transaction may have added one of them meanwhile";
 
   private final Write write;
   private final Table table;
@@ -85,20 +86,26 @@ final class Pairing {
     if (identity.isEmpty() || states.size() < olds.size()) {
       return null;
     }
+    Set<List<Value>> unmatched = new HashSet<>(states.keySet());
+    boolean infersInsert = false;
     List<@Nullable Image> before = new ArrayList<>();
     for (Image row : written) {
       List<Value> key = row.at(identity);
       Image old = states.put(key, row);
+      unmatched.remove(key);
       if (row.origin() == Origin.INSERTED) {
         old = null;
       } else if (key.contains(Value.Absent.NULL)
           || (old == null && (!isUpsert || row.origin() == Origin.UPDATED))) {
         return null;
       } else {
-        Unsure.unless(old != null || isAlone, RACE);
+        infersInsert |= old == null;
       }
       before.add(old);
     }
+    Unsure.unless(!infersInsert || isAlone, "another transaction may have added one meanwhile");
+    // Equal keys may differ in their text, as where case is ignored.
+    Unsure.unless(!infersInsert || unmatched.isEmpty(), "its inserts and updates look alike");
     // In one statement a row changes once: if a key comes twice, it is no key.
     return isBatch
             || written.stream().map(row -> row.at(identity)).distinct().count() == written.size()

@@ -89,7 +89,8 @@ final class RowTracker implements Tracker {
     } catch (SQLException e) {
       if (attempt.isBatch() && !(e instanceof BatchUpdateException)) {
         BatchUpdateException failure =
-            vendor.batchFailure(attempt.entries() - 1, "<unknown>", e, new long[attempt.entries()]);
+            vendor.batchFailure(
+                attempt.entries(), Vendor.AT_COMMIT, e, new long[attempt.entries()]);
         failure.setNextException(e);
         throw failure;
       }

@@ -78,7 +78,7 @@ final class Doubling {
   void close() throws SQLException {
     isInStep = false;
     if (twin != null) {
-      twin.statement.close();
+      twin.close();
       twin = null;
     }
   }

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** The driver's own result, less the columns that dbw added at its end. */
 final class NarrowedResult extends Forwarder<ResultSet> {
   private final int hidden;
-  private final boolean isEmpty;
+
   private final Statement owner;
 
-  NarrowedResult(ResultSet target, int hidden, boolean isEmpty, Statement owner) {
+  NarrowedResult(ResultSet target, int hidden, Statement owner) {
     super(target);
     this.hidden = hidden;
-    this.isEmpty = isEmpty;
+
     this.owner = owner;
   }
 
@@ -27,8 +27,7 @@ final class NarrowedResult extends Forwarder<ResultSet> {
       return owner;
     } else if (name.equals("getMetaData")) {
       return heading(target.getMetaData());
-    } else if (isEmpty && method.getReturnType() == boolean.class && !name.equals("isClosed")) {
-      return false;
+
     } else if (arguments.length > 0 && (name.startsWith("get") || name.equals("findColumn"))) {
       requireShown(
           arguments[0] instanceof Integer number
@@ -40,7 +39,7 @@ final class NarrowedResult extends Forwarder<ResultSet> {
   }
 
   private int shown() throws SQLException {
-    return Math.max(0, target.getMetaData().getColumnCount() - hidden);
+    return target.getMetaData().getColumnCount() - hidden;
   }
 
   private void requireShown(int number, Object asked) throws SQLException {

@@ -51,6 +51,7 @@ final class Parameter {
   }
 
   /** Applications reuse these between the entries of a batch. */
+  @SuppressWarnings("JavaUtilDate") // JDBC's dates and times extend it.
   private static @Nullable Object snapshot(@Nullable Object value) {
     if (value instanceof byte[] bytes) {
       return bytes.clone();

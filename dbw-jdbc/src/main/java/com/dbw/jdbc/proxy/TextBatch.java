@@ -33,7 +33,7 @@ record TextBatch(
     }
   }
 
-  @Nullable Object run(Method method, Entry entry) throws SQLException {
+  @Nullable Object run(Statement self, Method method, Entry entry) throws SQLException {
     Command whole = asOne();
     Optional<Vendor> vendor =
         whole instanceof Write && !statement.isClosed()
@@ -50,10 +50,12 @@ record TextBatch(
     } else {
       try {
         tracker.together(() -> runEach(vendor.get(), entry, counts));
+        // A batch that runs as a whole leaves no count behind.
+        self.getMoreResults();
       } catch (BatchUpdateException e) {
         throw e;
       } catch (SQLException e) {
-        throw failure(vendor.get(), counts.length - 1, List.of(e), counts);
+        throw failure(vendor.get(), counts.length, List.of(e), counts);
       }
     }
     return method.getReturnType() == long[].class
@@ -102,7 +104,11 @@ record TextBatch(
   private BatchUpdateException failure(
       Vendor vendor, int entry, List<SQLException> causes, long[] counts) {
     BatchUpdateException failure =
-        vendor.batchFailure(entry, texts.get(entry), causes.get(0), counts);
+        vendor.batchFailure(
+            entry,
+            entry < texts.size() ? texts.get(entry) : Vendor.AT_COMMIT,
+            causes.get(0),
+            counts);
     causes.forEach(failure::setNextException);
     return failure;
   }

@@ -9,6 +9,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ final class Twin {
   final Statement statement;
   private final Keys keys;
   private final Statement owner;
+  private @Nullable Statement idle;
 
   private Twin(Rewrite rewrite, Statement statement, Keys keys, Statement owner) {
     this.rewrite = rewrite;
@@ -48,6 +50,13 @@ final class Twin {
     return new Twin(rewrite, statement, keys, owner);
   }
 
+  void close() throws SQLException {
+    statement.close();
+    if (idle != null) {
+      idle.close();
+    }
+  }
+
   /** Tells whether this is the twin that a rewrite calls for. */
   boolean isFor(Rewrite other) {
     return rewrite.sql().equals(other.sql()) && Objects.deepEquals(rewrite.keys(), other.keys());
@@ -60,9 +69,17 @@ final class Twin {
     // With a fetch size, the rows could not be read twice.
     statement.setFetchSize(0);
     try {
-      return statement instanceof PreparedStatement && method.getParameterCount() == 0
-          ? Forwarder.call(statement, method)
-          : runText(method.getName());
+      Object result =
+          statement instanceof PreparedStatement
+              ? Forwarder.call(statement, method)
+              : runText(method.getName());
+      if (method.getName().endsWith("Batch")
+          && !rewrite.addition().isEmpty()
+          && !keys.areWanted()) {
+        // After a batch with RETURNING the driver keeps a count, which it would not have kept.
+        statement.getMoreResults();
+      }
+      return result;
     } catch (BatchUpdateException e) {
       throw withoutAddition(e);
     }
@@ -85,17 +102,22 @@ final class Twin {
     }
   }
 
-  /** The message of a failed batch quotes the statement. */
+  /**
+   * The message of a failed batch quotes the statement, and the driver takes the entries that gave
+   * back rows for committed, although the batch fails as a whole.
+   */
   private BatchUpdateException withoutAddition(BatchUpdateException e) {
     if (rewrite.addition().isEmpty() || e.getMessage() == null) {
       return e;
     }
+    long[] none = e.getLargeUpdateCounts();
+    Arrays.fill(none, Statement.EXECUTE_FAILED);
     BatchUpdateException plain =
         new BatchUpdateException(
             e.getMessage().replace(rewrite.addition(), ""),
             e.getSQLState(),
             e.getErrorCode(),
-            e.getLargeUpdateCounts(),
+            none,
             e.getCause());
     plain.setNextException(e.getNextException());
     return plain;
@@ -109,9 +131,13 @@ final class Twin {
   /** Returns an answer of the twin's as the application would have got it from its own. */
   @Nullable Object narrow(Method method, @Nullable Object answer) throws SQLException {
     boolean isKeys = method.getName().equals("getGeneratedKeys");
+    if (isKeys && !keys.areWanted()) {
+      // What the driver gives when there are no keys.
+      idle = idle == null ? statement.getConnection().createStatement() : idle;
+      return idle.getGeneratedKeys();
+    }
     return answer instanceof ResultSet result && isKeys == (rewrite.keys() != null)
-        ? new NarrowedResult(result, rewrite.hidden(), isKeys && !keys.areWanted(), owner)
-            .as(ResultSet.class)
+        ? new NarrowedResult(result, rewrite.hidden(), owner).as(ResultSet.class)
         : answer;
   }
 }

@@ -207,7 +207,7 @@ final class WatchedStatement extends Forwarder<Statement> {
       throws SQLException {
     if (prepared == null && arguments.length == 0) {
       return new TextBatch(connection, target, texts.stream().map(this::command).toList(), texts)
-          .run(method, (update, text) -> dispatch(self, update, new Object[] {text}));
+          .run(self, method, (update, text) -> dispatch(self, update, new Object[] {text}));
     }
     Command command = prepared != null ? prepared : command((String) arguments[0]);
     if (command == Command.Plain.PASS) {

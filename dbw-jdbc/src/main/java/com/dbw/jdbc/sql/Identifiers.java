@@ -18,7 +18,7 @@ public final class Identifiers {
   static String unquote(String name) {
     return name.startsWith("\"") || name.startsWith("`")
         ? name.substring(1, name.length() - 1).replace("\"\"", "\"")
-        : name.toLowerCase(Locale.ROOT);
+        : Grammar.restore(name).toLowerCase(Locale.ROOT);
   }
 
   /**

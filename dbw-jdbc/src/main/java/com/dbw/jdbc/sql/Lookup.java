@@ -11,8 +11,6 @@ import java.util.Set;
  * @param isLocal whether a row matches by its own values alone, without a subquery
  */
 public record Lookup(String sql, List<Integer> parameters, boolean isLocal) {
-  /** With its number, this stands for a parameter in the parsed text, and so survives cutting. */
-  static final String PARAMETER = "dbw_parameter_";
 
   /** What may stand before a parenthesis. Any other function might write, or count. */
   private static final Set<String> HARMLESS =
@@ -47,10 +45,11 @@ public record Lookup(String sql, List<Integer> parameters, boolean isLocal) {
     String sql =
         tokens.rewrite(
             i -> {
-              if (!tokens.image(i).startsWith(PARAMETER)) {
-                return tokens.image(i);
+              if (!tokens.image(i).startsWith(Grammar.PARAMETER)) {
+                return Grammar.restore(tokens.image(i));
               }
-              parameters.add(Integer.valueOf(tokens.image(i).substring(PARAMETER.length())));
+              parameters.add(
+                  Integer.valueOf(tokens.image(i).substring(Grammar.PARAMETER.length())));
               return "?";
             });
     return new Lookup(sql, List.copyOf(parameters), isLocal);

@@ -8,15 +8,11 @@ import com.dbw.jdbc.sql.Write.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import net.sf.jsqlparser.JSQLParserException;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.schema.Column;
-import net.sf.jsqlparser.statement.Statement;
 import net.sf.jsqlparser.statement.delete.Delete;
 import net.sf.jsqlparser.statement.insert.Insert;
 import net.sf.jsqlparser.statement.merge.Merge;
@@ -29,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses a write, to find its {@link Reach}. */
 final class Reaches {
-  private static final int LONGEST_PARSED = 1 << 20;
-  private static final long PARSE_MILLIS = 3000;
 
   private Reaches() {}
 
@@ -38,14 +32,16 @@ final class Reaches {
     try {
       return switch (verb) {
         case TRUNCATE -> new Reach.Spelled();
-        case UPDATE -> update((Update) parse(tokens), target, tokens);
-        case DELETE -> delete((Delete) parse(tokens), target, tokens);
+        case UPDATE -> update((Update) Grammar.parse(tokens), target, tokens);
+        case DELETE -> delete((Delete) Grammar.parse(tokens), target, tokens);
         case INSERT ->
-            isSpelled(tokens) ? new Reach.Spelled() : insert((Insert) parse(tokens), target);
+            isSpelled(tokens)
+                ? new Reach.Spelled()
+                : insert((Insert) Grammar.parse(tokens), target);
         case MERGE ->
             tokens.outside("using") < 0
                 ? mergeByKey(target, tokens)
-                : merge((Merge) parse(tokens), target);
+                : merge((Merge) Grammar.parse(tokens), target);
       };
     } catch (Unsure e) {
       return new Reach.Unknown(Objects.requireNonNull(e.getMessage()));
@@ -56,30 +52,6 @@ final class Reaches {
     return tokens.outside("values") >= 0
         && tokens.outside("select") < 0
         && tokens.outside("update") < 0;
-  }
-
-  private static Statement parse(Tokens tokens) {
-    AtomicInteger number = new AtomicInteger();
-    String text =
-        tokens.rewrite(
-            i -> {
-              String image = tokens.image(i);
-              if (image.startsWith("?")) {
-                return " " + Lookup.PARAMETER + number.incrementAndGet() + " " + image.substring(1);
-              }
-              // The grammar lacks ONLY, which the lookup puts back.
-              return i <= 2 && tokens.is(i, "only") ? "" : image;
-            });
-    Unsure.unless(text.length() <= LONGEST_PARSED, "it is longer than 1 MiB");
-    Unsure.unless(!Thread.currentThread().isInterrupted(), "its thread was interrupted");
-    try {
-      return CCJSqlParserUtil.parse(text, parser -> parser.withTimeOut(PARSE_MILLIS));
-    } catch (JSQLParserException e) {
-      if (e.getCause() instanceof InterruptedException) {
-        Thread.currentThread().interrupt();
-      }
-      throw new Unsure("JSqlParser cannot read it");
-    }
   }
 
   private static Reach update(Update update, Target target, Tokens tokens) {
@@ -120,7 +92,7 @@ final class Reaches {
     }
     String insert =
         tokens.rewrite(i -> i == 0 ? "INSERT" : i >= key && i < end ? "" : tokens.image(i));
-    return upsert((Insert) parse(new Tokens(insert)), target, conflict, List.of());
+    return upsert((Insert) Grammar.parse(new Tokens(insert)), target, conflict, List.of());
   }
 
   private static Reach insert(Insert insert, Target target) {

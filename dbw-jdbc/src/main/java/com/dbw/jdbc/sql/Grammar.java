@@ -1,0 +1,87 @@
+package com.dbw.jdbc.sql;
+
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import net.sf.jsqlparser.JSQLParserException;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.statement.Statement;
+
+/**
+ * JSqlParser's grammar. Parameters and some names reach it as stand-ins, which last through cutting
+ * a statement up and writing its parts out again.
+ */
+final class Grammar {
+  /** With its number, stands for a parameter. */
+  static final String PARAMETER = "dbw_parameter_";
+
+  /**
+   * Goes before a name that the grammar reserves and the databases do not, such as {@code file}.
+   */
+  private static final String NAME = "dbw_name_";
+
+  private static final int LONGEST_PARSED = 1 << 20;
+  private static final long PARSE_MILLIS = 3000;
+  private static final Set<String> BEFORE_NAME = Commands.words("update into .");
+  private static final Set<String> AFTER_NAME =
+      Commands.words("= <> != < > <= >= + || . , ) where");
+  private static final Set<String> NEVER_NAMES =
+      Commands.words("null true false end asc desc precision zone varying set update locked");
+
+  private Grammar() {}
+
+  /**
+   * Parses one statement.
+   *
+   * @throws Unsure if that fails or takes too long
+   */
+  static Statement parse(Tokens tokens) {
+    try {
+      return parse(tokens, false);
+    } catch (JSQLParserException first) {
+      try {
+        return parse(tokens, true);
+      } catch (JSQLParserException second) {
+        throw new Unsure("JSqlParser cannot read it");
+      }
+    }
+  }
+
+  /** Returns a token as the application wrote it. */
+  static String restore(String image) {
+    return image.startsWith(NAME) ? image.substring(NAME.length()) : image;
+  }
+
+  private static Statement parse(Tokens tokens, boolean hidesNames) throws JSQLParserException {
+    AtomicInteger number = new AtomicInteger();
+    String text =
+        tokens.rewrite(
+            i -> {
+              String image = tokens.image(i);
+              if (image.startsWith("?")) {
+                return " " + PARAMETER + number.incrementAndGet() + " " + image.substring(1);
+              } else if (i <= 2 && tokens.is(i, "only")) {
+                // The grammar lacks ONLY, which the lookup puts back.
+                return "";
+              }
+              return hidesNames && isName(tokens, i) ? NAME + image : image;
+            });
+    Unsure.unless(text.length() <= LONGEST_PARSED, "it is longer than 1 MiB");
+    try {
+      return CCJSqlParserUtil.parse(text, parser -> parser.withTimeOut(PARSE_MILLIS));
+    } catch (JSQLParserException e) {
+      if (e.getCause() instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      Unsure.unless(
+          !(e.getCause() instanceof TimeoutException), "JSqlParser takes too long over it");
+      throw e;
+    }
+  }
+
+  private static boolean isName(Tokens tokens, int i) {
+    return tokens.image(i).chars().allMatch(c -> Character.isLetter(c) || c == '_')
+        && !NEVER_NAMES.contains(tokens.word(i))
+        && (BEFORE_NAME.contains(tokens.word(i - 1)) || AFTER_NAME.contains(tokens.word(i + 1)));
+  }
+}
