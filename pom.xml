@@ -20,9 +20,11 @@
     <module>dbw-jdbc</module>
     <module>dbw-contract</module>
     <module>dbw-render</module>
+    <module>dbw-test</module>
     <module>dbw-postgres</module>
     <module>dbw-cli</module>
     <module>it-tests</module>
+    <module>examples/spring-boot</module>
   </modules>
 
   <properties>

@@ -94,7 +94,13 @@ public sealed interface Value {
   }
 
   default double asDouble() {
-    return as("a double", Double::valueOf);
+    // Double's own parser would take "30d" for 30.
+    return as(
+        "a double",
+        text ->
+            text.endsWith("Infinity") || text.equals("NaN") || text.equals("-0")
+                ? Double.parseDouble(text)
+                : new BigDecimal(text).doubleValue());
   }
 
   default boolean asBoolean() {
@@ -122,11 +128,15 @@ public sealed interface Value {
   default Instant asInstant() {
     return as(
         "a timestamp with time zone",
-        text -> OffsetDateTime.parse(text.replaceFirst(" ", "T").replace(" ", "")).toInstant());
+        // A region in brackets may follow the offset, which alone decides.
+        text ->
+            OffsetDateTime.parse(text.replaceFirst(" ", "T").replaceAll(" |\\[.*]$", ""))
+                .toInstant());
   }
 
   default UUID asUuid() {
-    return as("a UUID", UUID::fromString);
+    // UUID's own parser would take "1-2-3-4-5".
+    return as("a UUID", text -> UUID.fromString(text.length() == 36 ? text : ""));
   }
 
   default byte[] asBytes() {
