@@ -1,5 +1,6 @@
 package com.dbw.jdbc.proxy;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -12,6 +13,20 @@ import org.jspecify.annotations.Nullable;
 abstract class Forwarder<T> implements InvocationHandler {
   private static final Object[] NONE = {};
 
+  /** Finding a proxy's class anew would cost more than a whole statement's forwarding. */
+  private static final ClassValue<Constructor<?>> CONSTRUCTORS =
+      new ClassValue<>() {
+        @Override
+        protected Constructor<?> computeValue(Class<?> type) {
+          Object sample =
+              Proxy.newProxyInstance(
+                  Forwarder.class.getClassLoader(),
+                  new Class<?>[] {type},
+                  (self, method, arguments) -> null);
+          return sample.getClass().getConstructors()[0];
+        }
+      };
+
   final T target;
 
   Forwarder(T target) {
@@ -23,8 +38,11 @@ abstract class Forwarder<T> implements InvocationHandler {
       throws SQLException;
 
   final <P> P as(Class<P> type) {
-    return type.cast(
-        Proxy.newProxyInstance(Forwarder.class.getClassLoader(), new Class<?>[] {type}, this));
+    try {
+      return type.cast(CONSTRUCTORS.get(type).newInstance(this));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
   }
 
   @Override

@@ -31,11 +31,8 @@ final class WatchedConnection extends Forwarder<Connection> {
   @Nullable Object answer(Object self, Method method, Object[] arguments) throws SQLException {
     Call call = () -> call(target, method, arguments);
     return switch (method.getName()) {
-      case "createStatement", "prepareStatement", "prepareCall" -> {
-        Statement statement = (Statement) Objects.requireNonNull(call.run());
-        yield new WatchedStatement(statement, this, (Connection) self, method, arguments)
-            .as(method.getReturnType());
-      }
+      case "createStatement", "prepareStatement", "prepareCall" ->
+          statement((Connection) self, method, arguments).as(method.getReturnType());
       case "commit" -> steer(Plain.COMMIT, call);
       case "setAutoCommit" ->
           tracker != null && (Boolean) arguments[0] && !target.getAutoCommit()
@@ -55,6 +52,19 @@ final class WatchedConnection extends Forwarder<Connection> {
       case "getMetaData" -> metaData((DatabaseMetaData) Objects.requireNonNull(call.run()), self);
       default -> call.run();
     };
+  }
+
+  private Forwarder<Statement> statement(Connection self, Method method, Object[] arguments)
+      throws SQLException {
+    Statement statement = (Statement) Objects.requireNonNull(call(target, method, arguments));
+    boolean passes =
+        (arguments.length == 1 || arguments.length == 2)
+            && arguments[0] instanceof String sql
+            && !proxies.executions().areHeard()
+            && proxies.hub().commands().of(sql) == Plain.PASS;
+    return passes
+        ? new PassingStatement(statement, this, self)
+        : new WatchedStatement(statement, this, self, method, arguments);
   }
 
   Tracker tracker() throws SQLException {

@@ -9,8 +9,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Commands {
   private static final int LONGEST_CACHED = 8192;
+  private static final int LONGEST_HEAD = 200;
   private static final String SETS = "set_config";
   private static final Set<String> WRITES = words("insert update delete merge");
   private static final Set<String> QUERIES = words("select with values table show explain (");
@@ -35,7 +37,7 @@ public final class Commands {
 
   private final Predicate<TableName> mayBeWatched;
   private final Memo<String, Command> cache = new Memo<>();
-  private final AtomicReference<@Nullable Tokens> spent = new AtomicReference<>();
+  private final Memo<String, Boolean> unwatchedHeads = new Memo<>();
 
   /** The test gets names as statements have them: the schema may be missing. */
   public Commands(Predicate<TableName> mayBeWatched) {
@@ -48,7 +50,7 @@ public final class Commands {
 
   /** Returns what a text does. It never fails. */
   public Command of(@Nullable String sql) {
-    if (sql == null || sql.isBlank() || isPlainSelect(sql)) {
+    if (sql == null || sql.isBlank() || isPlainSelect(sql) || startsAsUnwatched(sql)) {
       return Plain.PASS;
     }
     return sql.length() <= LONGEST_CACHED ? cache.get(sql, this::read) : read(sql);
@@ -63,8 +65,26 @@ public final class Commands {
     return !lower.contains("table") && !lower.contains(SETS);
   }
 
+  /**
+   * Writes with their values spelled out never repeat, but their start does. A name ends at the
+   * second or third space, or at a parenthesis, unless a dot or a comment follows.
+   */
+  private boolean startsAsUnwatched(String sql) {
+    for (int at = 0, words = 0; at < Math.min(sql.length() - 1, LONGEST_HEAD) && words < 3; at++) {
+      char c = sql.charAt(at);
+      if ((c == ' ' || c == '(') && ++words > 1) {
+        char next = sql.charAt(at + 1);
+        if ((c == '(' || next == '(' || Character.isLetter(next))
+            && unwatchedHeads.find(sql.substring(0, at)) != null) {
+          return sql.indexOf(';', at) < 0;
+        }
+      }
+    }
+    return false;
+  }
+
   private Command read(String sql) {
-    Tokens tokens = new Tokens(sql, spent.getAndSet(null));
+    Tokens tokens = new Tokens(sql);
     boolean mayBeScript = sql.indexOf(';') >= 0;
     try {
       List<Integer> starts = mayBeScript ? tokens.starts() : List.of(0);
@@ -72,8 +92,6 @@ public final class Commands {
     } catch (RuntimeException | StackOverflowError e) {
       String reason = e instanceof Unsure ? e.getMessage() : "JSqlParser cannot read it";
       return new Opaque(Objects.requireNonNull(reason), mayBeScript);
-    } finally {
-      spent.set(sql.length() <= LONGEST_CACHED ? tokens : null);
     }
   }
 
@@ -114,6 +132,9 @@ public final class Commands {
     if (verb == Verb.TRUNCATE && (tokens.outside(",") >= 0 || tokens.outside("cascade") >= 0)) {
       return new Opaque("it truncates several tables", false);
     } else if (!mayBeWatched.test(target.name())) {
+      if (verb != Verb.TRUNCATE) {
+        unwatchedHeads.put(tokens.through(nameEnd(tokens, start)), true);
+      }
       return Plain.PASS;
     }
     Unsure.unless(start == 0, "it starts with a semicolon");
@@ -155,17 +176,27 @@ public final class Commands {
     return false;
   }
 
-  private static Write.Target target(Tokens tokens, int verb) {
+  private static int nameStart(Tokens tokens, int verb) {
     int at = verb + 1;
+    Unsure.unless(!tokens.is(at, "top") || tokens.is(at + 1, "set"), "it has TOP");
     at += tokens.is(at, "into") || tokens.is(at, "from") || tokens.is(at, "table") ? 1 : 0;
-    Unsure.unless(!tokens.is(at, "top") || tokens.is(at + 1, "set") || at > verb + 1, "it has TOP");
-    at += tokens.is(at, "only") ? 1 : 0;
-    StringBuilder sql = new StringBuilder(tokens.image(at));
-    String schema = null;
-    for (; tokens.is(at + 1, "."); at += 2) {
-      schema = Identifiers.unquote(tokens.image(at));
-      sql.append('.').append(tokens.image(at + 2));
+    return tokens.is(at, "only") ? at + 1 : at;
+  }
+
+  private static int nameEnd(Tokens tokens, int verb) {
+    int at = nameStart(tokens, verb);
+    while (tokens.is(at + 1, ".")) {
+      at += 2;
     }
+    return at;
+  }
+
+  private static Write.Target target(Tokens tokens, int verb) {
+    int first = nameStart(tokens, verb);
+    int at = nameEnd(tokens, verb);
+    String sql =
+        IntStream.rangeClosed(first, at).mapToObj(tokens::image).collect(Collectors.joining());
+    String schema = at == first ? null : Identifiers.unquote(tokens.image(at - 2));
     String name = tokens.image(at);
     Unsure.unless(!name.isEmpty() && !name.equals("("), "its table has no name");
     int next = at + (tokens.is(at + 1, "as") ? 2 : 1);
@@ -173,7 +204,7 @@ public final class Commands {
     hasAlias &= !tokens.is(verb, "insert") || next == at + 2;
     return new Write.Target(
         new TableName(schema, Identifiers.unquote(name)),
-        sql.toString(),
+        sql,
         hasAlias ? tokens.image(next) : name);
   }
 }

@@ -21,6 +21,7 @@ final class Grammar {
   private static final String NAME = "dbw_name_";
 
   private static final int LONGEST_PARSED = 1 << 20;
+  private static final int DEEPEST = 50;
   private static final long PARSE_MILLIS = 3000;
   private static final Set<String> BEFORE_NAME = Commands.words("update into .");
   private static final Set<String> AFTER_NAME =
@@ -36,6 +37,10 @@ final class Grammar {
    * @throws Unsure if that fails or takes too long
    */
   static Statement parse(Tokens tokens) {
+    for (int i = 0, depth = 0; tokens.has(i); i++) {
+      depth += tokens.step(i);
+      Unsure.unless(depth <= DEEPEST, "it has more than " + DEEPEST + " levels of parentheses");
+    }
     try {
       return parse(tokens, false);
     } catch (JSQLParserException first) {

@@ -10,7 +10,6 @@ import net.sf.jsqlparser.parser.SimpleCharStream;
 import net.sf.jsqlparser.parser.StringProvider;
 import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
-import org.jspecify.annotations.Nullable;
 
 /** A text as JSqlParser's lexer splits it, read only as far as it is asked for. */
 final class Tokens {
@@ -22,15 +21,9 @@ final class Tokens {
   private boolean ended;
 
   Tokens(String sql) {
-    this(sql, null);
-  }
-
-  /** Takes over the lexer of tokens that are done with: making one costs more than using it. */
-  Tokens(String sql, @Nullable Tokens spent) {
-    SimpleCharStream stream = new SimpleCharStream(new StringProvider(sql), 1, 1, BUFFER);
     this.sql = sql;
-    this.lexer = spent == null ? new CCJSqlParserTokenManager(stream) : spent.lexer;
-    lexer.ReInit(stream);
+    this.lexer =
+        new CCJSqlParserTokenManager(new SimpleCharStream(new StringProvider(sql), 1, 1, BUFFER));
   }
 
   boolean has(int index) {
@@ -69,10 +62,15 @@ final class Tokens {
     int at = index;
     int depth = 0;
     do {
-      depth += is(at, "(") ? 1 : is(at, ")") ? -1 : 0;
+      depth += step(at);
       at++;
     } while (depth > 0 && has(at));
     return at;
+  }
+
+  /** Returns by how much a token changes the depth of parentheses. */
+  int step(int index) {
+    return is(index, "(") ? 1 : is(index, ")") ? -1 : 0;
   }
 
   /** Returns where each statement starts. */
@@ -84,6 +82,11 @@ final class Tokens {
       }
     }
     return starts;
+  }
+
+  /** Returns the text up to the end of a token that has been read. */
+  String through(int index) {
+    return sql.substring(0, tokens.get(index).absoluteEnd - 1);
   }
 
   /** Returns the text up to the first semicolon. */

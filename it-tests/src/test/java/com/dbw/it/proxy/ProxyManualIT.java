@@ -7,10 +7,17 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import com.dbw.Operation;
+import com.dbw.Output;
 import com.dbw.contract.Subject;
 import com.dbw.it.support.DatabaseTest;
+import com.dbw.jdbc.DbwDriver;
+import com.dbw.jdbc.Execution;
 import com.dbw.jdbc.JdbcWatcher;
+import com.dbw.jdbc.StatementListener;
 import java.io.StringReader;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,6 +31,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.LoggerFactory;
@@ -81,6 +89,39 @@ class ProxyManualIT extends DatabaseTest {
     assertThat(seen).containsExactly("INSERT {id=1}", "insert into customer values (1)");
     assertThat(Files.readString(Path.of("src/test/java/com/dbw/it/proxy/ProxyManualIT.java")))
         .containsIgnoringWhitespaces(example("java"));
+  }
+
+  @Test
+  void aServiceTakesThePlaceOfTheLog(@TempDir Path classes) throws Exception {
+    Path services = Files.createDirectories(classes.resolve("META-INF/services"));
+    Files.writeString(services.resolve("com.dbw.Output"), Echo.class.getName());
+    Files.writeString(services.resolve("com.dbw.jdbc.StatementListener"), Echo.class.getName());
+    ClassLoader usual = Thread.currentThread().getContextClassLoader();
+
+    try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, usual)) {
+      Thread.currentThread().setContextClassLoader(loader);
+      try (Connection connection = new DbwDriver().connect("jdbc:dbw:h2:mem:", new Properties())) {
+        Subject.execute(connection, "create table t (n int)", "insert into t values (1)");
+      }
+    } finally {
+      Thread.currentThread().setContextClassLoader(usual);
+    }
+
+    assertThat(lines())
+        .containsExactly("create table t (n int)", "{N=1}", "insert into t values (1)");
+  }
+
+  /** Speaks through the log, since the test does not make the instance. */
+  public static final class Echo implements Output, StatementListener {
+    @Override
+    public void operation(Operation operation) {
+      LoggerFactory.getLogger("com.dbw.jdbc").info("{}", operation.row());
+    }
+
+    @Override
+    public void executed(Execution execution) {
+      LoggerFactory.getLogger("com.dbw.jdbc").info(execution.sql());
+    }
   }
 
   @Test
