@@ -46,6 +46,7 @@ final class Following {
   private @Nullable Rewrite rewrite;
   private boolean isGuarded;
   private int room;
+  private long changesBefore;
 
   Following(
       Hub hub,
@@ -188,6 +189,7 @@ final class Following {
       take(rows.size());
       locked.add(rows);
     }
+    changesBefore = locked.size() > 1 ? vendor.changesTo(table()) : 0;
   }
 
   private void take(int rows) {
@@ -225,6 +227,12 @@ final class Following {
         "it changed other rows than the proxy found");
     if (written.isEmpty()) {
       return;
+    }
+    if (locked.size() > 1) {
+      guard();
+      Unsure.unless(
+          vendor.changesTo(table()) - changesBefore <= written.size(),
+          "a trigger or cascade changed the table between the entries of the batch");
     }
     Pairing pairing =
         new Pairing(write, table(), Objects.requireNonNull(shape).hasComputedKey(), written);

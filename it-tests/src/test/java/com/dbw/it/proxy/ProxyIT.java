@@ -62,6 +62,21 @@ class ProxyIT {
   }
 
   @Test
+  void doesNotTrustOldRowsThatATriggerHasChangedWithinABatch() throws Exception {
+    items(
+        Engine.POSTGRES,
+        "insert into item values (1, 'a', 0), (2, 'b', 0)",
+        "create function f() returns trigger language plpgsql as $$ begin update item set name = 'x' where id = 2; return null; end $$",
+        "create trigger t after update of amount on item for each row when (new.id = 1) execute function f()");
+    Tap tap = db.watch();
+
+    batch("update item set amount = 1 where id = ?", 1, 2);
+
+    assertThat(tap.operations()).isEmpty();
+    assertThat(tap.gaps()).singleElement().asString().contains("a trigger or cascade");
+  }
+
+  @Test
   void followsMergesOnH2() throws Exception {
     items(Engine.H2, "insert into item values (1, 'a', 0)");
     Tap tap = db.watch();
@@ -334,10 +349,16 @@ class ProxyIT {
         "create table t0 partition of t for values with (modulus 1, remainder 0)");
     Tap tap = db.watch(builder -> builder.mask("t.pin"));
 
-    db.execute("insert into t0 values (1, 'x')", "update t set id = 2", "delete from t");
+    db.execute("insert into t0 values (1, 'x')", "update t set id = 2");
+    batch("update t set pin = pin where id = ?", 2, 3);
+    db.execute("delete from t");
 
     assertThat(briefs(tap))
-        .containsExactly("insert t 1|MASKED", "update t 1|MASKED -> 2|MASKED", "delete t 2|MASKED");
+        .containsExactly(
+            "insert t 1|MASKED",
+            "update t 1|MASKED -> 2|MASKED",
+            "update t 2|MASKED -> 2|MASKED",
+            "delete t 2|MASKED");
   }
 
   @ParameterizedTest
