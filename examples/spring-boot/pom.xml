@@ -58,6 +58,12 @@
     </dependency>
     <dependency>
       <groupId>com.dbw</groupId>
+      <artifactId>dbw-jdbc</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
       <artifactId>dbw-postgres</artifactId>
       <scope>test</scope>
     </dependency>
