@@ -20,6 +20,7 @@ public final class Dbw {
           new RunCommand(),
           new UndoCommand(),
           new MarkCommand(),
+          new CopyCommand(),
           new StatusCommand());
 
   private Dbw() {}

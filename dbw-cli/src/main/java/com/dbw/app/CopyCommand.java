@@ -1,0 +1,111 @@
+package com.dbw.app;
+
+import com.dbw.UsageException;
+import com.dbw.config.TableList;
+import com.dbw.copy.Copy;
+import com.dbw.copy.Databases;
+import com.dbw.copy.EventSource;
+import com.dbw.watch.Session;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code dbw copy}: copies operations, or foreign events, into a table. */
+final class CopyCommand implements Command {
+  private static final Duration GRACE = Duration.ofSeconds(10);
+  private static final List<Flag> OF_DATABASES =
+      Flag.all(
+          Flag.TARGETS,
+          List.of(Flag.TABLES, Flag.IGNORE, Flag.MASK, Flag.QUERY, Flag.CLEAN, Flag.KEEP));
+
+  @Override
+  public String name() {
+    return "copy";
+  }
+
+  @Override
+  public String operands() {
+    return "[TARGET] --to URL";
+  }
+
+  @Override
+  public String summary() {
+    return "Copies a database's changes, or a stream of events, into a table.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(CopyOptions.FLAGS, OF_DATABASES);
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw copy -c shop.yml --to URL                      copy every change, live",
+        "dbw copy -c shop.yml --to URL -o --subscribe '{\"name\":\"film\"}'",
+        "dbw copy --from events.jsonl --to URL              copy foreign events");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    CopyOptions options = new CopyOptions(arguments, System.getenv());
+    Copy copy = options.copy().messages(console::tell).passwords(console::askPassword).build();
+    Optional<EventSource> foreign = options.foreignSource();
+    Copy.Result result;
+    if (foreign.isEmpty()) {
+      result = copyDatabases(copy, arguments, console);
+    } else if (!arguments.operands().isEmpty()
+        || !arguments.rest().isEmpty()
+        || OF_DATABASES.stream().anyMatch(arguments::has)) {
+      throw new UsageException(
+          "Foreign events are copied as they are: --from takes no target, and none of %s."
+              .formatted(String.join(", ", OF_DATABASES.stream().map(Flag::toString).toList())));
+    } else {
+      console.onInterrupt(copy::stop, GRACE);
+      result = copy.run(foreign.get());
+    }
+    console.tell(summary(result, options.fromStart()));
+    return result.rejected() > 0 ? Dbw.FAILED : Dbw.DONE;
+  }
+
+  private static Copy.Result copyDatabases(Copy copy, Arguments arguments, Console console) {
+    Ending ending = new Ending(arguments, console);
+    Targets targets = new Targets(arguments, console);
+    Session.Options options =
+        new Session.Options(
+            TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString()),
+            Views.of(arguments),
+            targets.cache(),
+            console::tell,
+            console::askPassword);
+    try (Databases databases = Databases.connect(targets.read(), options)) {
+      if (!targets.files().isEmpty()) {
+        targets.cache().chose(targets.files());
+      }
+      // Removing triggers may have to wait for locks.
+      console.onInterrupt(copy::stop, Duration.ofMinutes(2));
+      try {
+        return copy.run(databases);
+      } finally {
+        databases.sessions().forEach(each -> ending.end(each, !arguments.has(Flag.ONE_OFF)));
+      }
+    }
+  }
+
+  private static String summary(Copy.Result result, boolean fromStart) {
+    StringBuilder text =
+        new StringBuilder("Copied " + Ending.count(result.stored(), "event") + ".");
+    if (result.skipped() > 0) {
+      text.append(" Skipped ")
+          .append(result.skipped())
+          .append(
+              fromStart
+                  ? " that the table has."
+                  : " up to their source's highest psn; --from-start fills in any that are missing.");
+    }
+    if (result.rejected() > 0) {
+      text.append(" Rejected ").append(result.rejected()).append('.');
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,73 @@
+package com.dbw.spi;
+
+import com.dbw.DbwException;
+import com.dbw.spi.AuditLog.Range;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that holds each {@code (source, psn)} at most once, however many copies write to it.
+ * Thread-safe. Any method may throw {@link DatabaseException}, and may then be called again.
+ */
+public interface EventTable {
+
+  /** Returns its name, for messages. */
+  String name();
+
+  /** Returns the name of the table that {@link #keep} writes to, for messages. */
+  String rejectsName();
+
+  /** Returns each source's highest {@code psn}. */
+  Map<String, Long> highest();
+
+  /** Returns what is stored of some sources within a range of {@code psn}. */
+  Set<Stamp> stamps(Collection<String> sources, Range range);
+
+  /**
+   * Stores the events that are not there yet, all or none, and durably.
+   *
+   * @return how many that were
+   * @throws Refusal if the table cannot hold one of them
+   */
+  int append(List<Entry> events);
+
+  /** Durably keeps what cannot be events. The same content is kept once. */
+  void keep(List<Reject> rejects);
+
+  /**
+   * One event.
+   *
+   * @param timestamp microseconds since 1970
+   * @param payload JSON in UTF-8
+   * @param line its line in the input, for messages; 0 if it had none
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared.
+  record Entry(
+      String source,
+      String semantics,
+      String name,
+      long seq,
+      long psn,
+      long timestamp,
+      byte @Nullable [] payload,
+      long line) {}
+
+  /** What tells an operation from one that got the same number after a restore. */
+  record Stamp(long psn, long timestamp) {}
+
+  /** Something that is missing from the table: where, why, and its bytes. */
+  @SuppressWarnings("ArrayRecordComponent") // Passed along, never compared.
+  record Reject(String position, String reason, byte[] content) {}
+
+  /** The database will never take one of the events. The message is its reason, as a clause. */
+  final class Refusal extends DbwException {
+    private static final long serialVersionUID = 1L;
+
+    public Refusal(String reason, Throwable cause) {
+      super(reason, cause);
+    }
+  }
+}

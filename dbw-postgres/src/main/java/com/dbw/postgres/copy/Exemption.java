@@ -1,0 +1,31 @@
+package com.dbw.postgres.copy;
+
+import com.dbw.TableName;
+import com.dbw.postgres.sql.CopyMark;
+import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.sql.Resources;
+import com.dbw.postgres.sql.Sql;
+
+/** Keeps a copy's table from being captured, which would make an event of every event. */
+final class Exemption {
+  private static final String TRIGGERS =
+      """
+      pg_catalog.pg_trigger where tgfoid in (
+        select p.oid from pg_catalog.pg_proc p, pg_catalog.pg_namespace n
+        where n.oid = pronamespace and nspname = 'dbw' and proname = 'fire')
+      """;
+
+  private Exemption() {}
+
+  /** Returns an SQL condition: the table has triggers of dbw's. */
+  static String isCaptured(TableName table) {
+    return "exists (select from %s and tgrelid = %s)".formatted(TRIGGERS, Quote.regclass(table));
+  }
+
+  /** Marks a table and removes dbw's triggers from it, if this role owns it. */
+  static void claim(Sql sql, TableName table) {
+    sql.update(
+        Resources.text(Exemption.class, "exempt.sql")
+            .formatted(Quote.regclass(table), Quote.literal(CopyMark.SENTENCE), TRIGGERS));
+  }
+}
