@@ -1,0 +1,169 @@
+package com.dbw.it.copy;
+
+import static com.dbw.it.copy.StandInService.Then.END;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.config.Target;
+import com.dbw.copy.Copy;
+import com.dbw.copy.Databases;
+import com.dbw.it.copy.StandInService.Answer;
+import com.dbw.it.support.DbwProcess;
+import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** {@code dbw copy} as a process, and the examples of its manual page. */
+class CopyCommandIT extends CopyTest {
+  private static final Path MANUAL = Path.of("..", "docs", "copy.md");
+
+  private static List<String> blocks(String language) throws IOException {
+    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+        .matcher(Files.readString(MANUAL).replace("\r", ""))
+        .results()
+        .map(block -> block.group(1))
+        .toList();
+  }
+
+  @Test
+  void killedAgainAndAgainItStoresEachEventOnce() throws IOException {
+    // Without a key, so that the database cannot hide a second insert.
+    db.execute("create table events (" + COLUMNS + ")", "create index on events (source, psn)");
+    Files.writeString(dir.resolve("in.jsonl"), lines(0, 20_000));
+    String[] command = {"copy", "--from", "in.jsonl", "--to", db.url(), "--max-batch-records", "7"};
+    for (int round = 0; round < 4; round++) {
+      long before = count(db);
+      try (DbwProcess dbw = DbwProcess.start(dir, command)) {
+        awaitCount(db, before + 1 + 50 * round);
+        assertThat(dbw.kill().status()).isNotZero();
+      }
+    }
+    assertThat(count(db)).isLessThan(20_000);
+
+    DbwProcess.run(dir, "copy", "--from", "in.jsonl", "--to", db.url()).succeeded();
+    assertThat(tally(db)).isEqualTo("20000|20000|0|19999");
+  }
+
+  @Test
+  void aKilledCopyOfADatabaseResumesAndCtrlCEndsItInOrder() {
+    db.execute("create table film (id int primary key, secret text)");
+    String[] command = {
+      "copy", db.url(), "--to", db.url(), "--mask", "secret", "--max-batch-records", "3"
+    };
+    try (DbwProcess dbw = DbwProcess.start(dir, command)) {
+      dbw.awaitErr("Copying to public.events");
+      db.execute("insert into film select generate_series(1, 1500), 'clear'");
+      awaitCount(db, 1);
+      dbw.kill();
+    }
+    try (DbwProcess dbw = DbwProcess.start(dir, command)) {
+      dbw.awaitErr("Copying to public.events");
+      awaitCount(db, 1500);
+      assertThat(dbw.interrupt().succeeded().err())
+          .contains("The triggers stay", "Copied ")
+          .doesNotContain(db.password());
+    }
+    assertThat(tally(db)).isEqualTo("1500|1500|1|1500");
+    assertThat(db.query("select distinct payload #>> '{after,secret}' from events"))
+        .containsExactly("***");
+  }
+
+  @Test
+  void variablesStandInForOptions() throws IOException {
+    copy().table("log").build().run(input(lines(8, 9)));
+    try (StandInService service = new StandInService(new Answer(200, lines(0, 10), END))) {
+      Map<String, String> variables = new HashMap<>();
+      variables.put("DB_HOST", db.server().host());
+      variables.put("DB_PORT", String.valueOf(db.port()));
+      variables.put("DB_NAME", db.name());
+      variables.put("DB_USER", db.owner());
+      variables.put("DB_PASSWORD", db.password());
+      variables.put("TABLE", "log");
+      variables.put("SUBSCRIPTIONS", "[{\"name\":\"odd\"}]");
+      variables.put("FROM_START", "true");
+      variables.put("MAX_BATCH_RECORDS", "2");
+      variables.put("MAX_BATCH_SECONDS", "600");
+      variables.put("AX_EVENT_SERVICE_URI", service.url());
+
+      DbwProcess.run(dir, variables, "copy", "-o").succeeded();
+      DbwProcess.run(dir, variables, "copy", "-o", "--from", "actyx", "--table", "events")
+          .succeeded();
+      variables.put("MAX_BATCH_SECONDS", "soon");
+      DbwProcess.Result bad = DbwProcess.run(dir, variables, "copy", "-o");
+
+      assertThat(
+              db.query(
+                  "select string_agg(psn::text, '' order by psn) from log group by xmin::text"))
+          .containsExactlyInAnyOrder("8", "13", "57", "9");
+      assertThat(tally(db)).isEqualTo("5|5|1|9");
+      assertThat(bad.status()).isEqualTo(2);
+      assertThat(bad.err()).contains("MAX_BATCH_SECONDS takes seconds");
+    }
+  }
+
+  @Test
+  void standardInputGoesByTimeAndARejectFailsTheRun() {
+    try (DbwProcess dbw =
+        DbwProcess.start(
+            dir, "copy", "--from", "-", "--to", db.url(), "--max-batch-seconds", "0.05")) {
+      dbw.type(lines(0, 1));
+      awaitCount(db, 1);
+      dbw.type("\u001b[2J\n" + lines(1, 2));
+      dbw.closeInput();
+      DbwProcess.Result result = dbw.awaitExit();
+
+      assertThat(result.status()).isEqualTo(1);
+      assertThat(result.err())
+          .contains("standard input, line 2: Not copied", "Copied 2 events. Rejected 1.")
+          .doesNotContain("\u001b");
+    }
+  }
+
+  @Test
+  void theManualsExamplesWork() throws IOException {
+    Files.writeString(dir.resolve("events.jsonl"), blocks("json").get(0));
+    try (TestDatabase shop = TestServer.shared().createDatabase();
+        StandInService service = new StandInService(new Answer(200, lines(0, 2), END))) {
+      shop.execute("create table film (id int primary key)");
+      Map<String, String> values =
+          Map.of("$SHOP", shop.url(), "$ARCHIVE", db.url(), "$SERVICE", service.url());
+      List<String> commands = blocks("sh").stream().flatMap(String::lines).toList();
+      for (String command : commands) {
+        String[] words =
+            Stream.of(command.split(" +"))
+                .skip(1)
+                .map(word -> word.replaceAll("^['\"]|['\"]$", ""))
+                .map(word -> values.getOrDefault(word, word))
+                .toArray(String[]::new);
+        DbwProcess.run(dir, words).succeeded();
+        if (command.equals(commands.get(0))) {
+          shop.execute("insert into film values (1)", "delete from film");
+        }
+      }
+      assertThat(db.query(blocks("sql").get(0))).containsExactly("delete|1", "insert|1");
+      assertThat(db.query("select payload from readings")).containsExactly("{\"celsius\": 21.5}");
+      assertThat(count(db)).isEqualTo(4);
+      copy().build().run(input("bad\n"));
+      assertThat(db.query(blocks("sql").get(1))).singleElement().asString().endsWith("|bad");
+
+      shop.execute("insert into film values (2)");
+      assertThat(javaExample(shop.url(), db.url())).isEqualTo(1);
+      String source = Files.readString(Path.of("src/test/java/com/dbw/it/copy/CopyCommandIT.java"));
+      assertThat(source).containsIgnoringWhitespaces(blocks("java").get(0));
+    }
+  }
+
+  private static long javaExample(String shopUrl, String archiveUrl) {
+    Copy copy = Copy.to(archiveUrl).subscribe("{\"name\":\"film\"}").oneOff().build();
+    try (Databases shop = Databases.connect(Target.ofUrl(shopUrl))) {
+      return copy.run(shop).stored();
+    }
+  }
+}
