@@ -29,7 +29,7 @@ public interface EventTable {
   /**
    * Stores the events that are not there yet, all or none, and durably.
    *
-   * @return how many that were
+   * @return how many were new
    * @throws Refusal if the table cannot hold one of them
    */
   int append(List<Entry> events);

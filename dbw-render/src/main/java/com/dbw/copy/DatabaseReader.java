@@ -113,10 +113,16 @@ final class DatabaseReader implements Runnable {
     position = branch.after();
     while (true) {
       AuditSource.Batch batch = source.poll(INTERVAL);
-      if (!belongs(batch, branch)) {
+      List<Event> shown = input.lens().apply(batch.events());
+      boolean belongs = false;
+      try {
+        belongs = belongs(batch, branch);
+      } finally {
+        take(belongs ? shown : aboutTables(shown), branch);
+      }
+      if (!belongs) {
         return false;
       }
-      take(input.lens().apply(batch.events()), branch);
       position = batch.position();
       intake.batches().whenStored(() -> source.shown(batch));
       if (batch.state() == AuditSource.State.ENDED) {
@@ -129,6 +135,13 @@ final class DatabaseReader implements Runnable {
         return false;
       }
     }
+  }
+
+  /** Of a batch that is to be read again, these may be said only once. */
+  private static List<Event> aboutTables(List<Event> events) {
+    return events.stream()
+        .filter(event -> event instanceof Notice notice && notice.table() != null)
+        .toList();
   }
 
   /** Checks after reading, so that no operation of a new branch gets the old one's source. */

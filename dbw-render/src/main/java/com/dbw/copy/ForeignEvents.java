@@ -1,6 +1,5 @@
 package com.dbw.copy;
 
-import com.dbw.spi.EventTable;
 import com.dbw.spi.EventTable.Entry;
 import com.dbw.spi.EventTable.Reject;
 import java.util.HashMap;
@@ -17,8 +16,7 @@ final class ForeignEvents {
   ForeignEvents(Intake intake, String origin) {
     this.intake = intake;
     this.origin = origin;
-    this.copied =
-        intake.settings().fromStart() ? Map.of() : intake.destination().call(EventTable::highest);
+    this.copied = intake.settings().fromStart() ? Map.of() : intake.destination().table().highest();
   }
 
   void take(EventLine line, LineReader at) {

@@ -8,12 +8,9 @@ import com.dbw.postgres.sql.Sql;
 
 /** Keeps a copy's table from being captured, which would make an event of every event. */
 final class Exemption {
+  /** Asked for every batch, so without a join, which would cost more to plan than all the rest. */
   private static final String TRIGGERS =
-      """
-      pg_catalog.pg_trigger where tgfoid in (
-        select p.oid from pg_catalog.pg_proc p, pg_catalog.pg_namespace n
-        where n.oid = pronamespace and nspname = 'dbw' and proname = 'fire')
-      """;
+      "pg_catalog.pg_trigger where (pg_identify_object(1255, tgfoid, 0)).identity = 'dbw.fire()'";
 
   private Exemption() {}
 
