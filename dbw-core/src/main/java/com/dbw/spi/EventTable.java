@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,17 @@ public interface EventTable {
    * @throws Refusal if the table cannot hold one of them
    */
   int append(List<Entry> events);
+
+  /**
+   * Like {@link #append} for events that are all new, but able to run beside another such call.
+   *
+   * @param mayCommit is asked last, and may wait
+   * @return false, with nothing stored, if the events or the table do not allow it
+   */
+  boolean appendBeside(List<Entry> events, BooleanSupplier mayCommit);
+
+  /** Returns the same table by another link, without connecting. */
+  EventTable through(Link link);
 
   /** Durably keeps what cannot be events. The same content is kept once. */
   void keep(List<Reject> rejects);

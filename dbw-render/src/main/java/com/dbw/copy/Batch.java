@@ -20,6 +20,10 @@ final class Batch {
   /** When its first content came, by {@link System#nanoTime}. */
   long since;
 
+  boolean hasOnlyEvents() {
+    return !events.isEmpty() && events.size() == records();
+  }
+
   int records() {
     return events.size() + rejects.size() + gaps.size();
   }

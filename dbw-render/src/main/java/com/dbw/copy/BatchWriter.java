@@ -35,13 +35,14 @@ final class BatchWriter {
   }
 
   Copy.Result run(LongSupplier skippedByReaders) {
-    try {
+    try (Tandem tandem = new Tandem(destination)) {
       for (Batch batch = batches.take(); batch != null; batch = batches.take()) {
-        reject(batch.rejects);
-        keep(batch.gaps);
-        gaps += batch.gaps.size();
-        store(batch.events);
-        batch.receipts.forEach(Runnable::run);
+        Batch next = batch.hasOnlyEvents() && tandem.isWorthTrying() ? batches.takeBacklog() : null;
+        int done = next == null ? 0 : tandem.store(batch.events, next.events);
+        finish(batch, done >= 1);
+        if (next != null) {
+          finish(next, done == 2);
+        }
       }
     } catch (InterruptedException | CancellationException e) {
       Thread.currentThread().interrupt();
@@ -53,6 +54,18 @@ final class BatchWriter {
       throw (RuntimeException) failure;
     }
     return new Copy.Result(stored, repeated + skippedByReaders.getAsLong(), rejected, gaps);
+  }
+
+  private void finish(Batch batch, boolean isStored) {
+    if (isStored) {
+      stored += batch.events.size();
+    } else {
+      reject(batch.rejects);
+      keep(batch.gaps);
+      gaps += batch.gaps.size();
+      store(batch.events);
+    }
+    batch.receipts.forEach(Runnable::run);
   }
 
   /** Halves a batch that is refused until the events at fault stand alone. */

@@ -129,6 +129,12 @@ final class Batches {
     return taken;
   }
 
+  /** Returns the next batch if it is full already, and of nothing but events. */
+  synchronized @Nullable Batch takeBacklog() throws InterruptedException {
+    Batch next = ready != null ? ready : filling;
+    return next.hasOnlyEvents() && (ready != null || isFull()) ? take() : null;
+  }
+
   private Batch room(int bytes) {
     while (stopped || (isFull() && ready != null)) {
       awaitWriter();

@@ -68,6 +68,12 @@ record Destination(ManagedLink link, EventTable table) implements AutoCloseable 
         config.driverPath());
   }
 
+  /** Returns the same table on a connection of its own, which is opened on first use. */
+  Destination twin() {
+    ManagedLink other = new ManagedLink(link.connector());
+    return new Destination(other, table.through(other));
+  }
+
   /** Does work on the table, and gives up on a server that has gone silent. */
   <T> T call(Function<EventTable, T> work) {
     try {

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A copy beside batched {@code INSERT … ON CONFLICT DO NOTHING}, into the same table, with a commit
- * per batch. dbw also reads and parses a file, whereas the peer has its values ready in memory.
+ * per batch. dbw also reads and parses a file, whereas the peer has its values ready in memory. dbw
+ * uses two connections for a backlog, the peer one.
  */
 class CopyBench extends DatabaseTest {
   private static final int EVENTS = 100_000;

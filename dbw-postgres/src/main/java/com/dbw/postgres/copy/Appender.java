@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Stores a batch in one transaction. COPY has no ON CONFLICT, so copies take turns and look first.
@@ -29,11 +30,11 @@ final class Appender {
   private static final String LOOK =
       """
       begin isolation level read committed;
-      select set_config('lock_timeout', '2s', true), set_config('statement_timeout', '0', true),
+      select set_config('lock_timeout', '%5$s', true), set_config('statement_timeout', '0', true),
              set_config('idle_in_transaction_session_timeout', '60s', true),
              case current_setting('synchronous_commit')
                when 'off' then set_config('synchronous_commit', 'local', true) end,
-             pg_advisory_xact_lock(6578807, %2$s::oid::int);
+             %4$s(6578807, %2$s::oid::int);
       lock table only %1$s in row exclusive mode;
       select s, (select max(psn) from %1$s where source = s), %3$s from unnest(?::text[]) s
       """;
@@ -45,20 +46,29 @@ final class Appender {
       """;
 
   private final String table;
-  private final String look;
+  private final String lookAlone;
+  private final String lookBeside;
 
   private record Key(String source, long psn) {}
 
   Appender(TableName table) {
     this.table = Quote.name(table);
-    this.look = LOOK.formatted(this.table, Quote.regclass(table), Exemption.isCaptured(table));
+    this.lookAlone = lookSql(table, "pg_advisory_xact_lock", "2s");
+    // The server cannot see that the later of two batches waits for the earlier. A deadlock through
+    // that wait ends only with this time-out.
+    this.lookBeside = lookSql(table, "pg_advisory_xact_lock_shared", "200ms");
+  }
+
+  private static String lookSql(TableName table, String lock, String timeout) {
+    return LOOK.formatted(
+        Quote.name(table), Quote.regclass(table), Exemption.isCaptured(table), lock, timeout);
   }
 
   /** Returns how many events were new, or nothing if dbw's triggers are on the table. */
   OptionalInt append(Connection connection, List<Entry> events) throws SQLException {
     try {
       Map<String, Long> highest = new HashMap<>();
-      boolean captured = look(connection, events, highest);
+      boolean captured = look(connection, lookAlone, events, highest);
       List<Entry> fresh = captured ? List.of() : fresh(connection, events, highest);
       if (!fresh.isEmpty()) {
         CopyText.send(connection, table, fresh);
@@ -66,21 +76,43 @@ final class Appender {
       execute(connection, "commit");
       return captured ? OptionalInt.empty() : OptionalInt.of(fresh.size());
     } catch (SQLException e) {
-      try {
-        execute(connection, "rollback");
-      } catch (SQLException lost) {
-        e.addSuppressed(lost);
-      }
-      throw e;
+      throw rolledBack(connection, e);
     }
   }
 
+  /** Takes no turn, so the table's key must keep out what a concurrent call stores. */
+  boolean appendBeside(Connection connection, List<Entry> events, BooleanSupplier mayCommit)
+      throws SQLException {
+    try {
+      Map<String, Long> highest = new HashMap<>();
+      boolean allNew = !look(connection, lookBeside, events, highest) && ascend(events, highest);
+      if (allNew) {
+        CopyText.send(connection, table, events);
+      }
+      boolean commits = allNew && mayCommit.getAsBoolean();
+      execute(connection, commits ? "commit" : "rollback");
+      return commits;
+    } catch (SQLException e) {
+      throw rolledBack(connection, e);
+    }
+  }
+
+  private static SQLException rolledBack(Connection connection, SQLException cause) {
+    try {
+      execute(connection, "rollback");
+    } catch (SQLException lost) {
+      cause.addSuppressed(lost);
+    }
+    return cause;
+  }
+
   /** Begins, fills in the highest psn of the events' sources, and tells of dbw's triggers. */
-  private boolean look(Connection connection, List<Entry> events, Map<String, Long> highest)
+  private boolean look(
+      Connection connection, String sql, List<Entry> events, Map<String, Long> highest)
       throws SQLException {
     Set<String> sources = new HashSet<>();
     events.forEach(event -> sources.add(event.source()));
-    try (PreparedStatement statement = connection.prepareStatement(look)) {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
       statement.setObject(1, sources.toArray(String[]::new));
       statement.execute();
       for (int before = 0; before < 3; before++) {

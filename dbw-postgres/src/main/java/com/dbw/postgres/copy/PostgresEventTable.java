@@ -7,6 +7,7 @@ import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.EventTable;
+import com.dbw.spi.Link;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** An events table that exists and has the right columns. */
 final class PostgresEventTable implements EventTable {
@@ -22,10 +24,13 @@ final class PostgresEventTable implements EventTable {
   private final Sql sql;
   private final TableName table;
   private final TableName rejects;
+  private final boolean isPlain;
   private final Appender appender;
   private volatile long lastLook = System.nanoTime();
 
-  PostgresEventTable(Sql sql, TableName table, TableName rejects) {
+  /** A plain table has the key, and nothing that could tell in which order rows were written. */
+  PostgresEventTable(Sql sql, TableName table, TableName rejects, boolean isPlain) {
+    this.isPlain = isPlain;
     this.sql = sql;
     this.table = table;
     this.rejects = rejects;
@@ -73,11 +78,22 @@ final class PostgresEventTable implements EventTable {
   }
 
   @Override
-  public int append(List<Entry> events) {
-    if (System.nanoTime() - lastLook > BETWEEN_LOOKS.toNanos()) {
-      lastLook = System.nanoTime();
-      sql.attempt("select"); // steps aside for DROP DATABASE
+  public EventTable through(Link link) {
+    return new PostgresEventTable(new Sql(link), table, rejects, isPlain);
+  }
+
+  @Override
+  public boolean appendBeside(List<Entry> events, BooleanSupplier mayCommit) {
+    if (!isPlain) {
+      return false;
     }
+    stepAside();
+    return sql.link().call(connection -> appender.appendBeside(connection, events, mayCommit));
+  }
+
+  @Override
+  public int append(List<Entry> events) {
+    stepAside();
     OptionalInt stored = attempt(events);
     if (stored.isEmpty()) {
       // A watch was attaching its triggers while the table was being marked.
@@ -90,6 +106,14 @@ final class PostgresEventTable implements EventTable {
                 ("dbw captures %s, so each event would make another. Run the copy once as the"
                         + " table's owner, which exempts it, or name another table.")
                     .formatted(table)));
+  }
+
+  /** Any statement through {@link Sql} gives way to DROP DATABASE. */
+  private void stepAside() {
+    if (System.nanoTime() - lastLook > BETWEEN_LOOKS.toNanos()) {
+      lastLook = System.nanoTime();
+      sql.attempt("select");
+    }
   }
 
   private OptionalInt attempt(List<Entry> events) {

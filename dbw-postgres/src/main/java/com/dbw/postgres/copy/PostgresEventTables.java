@@ -42,7 +42,7 @@ public final class PostgresEventTables implements EventTables {
     TableName table = found.or(() -> find(sql, typed)).orElseThrow();
     checkColumns(sql, table);
     Exemption.claim(sql, table);
-    return new PostgresEventTable(sql, table, rejectsOf(table));
+    return new PostgresEventTable(sql, table, rejectsOf(table), isPlain(sql, table));
   }
 
   static Optional<TableName> find(Sql sql, TableName table) {
@@ -108,6 +108,19 @@ public final class PostgresEventTables implements EventTables {
 
   private static boolean fits(String name) {
     return name.getBytes(StandardCharsets.UTF_8).length <= LONGEST_NAME;
+  }
+
+  private static boolean isPlain(Sql sql, TableName table) {
+    return sql.one(
+        """
+        select relnatts = 7 and relkind = 'r' and not relhassubclass
+          and not exists (select from pg_catalog.pg_trigger where tgrelid = c.oid)
+          and exists (select from pg_catalog.pg_constraint k where conrelid = c.oid
+                      and pg_get_constraintdef(k.oid) = 'PRIMARY KEY (source, psn)')
+        from pg_catalog.pg_class c where oid = %s
+        """
+            .formatted(Quote.regclass(table)),
+        row -> row.getBoolean(1));
   }
 
   /** A wrong column would otherwise make the server refuse every event, one by one. */

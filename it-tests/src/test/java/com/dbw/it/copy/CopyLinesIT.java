@@ -16,6 +16,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** JSON Lines into the events table. */
 @Tag("contract")
@@ -123,8 +125,32 @@ class CopyLinesIT extends CopyTest {
   }
 
   @Test
-  void twoCopiesAtOnceStoreEachEventOnceEvenWithoutAKey() {
-    db.execute("create table events (" + COLUMNS + ")", "create index on events (source, psn)");
+  void noBatchIsCommittedAfterOneThatFailed() {
+    copy().build().run(input(""));
+    // Each half of a pair is at fault in turn, however the backlog falls into pairs.
+    for (int bad : new int[] {500, 510}) {
+      db.execute(
+          "truncate events",
+          "alter table events drop constraint if exists bad, add constraint bad check (psn <> "
+              + bad
+              + ")");
+
+      assertThatThrownBy(
+              () ->
+                  copy()
+                      .maxBatchRecords(10)
+                      .maxBatchTime(Duration.ofDays(1))
+                      .build()
+                      .run(input(lines(0, 1000))))
+          .hasMessageContaining("violates check constraint");
+      assertThat(tally(db)).isEqualTo("%1$d|%1$d|0|%2$d".formatted(bad, bad - 1));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"alter table events add primary key", "create index on events"})
+  void twoCopiesAtOnceStoreEachEventOnce(String index) {
+    db.execute("create table events (" + COLUMNS + ")", index + " (source, psn)");
     String text = lines(0, 3000);
 
     try (Running one = start(copy().maxBatchRecords(20).fromStart(), c -> c.run(input(text)));
@@ -135,7 +161,7 @@ class CopyLinesIT extends CopyTest {
   }
 
   @Test
-  void aBatchGoesWhenItIsFullAndTheRestAtTheStop() throws IOException {
+  void aBatchGoesWhenItIsFullAndTheRestAtTheEnd() throws IOException {
     try (PipedOutputStream pipe = new PipedOutputStream()) {
       EventSource source = EventSource.stream(new PipedInputStream(pipe, 1 << 16), "pipe");
       try (Running running =
