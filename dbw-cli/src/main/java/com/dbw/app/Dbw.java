@@ -21,7 +21,8 @@ public final class Dbw {
           new UndoCommand(),
           new MarkCommand(),
           new CopyCommand(),
-          new StatusCommand());
+          new StatusCommand(),
+          new CompletionCommand());
 
   private Dbw() {}
 

@@ -1,10 +1,13 @@
 package com.dbw.watch;
 
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 
 /**
@@ -25,8 +28,15 @@ record Window(long after, long upTo, Instant since, boolean cutsByTime) {
 
   HistorySource open(WatchedDatabase database, Extent extent) {
     Position start = database.position(extent, after, this::excludes);
-    return new HistorySource(
-        database.cursorAt(start), extent, upTo, database.upkeep().takeNotices());
+    List<Notice> first = new ArrayList<>(database.upkeep().takeNotices());
+    long oldest = extent.stored().first();
+    if (database.view().wholeRows() && cutsByTime && oldest > 1 && after < oldest) {
+      // Deleted operations leave no time behind, and an undo must not guess.
+      String message =
+          "The operations before No. %d were deleted, and some may be of this time. Select by number.";
+      first.add(Notice.now(database.database(), Notice.Kind.GAP, null, message.formatted(oldest)));
+    }
+    return new HistorySource(database.cursorAt(start), extent, upTo, first);
   }
 
   private boolean excludes(Gap gap) {
