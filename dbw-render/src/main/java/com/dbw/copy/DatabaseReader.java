@@ -124,7 +124,9 @@ final class DatabaseReader implements Runnable {
         return false;
       }
       position = batch.position();
-      intake.batches().whenStored(() -> source.shown(batch));
+      // Without its events: under a narrow subscription, many receipts wait for one commit.
+      AuditSource.Batch passed = new AuditSource.Batch(List.of(), batch.state(), position);
+      intake.batches().whenStored(() -> source.shown(passed));
       if (batch.state() == AuditSource.State.ENDED) {
         return true;
       }
