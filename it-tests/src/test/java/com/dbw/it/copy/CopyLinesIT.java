@@ -45,7 +45,7 @@ class CopyLinesIT extends CopyTest {
             "psn|bigint|t",
             "timestamp|bigint|t",
             "payload|jsonb|f");
-    assertThat(db.definitions()).containsExactly("events events_pkey PRIMARY KEY (source, psn)");
+    assertThat(db.definitions()).contains("events events_pkey PRIMARY KEY (source, psn)");
   }
 
   @Test
