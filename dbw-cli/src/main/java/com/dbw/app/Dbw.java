@@ -21,6 +21,7 @@ public final class Dbw {
           new UndoCommand(),
           new WalCommand(),
           new MarkCommand(),
+          new CopyCommand(),
           new StatusCommand(),
           new CompletionCommand());
 
