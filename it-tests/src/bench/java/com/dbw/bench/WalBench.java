@@ -28,9 +28,9 @@ class WalBench {
   @Test
   void oneLargeUpdate() throws Exception {
     compare(
-        "one update of 500,000 rows of 12 columns",
+        "one update of 300,000 rows of 12 columns",
         Shape.TWELVE_COLUMNS,
-        500_000,
+        300_000,
         "update t set mark = 'MINED'");
   }
 

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ final class Backlog implements AutoCloseable {
   private static final int MOST_IN_MEMORY = 8 << 20;
   private static final int HEADER = 26;
   private static final byte[] NO_TUPLE = {};
-  private static final Operation.Kind[] KINDS = Operation.Kind.values();
+  private static final List<Operation.Kind> KINDS = List.of(Operation.Kind.values());
 
   private final Map<Integer, Queue> open = new HashMap<>();
   private final Scratch disk = new Scratch();
@@ -32,6 +33,7 @@ final class Backlog implements AutoCloseable {
    *
    * @param at where the old tuple starts
    */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   record Entry(
       Operation.Kind kind,
       long file,
@@ -43,6 +45,7 @@ final class Backlog implements AutoCloseable {
       int afterLength) {}
 
   /** Some entries: in memory, or at a position on disk. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Block(byte @Nullable [] bytes, long position, int length) {}
 
   Queue of(int xid) {
@@ -80,7 +83,7 @@ final class Backlog implements AutoCloseable {
         Block block = blocks.remove();
         head = ByteBuffer.wrap(load(block), 0, block.length);
       }
-      Operation.Kind kind = KINDS[head.get()];
+      Operation.Kind kind = KINDS.get(head.get());
       Entry entry =
           new Entry(
               kind,
@@ -105,7 +108,7 @@ final class Backlog implements AutoCloseable {
         seal(inMemory > MOST_IN_MEMORY);
         tail = ByteBuffer.allocate(capacity);
       }
-      tail.put((byte) change.kind().ordinal())
+      tail.put((byte) KINDS.indexOf(change.kind()))
           .putLong(change.file())
           .putLong(lsn)
           .put((byte) (change.keyOnly() ? 1 : 0));

@@ -2,7 +2,7 @@ package com.dbw.postgres.wal.catalog;
 
 import static com.dbw.postgres.wal.log.Bytes.u32;
 
-import com.dbw.postgres.wal.catalog.Snapshot.Type;
+import com.dbw.postgres.wal.catalog.Snapshot.StoredType;
 import com.dbw.postgres.wal.log.Unreadable;
 import com.dbw.postgres.wal.value.Containers;
 import com.dbw.postgres.wal.value.Decoder;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class Decoders {
   private static final int DEEPEST = 100;
 
-  private final Map<Long, Type> types;
+  private final Map<Long, StoredType> types;
   private final Catalog catalog;
   private final long lsn;
   private final Scalars scalars;
 
-  Decoders(Map<Long, Type> types, Catalog catalog, long lsn) {
+  Decoders(Map<Long, StoredType> types, Catalog catalog, long lsn) {
     this.types = types;
     this.catalog = catalog;
     this.lsn = lsn;
@@ -37,7 +37,7 @@ final class Decoders {
 
   /** Returns the name of a column's type, or of its domain's base type. */
   String typeName(Fact attribute) {
-    Type type = base(attribute.number("atttypid"));
+    StoredType type = base(attribute.number("atttypid"));
     return type == null ? "unknown" : type.name();
   }
 
@@ -45,7 +45,7 @@ final class Decoders {
     return attributes.stream()
         .map(
             attribute -> {
-              Type type = base(attribute.number("atttypid"));
+              StoredType type = base(attribute.number("atttypid"));
               int length = (int) attribute.number("attlen");
               return Field.of(
                   length,
@@ -55,7 +55,7 @@ final class Decoders {
         .toArray(Field[]::new);
   }
 
-  private Decoder decoder(Type type, int depth) {
+  private Decoder decoder(StoredType type, int depth) {
     if (depth > DEEPEST) {
       return Decoder.NONE;
     }
@@ -70,7 +70,7 @@ final class Decoders {
   }
 
   private Field field(long oid, int depth) {
-    Type type = base(oid);
+    StoredType type = base(oid);
     return type == null
         ? new Field(0, 1, Decoder.NONE)
         : Field.of(type.length(), type.alignment(), decoder(type, depth));
@@ -83,7 +83,7 @@ final class Decoders {
             elements.computeIfAbsent(
                 oid,
                 key -> {
-                  Type type = types.get(key);
+                  StoredType type = types.get(key);
                   if (type == null) {
                     throw new Unreadable();
                   }
@@ -114,8 +114,8 @@ final class Decoders {
     return label.text("enumlabel");
   }
 
-  private @Nullable Type base(long oid) {
-    Type type = types.get(oid);
+  private @Nullable StoredType base(long oid) {
+    StoredType type = types.get(oid);
     for (int depth = 0;
         type != null && type.output().equals("domain") && depth < DEEPEST;
         depth++) {

@@ -5,7 +5,7 @@ import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.postgres.wal.catalog.Catalog.Blur;
 import com.dbw.postgres.wal.catalog.Catalog.Edit;
-import com.dbw.postgres.wal.catalog.Snapshot.Type;
+import com.dbw.postgres.wal.catalog.Snapshot.StoredType;
 import com.dbw.postgres.wal.heap.Heap;
 import com.dbw.postgres.wal.heap.Heap.Change;
 import com.dbw.postgres.wal.log.Commit;
@@ -32,7 +32,7 @@ public final class History implements Heap.Listener {
   private final Snapshot snapshot;
   private final Catalog plain;
   private final Map<Long, Fact> saved = new HashMap<>();
-  private final Map<Long, Type> types = new HashMap<>();
+  private final Map<Long, StoredType> types = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
   private final Set<Long> ignored = new HashSet<>();
   private final Map<Integer, List<Edit>> open = new HashMap<>();
@@ -40,6 +40,7 @@ public final class History implements Heap.Listener {
   private final List<Edit> edits = new ArrayList<>();
   private final List<Blur> blurs = new ArrayList<>();
 
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Layout(SystemTable table, Field[] fields, List<Integer> indexes) {}
 
   public History(Snapshot snapshot) {

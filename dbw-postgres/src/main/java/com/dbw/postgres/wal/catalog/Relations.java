@@ -3,7 +3,7 @@ package com.dbw.postgres.wal.catalog;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.postgres.wal.catalog.Catalog.Edit;
-import com.dbw.postgres.wal.catalog.Snapshot.Type;
+import com.dbw.postgres.wal.catalog.Snapshot.StoredType;
 import com.dbw.postgres.wal.heap.Heap;
 import com.dbw.postgres.wal.store.ResultTable;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ public final class Relations {
   static final long FIRST_USER_OID = 16_384;
 
   private final Snapshot snapshot;
-  private final Map<Long, Type> types;
+  private final Map<Long, StoredType> types;
   private final NavigableMap<Long, Catalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
   private final Map<Long, Set<TableName>> names = new HashMap<>();
@@ -38,7 +38,7 @@ public final class Relations {
 
   Relations(
       Snapshot snapshot,
-      Map<Long, Type> types,
+      Map<Long, StoredType> types,
       List<Edit> edits,
       NavigableMap<Long, Catalog> catalogs) {
     this.snapshot = snapshot;

@@ -28,7 +28,7 @@ public record Snapshot(
     String walLevel,
     long position,
     long nextXid,
-    List<Type> types,
+    List<StoredType> types,
     List<Fact> facts) {
 
   /**
@@ -37,7 +37,7 @@ public record Snapshot(
    * @param output the name of its built-in output function; "domain" for a domain; else empty
    * @param inner a domain's base type, a range's or multirange's bounds, or a composite's relation
    */
-  public record Type(
+  public record StoredType(
       long oid,
       String name,
       String output,
@@ -56,7 +56,7 @@ public record Snapshot(
                     + Resources.text(Snapshot.class, "snapshot.sql")
                         .replace("${written}", ServerFiles.WRITTEN),
                 row -> Sql.texts(row, 1));
-    List<Type> types = new ArrayList<>();
+    List<StoredType> types = new ArrayList<>();
     List<Fact> facts = new ArrayList<>();
     String[] server = {};
     for (String[] row : rows) {
@@ -64,7 +64,7 @@ public record Snapshot(
         case "server" -> server = row;
         case "type" ->
             types.add(
-                new Type(
+                new StoredType(
                     Long.parseLong(row[1]),
                     row[2],
                     row[3],

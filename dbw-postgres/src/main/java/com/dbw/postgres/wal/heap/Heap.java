@@ -44,6 +44,7 @@ public final class Heap implements AutoCloseable {
    *
    * @param keyOnly whether the old tuple has NULL in place of all but its key
    */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   public record Change(
       Kind kind, long file, byte @Nullable [] before, boolean keyOnly, byte @Nullable [] after) {}
 

@@ -58,10 +58,10 @@ final class Page {
     return ByteBuffer.wrap(bytes, 0, used);
   }
 
-  void unpack(ByteBuffer packed) {
-    used = packed.remaining();
+  void unpack(byte[] packed) {
+    used = packed.length;
     bytes = used <= bytes.length ? bytes : new byte[used];
-    packed.get(bytes, 0, used);
+    System.arraycopy(packed, 0, bytes, 0, used);
   }
 
   /** Returns a slot's tuple, if it is known. Slots count from 1. */
@@ -116,7 +116,7 @@ final class Page {
 
   private void point(int slot, int place) {
     for (int i = 0; i < 4; i++) {
-      bytes[4 * slot + i] = (byte) (place >> 8 * i);
+      bytes[4 * slot + i] = (byte) (place >> (8 * i));
     }
   }
 

@@ -1,6 +1,5 @@
 package com.dbw.postgres.wal.heap;
 
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +32,7 @@ final class Pages implements AutoCloseable {
     Page page = recent.get(key);
     if (page == null) {
       page = recent.size() < MOST_IN_MEMORY ? new Page() : evict();
-      ByteBuffer packed = shelf.get(file, number);
+      byte[] packed = shelf.get(file, number);
       if (packed != null) {
         page.unpack(packed);
       }

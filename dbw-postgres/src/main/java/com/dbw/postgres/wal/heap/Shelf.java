@@ -13,14 +13,14 @@ final class Shelf implements AutoCloseable {
   private final Scratch file = new Scratch();
   private final Index places = new Index();
 
-  @Nullable ByteBuffer get(long relation, long number) {
+  byte @Nullable [] get(long relation, long number) {
     long place = places.get(relation, number);
     if (place == 0) {
       return null;
     }
     byte[] bytes = new byte[length(place)];
     file.read(place >>> LENGTH_BITS, bytes, bytes.length);
-    return ByteBuffer.wrap(bytes);
+    return bytes;
   }
 
   /** Stores from one byte to a few megabytes, in the old place if there is room. */

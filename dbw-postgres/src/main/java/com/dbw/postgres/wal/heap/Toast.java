@@ -18,11 +18,11 @@ public final class Toast implements AutoCloseable {
     // Not allocated at once, since a wrong size may be anything.
     ByteArrayOutputStream value = new ByteArrayOutputStream(Math.min(size, 1 << 20));
     for (int sequence = 0; value.size() < size; sequence++) {
-      ByteBuffer chunk = chunks.get(file, id << 32 | sequence);
+      byte[] chunk = chunks.get(file, id << 32 | sequence);
       if (chunk == null) {
         return null;
       }
-      value.writeBytes(chunk.array());
+      value.writeBytes(chunk);
     }
     return value.size() == size ? value.toByteArray() : null;
   }

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
  * @param subtransactions those that were not rolled back
  * @param altered the relations whose cached definitions it made stale
  */
+@SuppressWarnings("ArrayRecordComponent") // never compared
 public record Commit(int xid, Instant at, int[] subtransactions, int[] altered) {
   private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
   private static final int[] NONE = {};
