@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -49,7 +50,7 @@ record DictionaryFile(
             file + " was saved by a newer dbw. Use that one, or save the dictionary again.");
       }
       JsonNode expected = saved.remove(CHECKSUM);
-      if (expected == null || expected.asLong() != checksum(saved)) {
+      if (expected == null || expected.asLong() != checksum(mapper, saved)) {
         throw new UsageException(
             file + " was changed after dbw saved it. Use the original, or save it again.");
       }
@@ -67,7 +68,7 @@ record DictionaryFile(
   void write(OutputStream out) throws IOException {
     ObjectMapper mapper = new ObjectMapper();
     ObjectNode tree = mapper.valueToTree(this);
-    mapper.writeValue(out, tree.put(CHECKSUM, checksum(tree)));
+    mapper.writeValue(out, tree.put(CHECKSUM, checksum(mapper, tree)));
   }
 
   /** Returns what the server would say of these tables. */
@@ -85,9 +86,15 @@ record DictionaryFile(
         keys);
   }
 
-  private static long checksum(JsonNode tree) {
+  /** Of the content alone, whatever a tool has done to spaces and the order of keys. */
+  private static long checksum(ObjectMapper mapper, JsonNode tree) throws IOException {
     CRC32C crc = new CRC32C();
-    crc.update(tree.toString().getBytes(UTF_8));
+    crc.update(
+        mapper
+            .writer()
+            .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .writeValueAsString(tree)
+            .getBytes(UTF_8));
     return crc.getValue();
   }
 
