@@ -18,7 +18,7 @@ where mvn >nul 2>&1
 if errorlevel 1 goto noMaven
 >&2 echo dbw: building, on this first start only...
 mkdir "%DBW_ROOT%dbw-cli\target" 2>nul
-call mvn -B -q -f "%DBW_ROOT%pom.xml" -pl dbw-cli -am -Dmaven.test.skip=true package <nul >"%DBW_BUILD_LOG%" 2>&1
+call mvn -B -q -f "%DBW_ROOT%pom.xml" -Pquick -pl dbw-cli -am -Dmaven.test.skip=true package <nul >"%DBW_BUILD_LOG%" 2>&1
 if errorlevel 1 goto buildFailed
 del "%DBW_BUILD_LOG%"
 

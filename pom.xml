@@ -133,6 +133,74 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <!-- Else a second build would shade a jar that is shaded already. -->
+            <forceCreation>true</forceCreation>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <!--
+                A dialect binds this to a phase, to carry jOOQ under a name of its own. A user's
+                build may choose another version: Spring Boot 4 chooses one that needs Java 21.
+              -->
+              <id>hide-jooq</id>
+              <phase>none</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <dependencyReducedPomLocation>${project.basedir}/.reduced-pom.xml</dependencyReducedPomLocation>
+                <artifactSet>
+                  <includes>
+                    <include>org.jooq:*</include>
+                    <include>io.r2dbc:*</include>
+                    <include>org.reactivestreams:*</include>
+                  </includes>
+                </artifactSet>
+                <relocations>
+                  <relocation>
+                    <pattern>org.jooq</pattern>
+                    <shadedPattern>${module.name}.internal.jooq</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>io.r2dbc</pattern>
+                    <shadedPattern>${module.name}.internal.r2dbc</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>org.reactivestreams</pattern>
+                    <shadedPattern>${module.name}.internal.reactivestreams</shadedPattern>
+                  </relocation>
+                </relocations>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/ABOUT.txt</exclude>
+                      <exclude>META-INF/README.txt</exclude>
+                      <exclude>META-INF/CHANGELOG</exclude>
+                      <exclude>META-INF/maven/**</exclude>
+                      <exclude>migrations/**</exclude>
+                      <exclude>xsd/**</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -159,9 +227,49 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <quiet>true</quiet>
+          <legacyMode>true</legacyMode>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
+    <profile>
+      <!-- Builds only what is needed to run dbw. The launcher uses it. -->
+      <id>quick</id>
+      <properties>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+        <maven.source.skip>true</maven.source.skip>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
+      </properties>
+    </profile>
     <profile>
       <!-- The formatter check and Error Prone on all code, NullAway on the source. -->
       <id>lint</id>

@@ -10,6 +10,10 @@
   <artifactId>dbw-cli</artifactId>
   <description>The dbw command.</description>
 
+  <properties>
+    <module.name>com.dbw.app</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>
@@ -51,7 +55,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.2</version>
         <executions>
           <execution>
             <goals>
@@ -61,6 +64,14 @@
               <!-- A file of its own leaves the module's artifact unshaded. -->
               <outputFile>${project.build.directory}/dbw.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <!-- The dialects carry their own. -->
+                <excludes>
+                  <exclude>org.jooq:*</exclude>
+                  <exclude>io.r2dbc:*</exclude>
+                  <exclude>org.reactivestreams:*</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -87,6 +98,14 @@
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/dbw/LICENSE</resource>
+                  <file>${project.basedir}/../LICENSE</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/dbw/NOTICE.md</resource>
+                  <file>${project.basedir}/../NOTICE.md</file>
+                </transformer>
                 <!-- The libraries' licences and notices share file names, and all must be kept. -->
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
@@ -101,6 +120,26 @@
                   <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/zip.xml</descriptor>
+              </descriptors>
+              <finalName>dbw-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
             </configuration>
           </execution>
         </executions>

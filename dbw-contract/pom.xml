@@ -10,6 +10,10 @@
   <artifactId>dbw-contract</artifactId>
   <description>The tests that every source of changes passes, for authors of dialects.</description>
 
+  <properties>
+    <module.name>com.dbw.contract</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>

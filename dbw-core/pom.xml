@@ -10,6 +10,10 @@
   <artifactId>dbw-core</artifactId>
   <description>The model, the Java API, the feed and the dialect SPI.</description>
 
+  <properties>
+    <module.name>com.dbw</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -10,6 +10,10 @@
   <artifactId>dbw-jdbc</artifactId>
   <description>Captures changes inside the application, through a JDBC proxy.</description>
 
+  <properties>
+    <module.name>com.dbw.jdbc</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>

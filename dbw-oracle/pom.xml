@@ -10,6 +10,10 @@
   <artifactId>dbw-oracle</artifactId>
   <description>The Oracle dialect.</description>
 
+  <properties>
+    <module.name>com.dbw.oracle</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>
@@ -46,6 +50,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>hide-jooq</id>
+            <phase>package</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 
   <profiles>
     <profile>

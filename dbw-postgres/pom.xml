@@ -10,6 +10,10 @@
   <artifactId>dbw-postgres</artifactId>
   <description>The PostgreSQL dialect.</description>
 
+  <properties>
+    <module.name>com.dbw.postgres</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>
@@ -40,6 +44,15 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>hide-jooq</id>
+            <phase>package</phase>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>

@@ -10,6 +10,10 @@
   <artifactId>dbw-render</artifactId>
   <description>The text, line and JSON formats.</description>
 
+  <properties>
+    <module.name>com.dbw.render</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>

@@ -11,6 +11,7 @@
   <description>The JUnit extension and the AssertJ assertions.</description>
 
   <properties>
+    <module.name>com.dbw.test</module.name>
     <spring.version>7.1.0</spring.version>
   </properties>
 

@@ -10,11 +10,22 @@
   <artifactId>it-tests</artifactId>
   <description>Tests against real servers and the built jar, and benchmarks.</description>
 
+  <properties>
+    <module.name>com.dbw.it</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>
       <artifactId>dbw-contract</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -32,7 +32,7 @@ build() {
   done
   if [ ! -f "$jar" ]; then
     echo "dbw: building, on this first start only..."
-    if ! log=$(cd "$root" && mvn -B -q -pl dbw-cli -am -Dmaven.test.skip=true package 2>&1); then
+    if ! log=$(cd "$root" && mvn -B -q -Pquick -pl dbw-cli -am -Dmaven.test.skip=true package 2>&1); then
       rm -f "$jar" "$target/building"
       printf '%s\n' "$log"
       fail "the build failed, for the reason above. It needs a JDK, 17 or newer, and the network."

@@ -11,6 +11,11 @@
   <artifactId>dbw-sqlite</artifactId>
   <description>An example of a plug-in dialect: SQLite.</description>
 
+  <properties>
+    <module.name>com.dbw.sqlite</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.dbw</groupId>
@@ -36,7 +41,6 @@
       <plugin>
         <!-- One jar with the dialect and its driver, for the class path or driverPath. -->
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.2</version>
         <executions>
           <execution>
             <goals>

@@ -12,6 +12,8 @@
   <description>A small shop on Spring Boot, JPA and Flyway, tested with dbw-test.</description>
 
   <properties>
+    <module.name>com.dbw.example</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -65,13 +67,6 @@
     <dependency>
       <groupId>com.dbw</groupId>
       <artifactId>dbw-postgres</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <!-- dbw-postgres uses jOOQ. The version that Spring Boot would choose needs Java 21. -->
-      <groupId>org.jooq</groupId>
-      <artifactId>jooq</artifactId>
-      <version>3.19.40</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

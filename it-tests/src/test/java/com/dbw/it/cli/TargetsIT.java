@@ -147,7 +147,7 @@ class TargetsIT extends CliTest {
     try (DbwProcess dbw =
         DbwProcess.start(dir, Map.of(), List.of("-verbose:class"), "-c", config, "-l3", "-o")) {
       Result result = dbw.awaitExit().succeeded();
-      return result.out().contains("org.jooq.");
+      return result.out().contains(".jooq.");
     }
   }
 }
