@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +28,9 @@ final class PortableInstallation implements Installation {
   private final StampedLog log;
   private final Register register;
   private final Map<String, Table> surveyed = new HashMap<>();
+
+  /** Tables with a new trigger whose gap is not stored yet. They count as broken until it is. */
+  private final Set<String> unrecorded = new HashSet<>();
 
   PortableInstallation(Sql sql, Backend backend, Layouts layouts, StampedLog log) {
     this.sql = sql;
@@ -72,7 +76,7 @@ final class PortableInstallation implements Installation {
               table.name(),
               table.columnNames(),
               Map.of(),
-              found.triggers(),
+              unrecorded.contains(table.id()) ? Triggers.BROKEN : found.triggers(),
               found.obstacle(),
               found.nature()));
     }
@@ -110,7 +114,10 @@ final class PortableInstallation implements Installation {
     log.locked(() -> layouts.store(table));
     Optional<Instant> since = register.since(table.id());
     long before = since.isPresent() ? log.advance().stored().last() : 0;
-    boolean made = backend.createTriggers(table);
+    if (backend.createTriggers(table)) {
+      unrecorded.add(table.id());
+    }
+    boolean made = unrecorded.contains(table.id());
     log.locked(
         () -> {
           if (made && since.isPresent()) {
@@ -118,6 +125,7 @@ final class PortableInstallation implements Installation {
           }
           register.list(watch, table, made || since.isEmpty() ? backend.now() : since.get());
         });
+    unrecorded.remove(table.id());
   }
 
   @Override
