@@ -34,7 +34,7 @@ BEGIN
       dbw_capture.put_nclob(o, :OLD."a NCLOB");
       dbw_capture.put_text(o, ROWIDTOCHAR(:OLD."a ROWID"));
       dbw_capture.put_text(o, :OLD."a UROWID");
-      dbw_capture.put_clob(o, CASE WHEN :OLD."a XMLTYPE" IS NOT NULL THEN XMLTYPE.getClobVal(:OLD."a XMLTYPE") END);
+      dbw_capture.put_clob(o, CASE WHEN :OLD."a XMLTYPE" IS NOT NULL THEN :OLD."a XMLTYPE".getClobVal() END);
       dbw_capture.put_clob(o, JSON_SERIALIZE(:OLD."a JSON" RETURNING CLOB));
       dbw_capture.put_text(o, CASE WHEN :OLD."a BOOLEAN" THEN 'true' WHEN NOT :OLD."a BOOLEAN" THEN 'false' END);
       dbw_capture.put_unknown(o);
@@ -61,7 +61,7 @@ BEGIN
       dbw_capture.put_nclob(n, :NEW."a NCLOB");
       dbw_capture.put_text(n, ROWIDTOCHAR(:NEW."a ROWID"));
       dbw_capture.put_text(n, :NEW."a UROWID");
-      dbw_capture.put_clob(n, CASE WHEN :NEW."a XMLTYPE" IS NOT NULL THEN XMLTYPE.getClobVal(:NEW."a XMLTYPE") END);
+      dbw_capture.put_clob(n, CASE WHEN :NEW."a XMLTYPE" IS NOT NULL THEN :NEW."a XMLTYPE".getClobVal() END);
       dbw_capture.put_clob(n, JSON_SERIALIZE(:NEW."a JSON" RETURNING CLOB));
       dbw_capture.put_text(n, CASE WHEN :NEW."a BOOLEAN" THEN 'true' WHEN NOT :NEW."a BOOLEAN" THEN 'false' END);
       dbw_capture.put_unknown(n);

@@ -1,6 +1,7 @@
 package com.dbw.oracle;
 
 import com.dbw.Column;
+import com.dbw.DbwException;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.spi.Installation.Nature;
@@ -9,6 +10,7 @@ import com.dbw.spi.Resources;
 import com.dbw.spi.portable.Backend.Found;
 import com.dbw.spi.portable.OwnTable;
 import com.dbw.spi.portable.Sql;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -101,11 +103,11 @@ final class Dictionary {
   }
 
   List<Found> tables() {
+    String user = user();
     Map<String, List<Column>> columns = byTable(COLUMNS, Dictionary::column);
     Map<String, List<String>> keys = byTable(KEYS, row -> row.getString(2));
     Map<String, List<Trigger>> triggers =
         triggers().stream().collect(Collectors.groupingBy(Trigger::tableId));
-    String user = sql.texts("SELECT USER FROM dual").get(0);
     Set<String> privileges = Set.copyOf(sql.texts("SELECT privilege FROM session_privs"));
     List<Found> tables =
         sql.list(
@@ -125,6 +127,22 @@ final class Dictionary {
             });
     tables.removeIf(found -> isOwn(found.table().name().name()));
     return tables;
+  }
+
+  /**
+   * In another current schema, dbw would create its objects where the USER_ views do not look, and
+   * take a trigger that has not compiled for sound.
+   */
+  private String user() {
+    String user = sql.texts("SELECT USER FROM dual").get(0);
+    String current = sql.link().call(Connection::getSchema);
+    if (!user.equals(current)) {
+      throw new DbwException(
+          ("A logon trigger or the pool has set the current schema of %1$s to %2$s, but dbw works in"
+                  + " the user's own. Connect as %2$s, or leave CURRENT_SCHEMA as it is.")
+              .formatted(user, current));
+    }
+    return user;
   }
 
   private static boolean isOwn(String table) {

@@ -21,11 +21,13 @@ final class JooqDdl {
 
   private final DSLContext dsl = DSL.using(SQLDialect.DEFAULT);
 
+  /** A serializable transaction fails on a table with no segment yet, or too low an INITRANS. */
   String table(OwnTable table) {
     return dsl.createTable(name(table.sqlName()))
-        .columns(table.fields().stream().map(JooqDdl::field).toList())
-        .primaryKey(table.key().stream().map(JooqDdl::name).toArray(Name[]::new))
-        .getSQL();
+            .columns(table.fields().stream().map(JooqDdl::field).toList())
+            .primaryKey(table.key().stream().map(JooqDdl::name).toArray(Name[]::new))
+            .getSQL()
+        + " segment creation immediate initrans 3";
   }
 
   String index(String index) {
@@ -42,7 +44,8 @@ final class JooqDdl {
     String type =
         switch (field.type()) {
           case NUMBER -> "NUMBER(19)";
-          case NAME -> "VARCHAR2(1000)";
+          // Where lengths count characters, a key of two would be too long for an index.
+          case NAME -> "VARCHAR2(1000 BYTE)";
           case TEXT -> "CLOB";
         };
     return DSL.field(name(field.name()), DefaultDataType.getDefaultDataType(type));

@@ -30,7 +30,7 @@ final class OracleErrors {
 
   private static Advice advice(SQLException error) {
     return switch (error.getErrorCode()) {
-      case 1005, 1017, 17443 ->
+      case 1005, 1017 ->
           new Advice(
               Reason.PASSWORD,
               "The password for %s is wrong or missing, or there is no such user. Give it in the"
@@ -42,22 +42,29 @@ final class OracleErrors {
               Reason.OTHER,
               "%s lacks a privilege: %s. dbw needs CREATE SESSION, TABLE, SEQUENCE, PROCEDURE and"
                   + " TRIGGER, and a tablespace quota.");
+      case 17056 ->
+          new Advice(
+              Reason.OTHER,
+              "The driver lacks the character set of %s. Get Oracle's orai18n.jar, and start dbw as"
+                  + " java -cp dbw.jar:orai18n.jar com.dbw.app.Dbw.");
       case 942 ->
           new Advice(
               Reason.NOT_INSTALLED,
               "A table is missing or out of reach for %s: %s. Starting a watch creates dbw's own.");
-      case 54, 60, 4020, 4021, 30006 ->
+      case 54, 60, 4020, 4021, 8177, 30006 ->
           new Advice(Reason.BLOCKED, "Another session holds a lock in %s: %s. Let it finish.");
       case 955, 1408, 2289, 4043, 4080, 4081 ->
           new Advice(
               Reason.BLOCKED,
               "Another dbw is changing its objects in %s, or something else has their name: %s.");
-      case 12154, 12505, 12514, 12541, 17868 ->
+      case 12154, 12505, 12514, 12541, 17820, 17868 ->
           new Advice(
               Reason.UNAVAILABLE,
               "Cannot reach %s: %s. Check host, port and service, and that the server is running.");
-      case 28, 1033, 1034, 1089, 1109, 3113, 3114, 12170, 12516, 12528, 17002, 17008, 17800 ->
-          lost();
+      // The session has ended, the server is starting or stopping, or the network has failed.
+      case 28, 1012, 2396 -> lost();
+      case 1033, 1034, 1089, 1109, 12516, 12519, 12520, 12528 -> lost();
+      case 3113, 3114, 3135, 12170, 12537, 17002, 17008, 17800 -> lost();
       default ->
           error instanceof SQLRecoverableException
                   || String.valueOf(error.getSQLState()).startsWith("08")

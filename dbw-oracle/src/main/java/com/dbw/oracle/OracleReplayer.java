@@ -45,6 +45,10 @@ final class OracleReplayer extends RowReplayer {
           literal(column, text).startsWith("EMPTY_")
               ? "DBMS_LOB.GETLENGTH(" + name + ") = 0"
               : "DBMS_LOB.COMPARE(" + name + ", " + literal(column, text) + ") = 0";
+      // By itself, = takes one instant in two zones for the same value.
+      case ZONED ->
+          "%1$s = %2$s AND TO_CHAR(%1$s, 'TZR') = TO_CHAR(%2$s, 'TZR')"
+              .formatted(name, literal(column, text));
       default -> name + " = " + literal(column, text);
     };
   }

@@ -21,7 +21,7 @@ enum OracleType {
   NCLOB("put_nclob(%s, %s)"),
   ROWID("put_text(%s, ROWIDTOCHAR(%s))"),
   UROWID("put_text(%s, %s)"),
-  XML("put_clob(%1$s, CASE WHEN %2$s IS NOT NULL THEN XMLTYPE.getClobVal(%2$s) END)"),
+  XML("put_clob(%1$s, CASE WHEN %2$s IS NOT NULL THEN %2$s.getClobVal() END)"),
   JSON("put_clob(%s, JSON_SERIALIZE(%s RETURNING CLOB))"),
   BOOLEAN("put_text(%1$s, CASE WHEN %2$s THEN 'true' WHEN NOT %2$s THEN 'false' END)"),
   /** LONG, which a trigger may not name, objects, collections, BFILE, VECTOR and the like. */

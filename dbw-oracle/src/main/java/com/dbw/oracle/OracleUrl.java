@@ -32,6 +32,8 @@ final class OracleUrl {
     properties.put("v$session.program", "dbw");
     properties.put("oracle.net.CONNECT_TIMEOUT", "10000");
     properties.put("oracle.jdbc.implicitStatementCacheSize", "40");
+    // By region, the login fails with ORA-01882 if the server does not know this machine's zone.
+    properties.put("oracle.jdbc.timezoneAsRegion", "false");
     // An image up to this size comes with its row. The default has changed between drivers.
     properties.put("oracle.jdbc.defaultLobPrefetchSize", "8000");
     put(properties, "user", url.group("user"));

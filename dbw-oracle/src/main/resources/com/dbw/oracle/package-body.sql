@@ -186,11 +186,16 @@ CREATE OR REPLACE PACKAGE BODY dbw_capture AS
     i.pending := NULL;
   END forget;
 
+  -- Most rows first meet a LOB here. Malformed text or a full temporary tablespace must not fail
+  -- the application's statement.
   PROCEDURE seal(i IN OUT NOCOPY row_image) IS
   BEGIN
     IF i.pending IS NOT NULL THEN
       spill(i);
     END IF;
+  EXCEPTION
+    WHEN OTHERS THEN
+      forget(i);
   END seal;
 
   PROCEDURE log_change(

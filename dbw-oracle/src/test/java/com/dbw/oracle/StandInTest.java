@@ -3,6 +3,7 @@ package com.dbw.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
 import com.dbw.oracle.standin.StandIn;
@@ -52,6 +53,32 @@ class StandInTest implements OracleContract {
 
         assertThat(tap.awaitBrief(1)).containsExactly("insert doc 1|UNKNOWN");
       }
+    }
+  }
+
+  @Test
+  void tellsOfAGapThatItCouldNotStoreAtFirst() throws Exception {
+    try (Subject db = items();
+        Tap tap = db.watch()) {
+      db.execute(
+          "alter table dbw_gap add constraint no_room check (id is null)",
+          "alter table item add extra integer");
+      tap.awaitNotice("NO_ROOM");
+      db.execute("alter table dbw_gap drop constraint no_room");
+
+      tap.awaitNotice("was altered");
+      assertThat(db.rows("dbw_gap")).hasSize(1);
+    }
+  }
+
+  @Test
+  void refusesASessionInAnotherSchema() throws Exception {
+    try (Subject db = items()) {
+      String url = db.target().database().connectionString();
+      Target elsewhere = Target.ofUrl(url.replace(";SCHEMA=APP", ";SCHEMA=PUBLIC"));
+
+      assertThatThrownBy(() -> new Tap().start(elsewhere, new Selection.Nothing()))
+          .hasMessageContaining("current schema of APP to PUBLIC");
     }
   }
 

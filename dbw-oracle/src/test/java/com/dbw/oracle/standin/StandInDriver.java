@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /**
  * H2 in Oracle mode. Every statement runs as dbw sends it, except those about PL/SQL, which are
- * kept in a table, and LOCK TABLE and PURGE, which H2 lacks.
+ * kept in a table, and LOCK TABLE, PURGE and SEGMENT CREATION, which H2 lacks.
  */
 public final class StandInDriver extends org.h2.Driver {
   /** Every statement that was sent, with its numbers made alike. */
@@ -79,7 +79,7 @@ public final class StandInDriver extends org.h2.Driver {
           change.group(3) == null ? "DELETE FROM plsql" : "UPDATE plsql SET enabled = 'DISABLED'";
       update(h2, what + " WHERE name = ?", change.group(2));
     } else if (!sql.startsWith("LOCK TABLE")) {
-      return h2.execute(sql.replaceFirst("^(DROP TABLE \\w+) PURGE$", "$1"));
+      return h2.execute(sql.replaceFirst(" (PURGE|segment creation immediate initrans 3)$", ""));
     }
     return false;
   }
