@@ -6,6 +6,7 @@ import com.dbw.jdbc.vendor.Rewrite;
 import com.dbw.jdbc.vendor.Vendor;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,15 @@ public interface Attempt {
   Errands.Binder binder(int entry, @Nullable List<Integer> numbers);
 
   int timeoutSeconds() throws SQLException;
+
+  /**
+   * Takes note that the timeout has passed in dbw's own statement. The application's then gets only
+   * the shortest one, in which it succeeds or fails with the driver's own exception.
+   */
+  void hurry();
+
+  /** Takes the warnings of a commit that was made for this call. */
+  void warn(SQLWarning warnings);
 
   /** Tells whether the application has cancelled this call. */
   boolean isCancelled();

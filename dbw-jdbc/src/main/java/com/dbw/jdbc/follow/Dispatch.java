@@ -28,7 +28,6 @@ public final class Dispatch {
   private final List<Output> listeners;
   private final Queue<Turn> turns = new ArrayDeque<>();
   private boolean isDelivering;
-  private long started;
   private long lastNo;
 
   static final class Turn {
@@ -43,7 +42,6 @@ public final class Dispatch {
   synchronized Turn enter() {
     Turn turn = new Turn();
     turns.add(turn);
-    started++;
     return turn;
   }
 
@@ -63,16 +61,6 @@ public final class Dispatch {
 
   void announce(Notice notice) {
     leave(enter(), List.of(notice));
-  }
-
-  /** Returns how many commits have begun. */
-  synchronized long commitsBegun() {
-    return started;
-  }
-
-  /** Returns how many have ended. */
-  synchronized long commitsEnded() {
-    return started - turns.stream().filter(turn -> turn.events == null).count();
   }
 
   private synchronized @Nullable List<Event> next() {

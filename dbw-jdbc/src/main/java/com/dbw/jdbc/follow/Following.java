@@ -3,7 +3,6 @@ package com.dbw.jdbc.follow;
 import com.dbw.Operation;
 import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.jdbc.sql.Lookup;
 import com.dbw.jdbc.sql.Reach;
 import com.dbw.jdbc.sql.Unsure;
 import com.dbw.jdbc.sql.Write;
@@ -15,9 +14,7 @@ import com.dbw.jdbc.vendor.Vendor;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,20 +30,16 @@ final class Following {
   private static final String CANCELLED = "57014";
 
   private final Hub hub;
-  private final Errands errands;
   private final Vendor vendor;
   private final Journal journal;
   private final Gaps gaps;
   private final Map<List<Object>, Shape> shapes;
   private final Write write;
   private final Attempt attempt;
-  private final List<List<Image>> locked = new ArrayList<>();
-  private final long commitsEnded;
+  private final Guard guard;
+  private final ReadAhead ahead;
   private @Nullable Shape shape;
   private @Nullable Rewrite rewrite;
-  private boolean isGuarded;
-  private int room;
-  private long changesBefore;
 
   Following(
       Hub hub,
@@ -58,30 +51,27 @@ final class Following {
       Write write,
       Attempt attempt) {
     this.hub = hub;
-    this.errands = errands;
     this.vendor = vendor;
     this.journal = journal;
     this.gaps = gaps;
     this.shapes = shapes;
     this.write = write;
     this.attempt = attempt;
-    this.commitsEnded = hub.dispatch().commitsEnded();
-    this.room = hub.rowLimit() - journal.size();
-  }
-
-  private interface Step {
-    void run() throws SQLException;
+    this.guard = new Guard(errands, vendor, attempt);
+    this.ahead =
+        new ReadAhead(errands, vendor, guard, write, attempt, hub.rowLimit(), journal.size());
   }
 
   @Nullable Object run() throws SQLException {
-    Exception obstacle = failureOf(this::prepare);
-    if (attempt.isCancelled()
-        && obstacle instanceof SQLException e
-        && CANCELLED.equals(e.getSQLState())) {
-      // The cancel was meant for the write, and leaves the transaction as it would have there.
-      throw e;
+    Exception obstacle = guard.failureOf(this::prepare);
+    if (obstacle instanceof SQLException e && CANCELLED.equals(e.getSQLState())) {
+      if (attempt.isCancelled()) {
+        // The cancel was meant for the write, and leaves the transaction as it would have there.
+        throw e;
+      }
+      attempt.hurry();
     }
-    unguard(obstacle);
+    guard.lower(obstacle);
     if (obstacle != null) {
       return untouched(obstacle);
     } else if (!isWatched()) {
@@ -108,7 +98,7 @@ final class Following {
     List<Object> key = List.of(write.target().sql(), write.verb(), write.reach().getClass());
     shape = shapes.get(key);
     if (shape == null) {
-      guard();
+      guard.raise();
       shape = vendor.shape(write);
     }
     if (isWatched()) {
@@ -116,7 +106,7 @@ final class Following {
         throw new Unsure(shape.obstacle());
       } else if (write.verb() != Write.Verb.TRUNCATE) {
         rehearse();
-        readAhead();
+        ahead.read(table());
       }
     }
     // Only now, since the rollback after a failure would have released the table's lock.
@@ -133,72 +123,14 @@ final class Following {
     if (write.reach() instanceof Reach.Unknown unknown) {
       throw new Unsure(unknown.reason());
     }
-    take(write.reach() instanceof Reach.Spelled ? attempt.entries() : 0);
+    ahead.take(write.reach() instanceof Reach.Spelled ? attempt.entries() : 0);
     rewrite = attempt.rewrite(vendor);
     if (hub.rehearsed().find(rewrite.sql()) == null) {
-      guard();
+      guard.raise();
       vendor.rehearse(rewrite, attempt.binder(0, null));
       if (write.text().length() <= LONGEST_REMEMBERED) {
         hub.rehearsed().put(rewrite.sql(), true);
       }
-    }
-  }
-
-  private void readAhead() throws SQLException {
-    Reach reach = write.reach();
-    if (reach instanceof Reach.Selected selected) {
-      count(selected.source());
-    } else if (reach instanceof Reach.Upserted upserted) {
-      for (Lookup source : upserted.sources()) {
-        count(source);
-      }
-      lock(upserted.rows().apply(table()));
-    } else if (reach instanceof Reach.Matched matched) {
-      if (write.verb() == Write.Verb.DELETE && vendor.returnsDeletedRows()) {
-        count(matched.rows());
-      } else {
-        lock(matched.rows());
-      }
-    }
-  }
-
-  /** The driver holds all that a write gives back, so its size must be known beforehand. */
-  private void count(Lookup lookup) throws SQLException {
-    guard();
-    String sql =
-        "SELECT count(*) FROM (SELECT 1 %s FETCH FIRST %d ROWS ONLY) dbw_rows"
-            .formatted(lookup.sql(), hub.rowLimit() + 1L);
-    for (int entry = 0; entry < attempt.entries(); entry++) {
-      take(
-          errands
-              .list(sql, attempt.binder(entry, lookup.parameters()), row -> row.getInt(1))
-              .get(0));
-    }
-  }
-
-  private void lock(Lookup lookup) throws SQLException {
-    guard();
-    for (int entry = 0; entry < attempt.entries(); entry++) {
-      List<Image> rows =
-          vendor.lock(
-              write,
-              lookup,
-              attempt.binder(entry, lookup.parameters()),
-              table(),
-              hub.rowLimit() + 1L);
-      take(rows.size());
-      locked.add(rows);
-    }
-    changesBefore = locked.size() > 1 ? vendor.changesTo(table()) : 0;
-  }
-
-  private void take(int rows) {
-    room -= rows;
-    if (room < 0) {
-      throw new Unsure(
-          "the transaction changes more than "
-              + hub.rowLimit()
-              + " rows, which is the proxy's rowLimit");
     }
   }
 
@@ -217,9 +149,7 @@ final class Following {
   }
 
   private void collect(List<Long> counts) throws SQLException {
-    Map<String, Image> distinct = new LinkedHashMap<>();
-    locked.forEach(rows -> rows.forEach(row -> distinct.put(row.place(), row)));
-    List<Image> olds = List.copyOf(distinct.values());
+    List<Image> olds = ahead.distinct();
     List<Image> written =
         vendor.written(write, Objects.requireNonNull(rewrite), attempt.result(), table(), olds);
     Unsure.unless(
@@ -228,24 +158,19 @@ final class Following {
     if (written.isEmpty()) {
       return;
     }
-    if (locked.size() > 1) {
-      guard();
-      Unsure.unless(
-          vendor.changesTo(table()) - changesBefore <= written.size(),
-          "a trigger or cascade changed the table between the entries of the batch");
-    }
+    ahead.confirm(table(), written.size());
     Pairing pairing =
         new Pairing(write, table(), Objects.requireNonNull(shape).hasComputedKey(), written);
     List<@Nullable Image> before =
-        pairing.byKey(olds, attempt.isBatch(), hub.dispatch().commitsBegun() == commitsEnded);
+        pairing.byKey(olds, attempt.isBatch(), () -> vendor.foundOnly(olds));
     if (before == null) {
-      guard();
+      guard.raise();
       before =
           pairing.among(
               updated ->
                   vendor.predecessors(
                       new Vendor.Update(
-                          locked, counts, updated, pairing.kept(), pairing.isLocal())));
+                          ahead.locked(), counts, updated, pairing.kept(), pairing.isLocal())));
     }
     journal.add(pairing.operations(vendor.transaction(), before));
   }
@@ -287,9 +212,9 @@ final class Following {
     }
   }
 
-  private void record(Step step) throws SQLException {
-    Exception failure = failureOf(step);
-    unguard(failure);
+  private void record(Guard.Step step) throws SQLException {
+    Exception failure = guard.failureOf(step);
+    guard.lower(failure);
     if (failure != null) {
       notice(failure);
     }
@@ -304,36 +229,5 @@ final class Following {
 
   private Table table() {
     return hub.scope().keyed(Objects.requireNonNull(shape).table());
-  }
-
-  /** Starts the guard when the first statement needs it: a plain insert often needs none. */
-  private void guard() throws SQLException {
-    if (!isGuarded) {
-      vendor.guard();
-      isGuarded = true;
-    }
-  }
-
-  private void unguard(@Nullable Exception failure) throws SQLException {
-    if (isGuarded) {
-      isGuarded = false;
-      try {
-        vendor.unguard(failure);
-      } catch (SQLException e) {
-        throw failure instanceof SQLException first && errands.connection().isClosed() ? first : e;
-      }
-    }
-  }
-
-  private @Nullable Exception failureOf(Step step) {
-    try {
-      errands.limitTo(attempt.timeoutSeconds());
-      step.run();
-      return null;
-    } catch (SQLException | RuntimeException e) {
-      return e;
-    } finally {
-      errands.limitTo(0);
-    }
   }
 }

@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,10 +74,11 @@ final class Pairing {
   /**
    * Pairs by a key that the write leaves alone, also through several changes of a row in a batch.
    *
-   * @param isAlone whether nobody is known to have committed since the old rows were read
+   * @param foundOnlyOlds whether the write is known to have met no stored row but the old ones
    * @return null if the key does not tell
    */
-  @Nullable List<@Nullable Image> byKey(List<Image> olds, boolean isBatch, boolean isAlone) {
+  @Nullable List<@Nullable Image> byKey(
+      List<Image> olds, boolean isBatch, BooleanSupplier foundOnlyOlds) {
     boolean isUpsert = write.reach() instanceof Reach.Upserted;
     if (!isUpsert && write.verb() != Write.Verb.UPDATE) {
       return Collections.nCopies(written.size(), null);
@@ -103,7 +105,9 @@ final class Pairing {
       }
       before.add(old);
     }
-    Unsure.unless(!infersInsert || isAlone, "another transaction may have added one meanwhile");
+    Unsure.unless(
+        !infersInsert || foundOnlyOlds.getAsBoolean(),
+        "another transaction may have added one meanwhile");
     // Equal keys may differ in their text, as where case is ignored.
     Unsure.unless(!infersInsert || unmatched.isEmpty(), "its inserts and updates look alike");
     // In one statement a row changes once: if a key comes twice, it is no key.

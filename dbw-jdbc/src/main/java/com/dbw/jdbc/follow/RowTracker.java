@@ -7,10 +7,12 @@ import com.dbw.jdbc.vendor.Shape;
 import com.dbw.jdbc.vendor.Vendor;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a connection's transactions, and has each write in them followed. */
@@ -85,21 +87,18 @@ final class RowTracker implements Tracker {
     Following following =
         new Following(hub, errands, vendor, journal, gaps, shapes, write, attempt);
     try {
-      return together(following::run);
+      return together(following::run, attempt::warn);
     } catch (SQLException e) {
       if (attempt.isBatch() && !(e instanceof BatchUpdateException)) {
-        BatchUpdateException failure =
-            vendor.batchFailure(
-                attempt.entries(), Vendor.AT_COMMIT, e, new long[attempt.entries()]);
-        failure.setNextException(e);
-        throw failure;
+        throw vendor.batchFailure(
+            attempt.entries(), Vendor.AT_COMMIT, List.of(e), new long[attempt.entries()]);
       }
       throw e;
     }
   }
 
   @Override
-  public @Nullable Object together(Call call) throws SQLException {
+  public @Nullable Object together(Call call, Consumer<SQLWarning> warnings) throws SQLException {
     if (!vendor.commitsEachStatement()) {
       return call.run();
     }
@@ -111,21 +110,21 @@ final class RowTracker implements Tracker {
       result = call.run();
     } catch (SQLException | RuntimeException | Error e) {
       try {
-        end();
+        end(warnings);
       } catch (SQLException second) {
         e.addSuppressed(second);
       }
       throw e;
     }
-    end();
+    end(warnings);
     return result;
   }
 
-  private void end() throws SQLException {
+  private void end(Consumer<SQLWarning> warnings) throws SQLException {
     run(
         Command.Plain.COMMIT,
         () -> {
-          vendor.end();
+          vendor.end(warnings);
           return null;
         });
   }

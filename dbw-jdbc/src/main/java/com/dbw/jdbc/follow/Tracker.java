@@ -7,8 +7,10 @@ import com.dbw.jdbc.vendor.Errands;
 import com.dbw.jdbc.vendor.Vendor;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps track of one connection. Each method returns or throws what the driver does. */
@@ -33,8 +35,10 @@ public interface Tracker {
   /** Returns the vendor, if writes can be followed. */
   Optional<Vendor> vendor();
 
-  /** Runs statements in one transaction, even in auto-commit. */
-  default @Nullable Object together(Call call) throws SQLException {
+  /**
+   * Runs statements in one transaction, even in auto-commit, and passes on its commit's warnings.
+   */
+  default @Nullable Object together(Call call, Consumer<SQLWarning> warnings) throws SQLException {
     return call.run();
   }
 

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,15 @@ import org.jspecify.annotations.Nullable;
  * it is set, and the application may change the object afterwards.
  */
 final class Doubling {
+  final Statement original;
+
+  /** The parameters that are set. */
+  final Parameters parameters = new Parameters();
+
+  /** The entries that have been added. */
+  final List<Parameters> batch = new ArrayList<>();
+
   private final Connection connection;
-  private final Statement original;
   private @Nullable Twin twin;
   private boolean isInStep;
 
@@ -34,17 +42,9 @@ final class Doubling {
   /**
    * Returns the twin for a write. One that is out of step, or that DDL has outdated, is made anew.
    *
-   * @param batch the entries that have been added
    * @throws Unsure if there can be none
    */
-  Twin ready(
-      Vendor vendor,
-      Write write,
-      Keys keys,
-      Statement owner,
-      List<Parameters> batch,
-      Parameters current)
-      throws SQLException {
+  Twin ready(Vendor vendor, Write write, Keys keys, Statement owner) throws SQLException {
     Rewrite rewrite = vendor.rewrite(write, keys);
     if (twin != null && isInStep && twin.isFor(rewrite)) {
       return twin;
@@ -57,7 +57,7 @@ final class Doubling {
         entry.repeatOn(prepared);
         prepared.addBatch();
       }
-      current.repeatOn(prepared);
+      parameters.repeatOn(prepared);
       isInStep = true;
     }
     return twin;

@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A plain statement's batch. It gives back no rows, so one with a write runs entry by entry. */
 record TextBatch(
-    WatchedConnection connection, Statement statement, List<Command> commands, List<String> texts) {
+    WatchedConnection connection,
+    Statement statement,
+    Answers answers,
+    List<Command> commands,
+    List<String> texts) {
   private static final Method UPDATE = update();
 
   /** Executes one text as the application's own call would. */
@@ -49,7 +53,7 @@ record TextBatch(
       runEach(vendor.get(), entry, counts);
     } else {
       try {
-        tracker.together(() -> runEach(vendor.get(), entry, counts));
+        tracker.together(() -> runEach(vendor.get(), entry, counts), answers::warnLast);
         // A batch that runs as a whole leaves no count behind.
         self.getMoreResults();
       } catch (BatchUpdateException e) {
@@ -86,6 +90,7 @@ record TextBatch(
     List<SQLException> failures = new ArrayList<>();
     int last = 0;
     for (int i = 0; i < counts.length && (failures.isEmpty() || vendor.continuesBatches()); i++) {
+      answers.forgetTwin();
       try {
         counts[i] = (Long) Objects.requireNonNull(entry.run(UPDATE, texts.get(i)));
       } catch (SQLException e) {
@@ -94,6 +99,7 @@ record TextBatch(
         failures.add(e);
         last = i;
       }
+      answers.keepWarnings();
     }
     if (!failures.isEmpty()) {
       throw failure(vendor, last, failures, counts);
@@ -103,13 +109,7 @@ record TextBatch(
 
   private BatchUpdateException failure(
       Vendor vendor, int entry, List<SQLException> causes, long[] counts) {
-    BatchUpdateException failure =
-        vendor.batchFailure(
-            entry,
-            entry < texts.size() ? texts.get(entry) : Vendor.AT_COMMIT,
-            causes.get(0),
-            counts);
-    causes.forEach(failure::setNextException);
-    return failure;
+    return vendor.batchFailure(
+        entry, entry < texts.size() ? texts.get(entry) : Vendor.AT_COMMIT, causes, counts);
   }
 }

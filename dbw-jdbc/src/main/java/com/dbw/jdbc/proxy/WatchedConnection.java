@@ -61,7 +61,7 @@ final class WatchedConnection extends Forwarder<Connection> {
         (arguments.length == 1 || arguments.length == 2)
             && arguments[0] instanceof String sql
             && !proxies.executions().areHeard()
-            && proxies.hub().commands().of(sql) == Plain.PASS;
+            && proxies.hub().commands().ofPrepared(sql) == Plain.PASS;
     return passes
         ? new PassingStatement(statement, this, self)
         : new WatchedStatement(statement, this, self, method, arguments);

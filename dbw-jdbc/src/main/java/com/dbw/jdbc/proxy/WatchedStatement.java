@@ -1,13 +1,9 @@
 package com.dbw.jdbc.proxy;
 
-import com.dbw.jdbc.follow.Attempt;
 import com.dbw.jdbc.follow.Call;
 import com.dbw.jdbc.sql.Command;
-import com.dbw.jdbc.sql.Unsure;
 import com.dbw.jdbc.sql.Write;
-import com.dbw.jdbc.vendor.Errands;
 import com.dbw.jdbc.vendor.Keys;
-import com.dbw.jdbc.vendor.Rewrite;
 import com.dbw.jdbc.vendor.Vendor;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -16,9 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -39,15 +33,10 @@ final class WatchedStatement extends Forwarder<Statement> {
   private final @Nullable Command prepared;
 
   private final boolean keepsParameters;
-  private final Parameters parameters = new Parameters();
-  private final List<Parameters> batch = new ArrayList<>();
   private final List<String> texts = new ArrayList<>();
   private final Doubling doubling;
+  private final Answers answers;
   private boolean hasBegunDoubling;
-
-  /** The twin, if the last execution was its. */
-  private volatile @Nullable Twin answering;
-
   private volatile @Nullable WriteAttempt running;
 
   WatchedStatement(
@@ -69,6 +58,7 @@ final class WatchedStatement extends Forwarder<Statement> {
     this.prepared = isPlain ? null : command((String) creation[0]);
     this.keepsParameters = !isPlain && (prepared instanceof Write || executions.areHeard());
     this.doubling = new Doubling(connection.target, target);
+    this.answers = new Answers(target);
   }
 
   @Override
@@ -89,10 +79,7 @@ final class WatchedStatement extends Forwarder<Statement> {
           "getMoreResults",
           "getWarnings",
           "clearWarnings" -> {
-        Twin twin = answering;
-        return twin == null
-            ? call(target, method, arguments)
-            : twin.narrow(method, call(twin.statement, method, arguments));
+        return answers.to(method, arguments);
       }
       case "getConnection" -> {
         call(target, method, arguments);
@@ -105,7 +92,7 @@ final class WatchedStatement extends Forwarder<Statement> {
       }
       case "cancel" -> cancel();
       case "close" -> {
-        answering = null;
+        answers.forget();
         doubling.close();
       }
       default -> {
@@ -130,7 +117,7 @@ final class WatchedStatement extends Forwarder<Statement> {
     beginDoubling(self);
     Parameter parameter = new Parameter(setter, arguments, prepared instanceof Write);
     parameter.setOn((PreparedStatement) target, arguments[0]);
-    parameters.put(arguments[0], parameter);
+    doubling.parameters.put(arguments[0], parameter);
     doubling.echo(twin -> parameter.repeatOn(twin, arguments[0]));
   }
 
@@ -140,7 +127,7 @@ final class WatchedStatement extends Forwarder<Statement> {
       try {
         Optional<Vendor> vendor = connection.tracker().vendor();
         if (vendor.isPresent()) {
-          doubling.ready(vendor.get(), write, Keys.of(creation), self, batch, parameters);
+          doubling.ready(vendor.get(), write, Keys.of(creation), self);
         }
       } catch (SQLException | RuntimeException e) {
         // It is tried again when the statement runs, and a failure is reported then.
@@ -150,15 +137,15 @@ final class WatchedStatement extends Forwarder<Statement> {
 
   private void gather(Statement self, Method method, Object[] arguments) {
     if (method.getName().equals("clearParameters")) {
-      parameters.clear();
+      doubling.parameters.clear();
     } else if (method.getName().equals("clearBatch")) {
-      batch.clear();
+      doubling.batch.clear();
       texts.clear();
     } else if (prepared == null) {
       texts.add((String) arguments[0]);
     } else if (keepsParameters) {
       beginDoubling(self);
-      batch.add(parameters.copy());
+      doubling.batch.add(doubling.parameters.copy());
     }
     doubling.echo(twin -> call(twin, method, arguments));
   }
@@ -166,21 +153,16 @@ final class WatchedStatement extends Forwarder<Statement> {
   private void cancel() throws SQLException {
     WriteAttempt attempt = running;
     if (attempt != null) {
-      attempt.isCancelled = true;
+      attempt.cancel();
       connection.cancel();
-      Twin twin = answering;
-      if (twin != null) {
-        twin.statement.cancel();
-      }
+      answers.cancel();
     }
   }
 
   private @Nullable Object execute(Statement self, Method method, Object[] arguments)
       throws SQLException {
     boolean isBatch = method.getName().endsWith("Batch");
-    if (answering != null) {
-      answering = null;
-    }
+    answers.forget();
     try {
       if (!executions.areHeard()) {
         return dispatch(self, method, arguments);
@@ -188,7 +170,7 @@ final class WatchedStatement extends Forwarder<Statement> {
       Object text =
           prepared != null ? creation[0] : isBatch ? String.join(";\n", texts) : arguments[0];
       List<Parameters> entries =
-          prepared == null ? List.of() : isBatch ? batch : List.of(parameters);
+          prepared == null ? List.of() : isBatch ? doubling.batch : List.of(doubling.parameters);
       return executions.time(
           String.valueOf(text), entries, () -> dispatch(self, method, arguments));
     } catch (SQLException e) {
@@ -196,7 +178,7 @@ final class WatchedStatement extends Forwarder<Statement> {
       throw e;
     } finally {
       if (isBatch) {
-        batch.clear();
+        doubling.batch.clear();
         texts.clear();
         doubling.echo(Statement::clearBatch);
       }
@@ -206,7 +188,8 @@ final class WatchedStatement extends Forwarder<Statement> {
   private @Nullable Object dispatch(Statement self, Method method, Object[] arguments)
       throws SQLException {
     if (prepared == null && arguments.length == 0) {
-      return new TextBatch(connection, target, texts.stream().map(this::command).toList(), texts)
+      return new TextBatch(
+              connection, target, answers, texts.stream().map(this::command).toList(), texts)
           .run(self, method, (update, text) -> dispatch(self, update, new Object[] {text}));
     }
     Command command = prepared != null ? prepared : command((String) arguments[0]);
@@ -219,113 +202,20 @@ final class WatchedStatement extends Forwarder<Statement> {
             || connection.target.isClosed()
             || (prepared != null && arguments.length > 0);
     boolean isBatch = method.getName().endsWith("Batch");
-    if (isRefused || (isBatch && keepsParameters && batch.isEmpty())) {
+    if (isRefused || (isBatch && keepsParameters && doubling.batch.isEmpty())) {
       return untouched.run();
     } else if (!(command instanceof Write write)) {
       return connection.run(command, untouched);
     } else {
+      Keys keys = Keys.of(prepared == null ? arguments : creation);
       WriteAttempt attempt =
-          new WriteAttempt(
-              write, self, method, Keys.of(prepared == null ? arguments : creation), untouched);
+          new WriteAttempt(write, keys, self, method, arguments, doubling, answers);
       running = attempt;
       try {
-        Object result = connection.tracker().follow(write, attempt);
-        Twin twin = answering;
-        return twin == null ? result : twin.narrow(method, result);
+        return answers.narrow(method, connection.tracker().follow(write, attempt));
       } finally {
         running = null;
       }
-    }
-  }
-
-  private final class WriteAttempt implements Attempt {
-    private final Write write;
-    private final Statement self;
-    private final Method method;
-    private final Keys keys;
-    private final Call untouched;
-    private @Nullable Twin twin;
-    private volatile boolean isCancelled;
-
-    WriteAttempt(Write write, Statement self, Method method, Keys keys, Call untouched) {
-      this.write = write;
-      this.self = self;
-      this.method = method;
-      this.keys = keys;
-      this.untouched = untouched;
-    }
-
-    @Override
-    public @Nullable Object runUntouched() throws SQLException {
-      return untouched.run();
-    }
-
-    @Override
-    public Rewrite rewrite(Vendor vendor) throws SQLException {
-      boolean givesRows = write.returns() && !keys.areWanted();
-      String name = method.getName();
-      Unsure.unless(
-          name.equals("execute") || name.equals("executeQuery") == givesRows,
-          "its result does not suit " + name);
-      Unsure.unless(
-          target.getMaxRows() == 0 && target.getMaxFieldSize() == 0,
-          "its result's size is limited");
-      twin = doubling.ready(vendor, write, keys, self, batch, parameters);
-      return twin.rewrite;
-    }
-
-    @Override
-    public @Nullable Object runRewritten() throws SQLException {
-      answering = twin;
-      if (isBatch()) {
-        target.clearBatch();
-      }
-      return Objects.requireNonNull(twin).run(method, timeoutSeconds());
-    }
-
-    @Override
-    public ResultSet result() throws SQLException {
-      return Objects.requireNonNull(twin).rows();
-    }
-
-    @Override
-    public List<Long> counts(@Nullable Object returned) throws SQLException {
-      if (returned instanceof int[] counts) {
-        return Arrays.stream(counts).asLongStream().boxed().toList();
-      } else if (returned instanceof long[] counts) {
-        return Arrays.stream(counts).boxed().toList();
-      }
-      long count =
-          returned instanceof Number number
-              ? number.longValue()
-              : Objects.requireNonNull(twin).statement.getUpdateCount();
-      return count < 0 ? List.of() : List.of(count);
-    }
-
-    @Override
-    public boolean isBatch() {
-      return method.getName().endsWith("Batch");
-    }
-
-    @Override
-    public int entries() {
-      return isBatch() ? batch.size() : 1;
-    }
-
-    @Override
-    public Errands.Binder binder(int entry, @Nullable List<Integer> numbers) {
-      Parameters values = isBatch() ? batch.get(entry) : parameters;
-      return numbers == null ? values::repeatOn : query -> values.repeatOn(query, numbers);
-    }
-
-    @Override
-    public int timeoutSeconds() throws SQLException {
-      return target.getQueryTimeout();
-    }
-
-    @Override
-    public boolean isCancelled() {
-      return isCancelled;
     }
   }
 }

@@ -37,6 +37,10 @@ public final class Commands {
 
   private final Predicate<TableName> mayBeWatched;
   private final Memo<String, Command> cache = new Memo<>();
+
+  /** Apart, so that many cheap queries do not push out what was costly to parse. */
+  private final Memo<String, Command> prepared = new Memo<>();
+
   private final Memo<String, Boolean> unwatchedHeads = new Memo<>();
 
   /** The test gets names as statements have them: the schema may be missing. */
@@ -54,6 +58,15 @@ public final class Commands {
       return Plain.PASS;
     }
     return sql.length() <= LONGEST_CACHED ? cache.get(sql, this::read) : read(sql);
+  }
+
+  /** As {@link #of}, for a text that is likely to come again: its hash is then already known. */
+  public Command ofPrepared(String sql) {
+    Command known = prepared.find(sql);
+    if (known != null) {
+      return known;
+    }
+    return sql.length() <= LONGEST_CACHED ? prepared.put(sql, of(sql)) : of(sql);
   }
 
   /** A SELECT writes only through a second statement, or through {@code … TABLE (INSERT …)}. */

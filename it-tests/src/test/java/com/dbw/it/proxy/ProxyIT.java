@@ -13,6 +13,7 @@ import com.dbw.jdbc.JdbcWatcher;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -21,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import org.h2.api.Trigger;
+import org.h2.tools.Server;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +79,185 @@ class ProxyIT {
     assertThat(tap.gaps()).singleElement().asString().contains("a trigger or cascade");
   }
 
+  /** Renames row 2 when row 1 changes. */
+  public static final class Renaming implements Trigger {
+    @Override
+    public void fire(Connection connection, Object[] before, Object[] after) throws SQLException {
+      if (before[0].equals(1)) {
+        Subject.execute(connection, "update item set name = 'x' where id = 2");
+      }
+    }
+  }
+
+  @Test
+  void doesNotTrustOldRowsThatAnH2TriggerHasChangedWithinABatch() throws Exception {
+    items(Engine.H2, "insert into item values (1, 'a', 0), (2, 'b', 0)");
+    Tap tap = db.watch();
+
+    db.execute(
+        "create trigger t after update on item for each row call '"
+            + Renaming.class.getName()
+            + "'");
+    batch("update item set amount = 1 where id = ?", 1, 2);
+
+    assertThat(db.rows("item")).contains("2|x|1");
+    assertThat(tap.operations()).isEmpty();
+    assertThat(tap.gaps()).singleElement().asString().contains("a trigger or cascade");
+  }
+
+  @Test
+  void doubtsABatchOnH2OnlyIfACascadeLeadsBackToItsTable() throws Exception {
+    items(
+        Engine.H2,
+        "create table part (id int primary key, item int references item on delete cascade)",
+        "insert into item values (1, 'a', null), (2, 'b', 1), (3, 'c', null), (4, 'd', null)",
+        "insert into part values (1, 1)");
+    Tap tap = db.watch();
+
+    batch("delete from item where id = ?", 3, 4);
+    db.execute("alter table item add foreign key (amount) references part on delete set null");
+    batch("delete from item where id = ?", 1, 2);
+
+    assertThat(briefs(tap)).containsExactly("delete item 3|c|NULL", "delete item 4|d|NULL");
+    assertThat(tap.gaps()).singleElement().asString().contains("a trigger or cascade");
+  }
+
+  @Test
+  void describesAnH2TableAgainOnlyAfterDdl() throws Exception {
+    items(
+        Engine.H2,
+        "create table t (a int not null)",
+        "create schema s",
+        "create table s.t (b int)",
+        "set query_statistics true");
+    Tap tap = db.watch();
+
+    try (Connection connection = db.connect();
+        Connection other = db.direct()) {
+      Subject.execute(connection, "insert into t values (1)", "insert into t values (2)");
+      assertThat(
+              db.rows(
+                  "(select execution_count from information_schema.query_statistics where sql_statement = 'SELECT * FROM t WHERE FALSE')"))
+          .containsExactly("1");
+      int id = 3;
+      for (String ddl :
+          List.of(
+              "add primary key (a)", "alter a rename to c", "alter c bigint", "drop primary key")) {
+        Subject.execute(other, "alter table t " + ddl);
+        Subject.execute(connection, "insert into t values (" + id++ + ")");
+      }
+      connection.setSchema("S");
+      Subject.execute(connection, "insert into t values (7)");
+    }
+
+    assertThat(tap.operations())
+        .extracting(Operation::table)
+        .extracting(
+            table ->
+                "%s %s %s %s"
+                    .formatted(
+                        table.name(),
+                        table.columnNames(),
+                        table.columns().get(0).type(),
+                        table.key()))
+        .containsExactly(
+            "PUBLIC.T [A] INTEGER []",
+            "PUBLIC.T [A] INTEGER []",
+            "PUBLIC.T [A] INTEGER [0]",
+            "PUBLIC.T [C] INTEGER [0]",
+            "PUBLIC.T [C] BIGINT [0]",
+            "PUBLIC.T [C] BIGINT []",
+            "S.T [B] INTEGER []");
+  }
+
+  @Test
+  void givesANoticeForAnInsertingMergeOnAnH2Server() throws Exception {
+    Server server = Server.createTcpServer("-tcpPort", "0", "-ifNotExists").start();
+    Tap tap = new Tap();
+    try (Connection real =
+        DriverManager.getConnection(
+            "jdbc:h2:tcp://localhost:" + server.getPort() + "/mem:served")) {
+      Subject.execute(
+          JdbcWatcher.builder().listener(tap).build().wrap(real),
+          "create table t (id int primary key)",
+          "merge into t values (1)",
+          "alter table t add n int",
+          "merge into t values (1, 2)");
+    } finally {
+      server.stop();
+    }
+
+    assertThat(briefs(tap)).containsExactly("update t 1|NULL -> 1|2");
+    assertThat(tap.gaps()).singleElement().asString().contains("only an embedded H2");
+  }
+
+  @Test
+  void leavesWritesToASqlAsciiDatabaseUntouched() throws Exception {
+    db = new ProxySubject(Engine.POSTGRES);
+    db.postgres
+        .server()
+        .execute(
+            "drop database " + db.postgres.name(),
+            "create database %s owner %s template template0 encoding 'SQL_ASCII' locale 'C'"
+                .formatted(db.postgres.name(), db.postgres.owner()));
+    db.execute("create table t (s text)");
+    Tap tap = db.watch();
+
+    // The server would refuse to send this byte back, and so fail the write.
+    db.execute("insert into t values (convert_from('\\xff', 'SQL_ASCII'))");
+
+    assertThat(db.postgres.query("select ascii(s) from t")).containsExactly("255");
+    assertThat(tap.operations()).isEmpty();
+    assertThat(tap.gaps()).singleElement().asString().contains("SQL_ASCII");
+  }
+
+  @Test
+  void aTimeoutThatPassedWhileReadingAheadIsNotGrantedAgain() throws Exception {
+    items(Engine.POSTGRES, insert(1));
+    Tap tap = new Tap();
+    List<Object> timeouts = new ArrayList<>();
+
+    try (Connection holder = db.direct();
+        Connection real = db.direct();
+        PreparedStatement own = real.prepareStatement("update item set amount = 2")) {
+      PreparedStatement spied =
+          (PreparedStatement)
+              Proxy.newProxyInstance(
+                  ProxyIT.class.getClassLoader(),
+                  new Class<?>[] {PreparedStatement.class},
+                  (self, method, arguments) -> {
+                    if (method.getName().equals("executeUpdate")) {
+                      timeouts.add(own.getQueryTimeout());
+                      holder.rollback();
+                    }
+                    return method.invoke(own, arguments);
+                  });
+      Connection spying =
+          (Connection)
+              Proxy.newProxyInstance(
+                  ProxyIT.class.getClassLoader(),
+                  new Class<?>[] {Connection.class},
+                  (self, method, arguments) ->
+                      arguments != null && "update item set amount = 2".equals(arguments[0])
+                          ? spied
+                          : method.invoke(real, arguments));
+      holder.setAutoCommit(false);
+      Subject.execute(holder, "update item set amount = 1");
+      PreparedStatement update =
+          JdbcWatcher.builder()
+              .listener(tap)
+              .build()
+              .wrap(spying)
+              .prepareStatement("update item set amount = 2");
+      update.setQueryTimeout(2);
+
+      assertThat(update.executeUpdate()).isOne();
+      assertThat(update.getQueryTimeout()).isEqualTo(2);
+    }
+    assertThat(timeouts).containsExactly(1);
+    assertThat(tap.gaps()).singleElement().asString().contains("57014");
+  }
+
   @Test
   void followsMergesOnH2() throws Exception {
     items(Engine.H2, "insert into item values (1, 'a', 0)");
@@ -111,6 +293,18 @@ class ProxyIT {
 
     assertThat(tap.operations()).isEmpty();
     assertThat(tap.gaps()).singleElement().asString().contains("look alike");
+  }
+
+  @Test
+  void doesNotTakeAMergeThatLostARaceToAnOutsiderForAnInsert() throws Exception {
+    items(Engine.H2);
+    Tap tap = db.watch();
+
+    behind(db.direct(), insert(1), "merge into item values (1, 'b', 2)", tap);
+
+    assertThat(db.rows("item")).containsExactly("1|b|2");
+    assertThat(tap.operations()).isEmpty();
+    assertThat(tap.gaps()).singleElement().asString().contains("meanwhile");
   }
 
   @Test
@@ -444,7 +638,11 @@ class ProxyIT {
 
   /** Commits the first statement once the second waits for it. */
   private void behind(String first, String second, Tap tap) throws Exception {
-    try (Connection holder = db.connect();
+    behind(db.connect(), first, second, tap);
+  }
+
+  private void behind(Connection holder, String first, String second, Tap tap) throws Exception {
+    try (holder;
         Connection waiter = db.connect();
         Statement statement = waiter.createStatement()) {
       holder.setAutoCommit(false);

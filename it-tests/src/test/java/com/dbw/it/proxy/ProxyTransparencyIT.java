@@ -184,6 +184,35 @@ class ProxyTransparencyIT {
   }
 
   @Test
+  void warningsOfEachEntryAndOfTheCommit() throws Exception {
+    Tap tap =
+        same(
+            Engine.POSTGRES,
+            "",
+            app -> {
+              app.sql(
+                  "create function talk() returns trigger language plpgsql as $$ begin raise warning '% %', tg_name, new.id; return new; end $$",
+                  "create trigger early before insert on item for each row execute function talk()",
+                  "create constraint trigger late after insert on item initially deferred for each row execute function talk()");
+              String add = "insert into item (amount) values (1)";
+              app.sql(add);
+              app.prepared(ADD, each -> amounts(each, 2, 3).executeBatch());
+              app.plain(each -> batch(each, add, "set application_name = 'x'", add));
+              app.plain(each -> batch(each, add, "insert into item (amount) values (-1)"));
+              app.plain(
+                  each -> {
+                    each.execute(add);
+                    each.clearWarnings();
+                    return each.getWarnings();
+                  });
+              assertThat(app.lines).contains("warning late 1", "warning early 4", "warning late 5");
+            });
+
+    assertThat(tap.notices()).isEmpty();
+    assertThat(tap.operations()).hasSize(6);
+  }
+
+  @Test
   void theSessionsSettingsHoldDuringAndAfterAWrite() throws Exception {
     Tap tap =
         same(

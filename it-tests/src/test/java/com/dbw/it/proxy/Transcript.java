@@ -85,11 +85,11 @@ final class Transcript {
       return true;
     } catch (SQLException e) {
       for (SQLException each = e; each != null; each = each.getNextException()) {
-        // H2 throws a subclass that only it can make.
         String type =
-            each instanceof BatchUpdateException batch
-                ? "batch " + Arrays.toString(batch.getUpdateCounts())
-                : each.getClass().getName();
+            each.getClass().getName()
+                + (each instanceof BatchUpdateException batch
+                    ? Arrays.toString(batch.getUpdateCounts())
+                    : "");
         lines.add(
             "%s %s %d %s"
                 .formatted(type, each.getSQLState(), each.getErrorCode(), each.getMessage()));

@@ -1,0 +1,56 @@
+package com.dbw.jdbc.follow;
+
+import com.dbw.jdbc.vendor.Errands;
+import com.dbw.jdbc.vendor.Vendor;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a failure of dbw's own statements from reaching the application's transaction. */
+final class Guard {
+  private final Errands errands;
+  private final Vendor vendor;
+  private final Attempt attempt;
+  private boolean isUp;
+
+  interface Step {
+    void run() throws SQLException;
+  }
+
+  Guard(Errands errands, Vendor vendor, Attempt attempt) {
+    this.errands = errands;
+    this.vendor = vendor;
+    this.attempt = attempt;
+  }
+
+  /** Runs a step under the application's timeout. */
+  @Nullable Exception failureOf(Step step) {
+    try {
+      errands.limitTo(attempt.timeoutSeconds());
+      step.run();
+      return null;
+    } catch (SQLException | RuntimeException e) {
+      return e;
+    } finally {
+      errands.limitTo(0);
+    }
+  }
+
+  /** Is called by the first statement that needs it: a plain insert often needs none. */
+  void raise() throws SQLException {
+    if (!isUp) {
+      vendor.guard();
+      isUp = true;
+    }
+  }
+
+  void lower(@Nullable Exception failure) throws SQLException {
+    if (isUp) {
+      isUp = false;
+      try {
+        vendor.unguard(failure);
+      } catch (SQLException e) {
+        throw failure instanceof SQLException first && errands.connection().isClosed() ? first : e;
+      }
+    }
+  }
+}

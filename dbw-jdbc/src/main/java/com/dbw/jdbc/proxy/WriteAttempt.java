@@ -1,0 +1,148 @@
+package com.dbw.jdbc.proxy;
+
+import com.dbw.jdbc.follow.Attempt;
+import com.dbw.jdbc.sql.Unsure;
+import com.dbw.jdbc.sql.Write;
+import com.dbw.jdbc.vendor.Errands;
+import com.dbw.jdbc.vendor.Keys;
+import com.dbw.jdbc.vendor.Rewrite;
+import com.dbw.jdbc.vendor.Vendor;
+import java.lang.reflect.Method;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One call that executes a write, on the application's statement or on its twin. */
+final class WriteAttempt implements Attempt {
+  private final Write write;
+  private final Keys keys;
+  private final Statement self;
+  private final Statement target;
+  private final Method method;
+  private final Object[] arguments;
+  private final Doubling doubling;
+  private final Answers answers;
+  private @Nullable Twin twin;
+  private boolean isHurried;
+  private volatile boolean isCancelled;
+
+  WriteAttempt(
+      Write write,
+      Keys keys,
+      Statement self,
+      Method method,
+      Object[] arguments,
+      Doubling doubling,
+      Answers answers) {
+    this.write = write;
+    this.keys = keys;
+    this.self = self;
+    this.target = doubling.original;
+    this.method = method;
+    this.arguments = arguments;
+    this.doubling = doubling;
+    this.answers = answers;
+  }
+
+  @Override
+  public @Nullable Object runUntouched() throws SQLException {
+    int timeout = isHurried ? target.getQueryTimeout() : 0;
+    if (timeout <= 1) {
+      return Forwarder.call(target, method, arguments);
+    }
+    target.setQueryTimeout(1);
+    try {
+      return Forwarder.call(target, method, arguments);
+    } finally {
+      if (!target.isClosed() && !target.getConnection().isClosed()) {
+        target.setQueryTimeout(timeout);
+      }
+    }
+  }
+
+  @Override
+  public Rewrite rewrite(Vendor vendor) throws SQLException {
+    boolean givesRows = write.returns() && !keys.areWanted();
+    String name = method.getName();
+    Unsure.unless(
+        name.equals("execute") || name.equals("executeQuery") == givesRows,
+        "its result does not suit " + name);
+    Unsure.unless(
+        target.getMaxRows() == 0 && target.getMaxFieldSize() == 0, "its result's size is limited");
+    twin = doubling.ready(vendor, write, keys, self);
+    return twin.rewrite;
+  }
+
+  @Override
+  public @Nullable Object runRewritten() throws SQLException {
+    answers.comeFrom(Objects.requireNonNull(twin));
+    if (isBatch()) {
+      target.clearBatch();
+    }
+    return Objects.requireNonNull(twin).run(method, timeoutSeconds());
+  }
+
+  @Override
+  public ResultSet result() throws SQLException {
+    return Objects.requireNonNull(twin).rows();
+  }
+
+  @Override
+  public List<Long> counts(@Nullable Object returned) throws SQLException {
+    if (returned instanceof int[] counts) {
+      return Arrays.stream(counts).asLongStream().boxed().toList();
+    } else if (returned instanceof long[] counts) {
+      return Arrays.stream(counts).boxed().toList();
+    }
+    long count =
+        returned instanceof Number number
+            ? number.longValue()
+            : Objects.requireNonNull(twin).statement.getUpdateCount();
+    return count < 0 ? List.of() : List.of(count);
+  }
+
+  @Override
+  public boolean isBatch() {
+    return method.getName().endsWith("Batch");
+  }
+
+  @Override
+  public int entries() {
+    return isBatch() ? doubling.batch.size() : 1;
+  }
+
+  @Override
+  public Errands.Binder binder(int entry, @Nullable List<Integer> numbers) {
+    Parameters values = isBatch() ? doubling.batch.get(entry) : doubling.parameters;
+    return numbers == null ? values::repeatOn : query -> values.repeatOn(query, numbers);
+  }
+
+  @Override
+  public int timeoutSeconds() throws SQLException {
+    return target.getQueryTimeout();
+  }
+
+  @Override
+  public void hurry() {
+    isHurried = true;
+  }
+
+  @Override
+  public void warn(SQLWarning warnings) {
+    answers.warnLast(warnings);
+  }
+
+  void cancel() {
+    isCancelled = true;
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return isCancelled;
+  }
+}
