@@ -18,7 +18,15 @@ final class Ending {
 
   /** Returns how long Ctrl-C waits for the end. Removing triggers may have to wait for locks. */
   Duration grace(Session session) {
-    return Duration.ofSeconds(session.started().stream().anyMatch(this::cleans) ? 120 : 5);
+    boolean cleans = session.tidiesUp() || session.started().stream().anyMatch(this::cleans);
+    return Duration.ofSeconds(cleans ? 120 : 5);
+  }
+
+  /** Makes Ctrl-C during the start, too, put back what must not outlive the command. */
+  void guardStart(Session session) {
+    if (session.tidiesUp()) {
+      console.onInterrupt(session::cancelStart, Duration.ofMinutes(10));
+    }
   }
 
   /** Removes the triggers that are to go. Of the others it may say that they stay. */

@@ -1,6 +1,6 @@
 package com.dbw.app;
 
-import com.dbw.feed.View;
+import com.dbw.watch.Footprint;
 import com.dbw.watch.Session;
 import com.dbw.watch.WatchedDatabase;
 
@@ -14,11 +14,11 @@ final class Purging {
 
   static int run(Arguments arguments, Console console) {
     Targets targets = new Targets(arguments, console);
-    try (Session session = targets.connect(View.ALL)) {
+    try (Session session = targets.administer()) {
       session.requireAll();
       for (WatchedDatabase database : session.databases()) {
         String question =
-            "Remove dbw's triggers and history from %s, for everyone who watches it? [y/N]"
+            "Remove dbw's triggers, publications and history from %s, for everyone who watches it? [y/N]"
                 .formatted(database.link().connector().endpoint().place());
         if (!arguments.has(YES) && !console.ask(question).orElse("").matches("(?i)y|yes")) {
           console.tell("Nothing was removed. Answer y, or add -y.");
@@ -26,7 +26,7 @@ final class Purging {
         }
       }
       for (WatchedDatabase database : session.databases()) {
-        database.purge();
+        new Footprint(database).purge(console::tell);
         console.tell(database.database().name() + ": Removed everything that dbw created.");
       }
     }

@@ -43,7 +43,7 @@ final class RunCommand implements Command {
         Flag.COLUMNS,
         List.of(Flag.QUERY),
         Flag.LOOKS,
-        List.of(Flag.CLEAN, Flag.KEEP));
+        List.of(Flag.CAPTURE, Flag.CLEAN, Flag.KEEP));
   }
 
   @Override
@@ -62,12 +62,13 @@ final class RunCommand implements Command {
     Display display = new Display(arguments, console);
     View view = display.view();
     Ending ending = new Ending(arguments, console);
-    try (Session session = new Targets(arguments, console).connect(view)) {
+    try (Session session = new Targets(arguments, console).watch(view)) {
       session.requireAll();
       session.inspect(new Selection.Nothing());
       Display.Origin origin = WatchCommand.origin(session, false);
       Output output = display.open(origin);
       Undoing undoing = arguments.has(UNDO) ? session.undoing() : null;
+      ending.guardStart(session);
       session.start(true);
       try (Interval interval = new Interval(session)) {
         int status = execute(arguments.rest(), console);

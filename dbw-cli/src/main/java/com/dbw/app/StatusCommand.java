@@ -1,7 +1,7 @@
 package com.dbw.app;
 
-import com.dbw.feed.View;
 import com.dbw.render.StatusFormat;
+import com.dbw.watch.Footprint;
 import com.dbw.watch.Session;
 import com.dbw.watch.WatchedDatabase;
 import java.util.List;
@@ -36,9 +36,9 @@ final class StatusCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    try (Session session = new Targets(arguments, console).connect(View.ALL)) {
+    try (Session session = new Targets(arguments, console).administer()) {
       for (WatchedDatabase database : session.databases()) {
-        console.print(StatusFormat.of(database.status()));
+        console.print(StatusFormat.of(new Footprint(database).status()));
       }
       session.requireAll();
     }

@@ -71,11 +71,34 @@ final class Targets {
     return targets;
   }
 
+  /** Connects for a command that reads or writes the history. */
   Session connect(View view) {
+    Session session = watch(view);
+    try {
+      session.requireTriggers("'dbw %s' needs a history".formatted(arguments.command().name()));
+    } catch (UsageException e) {
+      session.close();
+      throw e;
+    }
+    return session;
+  }
+
+  /** Connects for a command that takes every kind of source. */
+  Session watch(View view) {
+    return connect(read(), view);
+  }
+
+  /** Connects for a command that is about the databases, however they are watched. */
+  Session administer() {
+    return connect(
+        read().stream().map(target -> target.withCapture(CaptureMode.TRIGGER)).toList(), View.ALL);
+  }
+
+  Session connect(List<Target> targets, View view) {
     TableList only = TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString());
     Session session =
         new Session(
-            read(), new Session.Options(only, view, cache, console::tell, console::askPassword));
+            targets, new Session.Options(only, view, cache, console::tell, console::askPassword));
     if (!files.isEmpty()) {
       cache.chose(files);
     }

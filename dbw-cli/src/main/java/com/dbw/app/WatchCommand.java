@@ -3,6 +3,7 @@ package com.dbw.app;
 import com.dbw.Output;
 import com.dbw.UsageException;
 import com.dbw.feed.Feed;
+import com.dbw.feed.Follower;
 import com.dbw.feed.View;
 import com.dbw.watch.Selection;
 import com.dbw.watch.Session;
@@ -78,9 +79,11 @@ final class WatchCommand implements Command {
     Selection selection = chosen.orElse(new Selection.Nothing());
     Duration interval = Duration.ofMillis(arguments.number(Flag.INTERVAL, 1, 500));
     Optional<Long> toDelete = arguments.value(DELETE).map(WatchCommand::howMany);
-    try (Session session = new Targets(arguments, console).connect(view)) {
+    try (Session session = new Targets(arguments, console).watch(view)) {
+      toDelete.ifPresent(count -> session.requireTriggers(DELETE + " needs a history"));
       session.inspect(selection);
       Output output = display.open(origin(session, live));
+      ending.guardStart(session);
       session.start(false);
       boolean mentionKept = false;
       try {
@@ -89,6 +92,7 @@ final class WatchCommand implements Command {
         if (live) {
           console.onInterrupt(feed::stop, ending.grace(session));
           session.databases().forEach(database -> announce(database, console));
+          session.followers().forEach(follower -> announce(follower, console));
         }
         feed.run(output);
         mentionKept = live;
@@ -104,7 +108,7 @@ final class WatchCommand implements Command {
 
   static Display.Origin origin(Session session, boolean live) {
     return new Display.Origin(
-        session.size() > 1, true, live, () -> session.undoing().scriptSource());
+        session.size() > 1, session.keepsHistory(), live, session::scriptSource);
   }
 
   private static int clearCache(Targets targets, Console console) {
@@ -132,6 +136,11 @@ final class WatchCommand implements Command {
                   database.database().name(),
                   Ending.count(database.deleteOldest(count), "stored operation")));
     }
+  }
+
+  static void announce(Follower follower, Console console) {
+    console.tell(
+        "%s: Watching %s. Ctrl-C stops.".formatted(follower.database().name(), follower.subject()));
   }
 
   private static void announce(WatchedDatabase database, Console console) {

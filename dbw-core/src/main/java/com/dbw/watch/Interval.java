@@ -5,14 +5,18 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Summary;
+import com.dbw.Table;
 import com.dbw.feed.Delivery;
 import com.dbw.feed.Feed;
 import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.Lens;
+import com.dbw.feed.View;
 import com.dbw.replay.NetEffect;
+import com.dbw.spi.AuditSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** What is committed in a session's databases between two moments. It can be read many times. */
 public final class Interval implements AutoCloseable {
@@ -20,6 +24,7 @@ public final class Interval implements AutoCloseable {
   private final List<WatchedDatabase> databases;
   private final List<Position> starts;
   private final List<Vigil> vigils;
+  private final List<Taping> tapings;
   private List<Stretch> stretches = List.of();
 
   /** Starts now. Until its end, new tables are taken up in the background. */
@@ -28,16 +33,18 @@ public final class Interval implements AutoCloseable {
     this.databases = session.databases();
     this.starts = databases.stream().map(WatchedDatabase::now).toList();
     this.vigils = databases.stream().map(Vigil::new).toList();
+    this.tapings = session.followers().stream().map(Taping::new).toList();
   }
 
   /** Ends now. */
   public void end() {
-    close();
+    vigils.forEach(Vigil::close);
     List<Stretch> ended = new ArrayList<>();
     for (int i = 0; i < databases.size(); i++) {
       ended.add(databases.get(i).since(starts.get(i)));
     }
     stretches = ended;
+    tapings.forEach(Taping::end);
   }
 
   /** Sends the changes, or their net effect, to an output, and returns their counts. */
@@ -45,16 +52,16 @@ public final class Interval implements AutoCloseable {
     Summary summary = new Summary();
     Output counting = new Counting(output, summary);
     if (!net) {
-      new Feed(inputs(false), Duration.ZERO).run(counting);
+      new Feed(parts().stream().map(part -> part.input(part.view)).toList(), Duration.ZERO)
+          .run(counting);
       return summary;
     }
     Delivery delivery = new Delivery(counting);
-    List<Feed.Input> whole = inputs(true);
-    for (int i = 0; i < databases.size(); i++) {
+    for (Part part : parts()) {
       NetEffect effect = new NetEffect();
-      Feed.drain(whole.get(i), new Folding(effect, delivery));
+      Feed.drain(part.input(part.view.whole()), new Folding(effect, delivery));
       // The filters have chosen the changes. Here they would judge the folded rows.
-      Lens lens = new Lens(databases.get(i).view().unfiltered(), table -> true);
+      Lens lens = new Lens(part.view.unfiltered(), table -> true);
       lens.apply(List.<Event>copyOf(effect.operations())).forEach(delivery::deliver);
       delivery.endTransaction();
     }
@@ -64,24 +71,34 @@ public final class Interval implements AutoCloseable {
 
   /** Sends the first database's changes to an output, with whole, unmasked rows. */
   public void record(Output recording) {
-    Feed.drain(inputs(true).get(0), recording);
+    Part first = parts().get(0);
+    Feed.drain(first.input(first.view.whole()), recording);
   }
 
   @Override
   public void close() {
     vigils.forEach(Vigil::close);
+    tapings.forEach(Taping::close);
   }
 
-  private List<Feed.Input> inputs(boolean whole) {
+  private List<Part> parts() {
     var tables = session.tablesWithoutOverlap(stretches.stream().map(Stretch::extent).toList());
-    List<Feed.Input> inputs = new ArrayList<>();
+    List<Part> parts = new ArrayList<>();
     for (int i = 0; i < databases.size(); i++) {
-      var view = databases.get(i).view();
-      inputs.add(
-          new Feed.Input(
-              stretches.get(i).open(), new Lens(whole ? view.whole() : view, tables.get(i))));
+      parts.add(new Part(stretches.get(i).open(), databases.get(i).view(), tables.get(i)));
     }
-    return inputs;
+    for (Taping taping : tapings) {
+      parts.add(
+          new Part(taping.play(), taping.follower().view(), session.tables(taping.follower())));
+    }
+    return parts;
+  }
+
+  /** One reading of one source. */
+  private record Part(AuditSource source, View view, Predicate<Table> tables) {
+    Feed.Input input(View through) {
+      return new Feed.Input(source, new Lens(through, tables));
+    }
   }
 
   private record Folding(NetEffect effect, Delivery notices) implements Output {

@@ -1,5 +1,6 @@
 package com.dbw.watch;
 
+import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.Table;
@@ -12,9 +13,12 @@ import com.dbw.config.Retention;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.connect.Connector;
+import com.dbw.connect.ManagedLink;
 import com.dbw.feed.Feed;
+import com.dbw.feed.Follower;
 import com.dbw.feed.Lens;
 import com.dbw.feed.View;
+import com.dbw.replay.ScriptOutput;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditSource;
 import com.dbw.spi.DatabaseException;
@@ -22,20 +26,28 @@ import com.dbw.spi.DatabaseException.Reason;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The databases of one command, from connecting to the inputs of its feed. */
+/**
+ * The databases of one command, from connecting to the inputs of its feed. Each is watched by
+ * triggers, which keep a history, or by {@link Follower}s, which do not.
+ */
 public final class Session implements AutoCloseable {
   private final Options options;
+  private final int size;
   private final List<WatchedDatabase> databases = new ArrayList<>();
-  private final Map<WatchedDatabase, DatabaseException> down = new LinkedHashMap<>();
+  private final Followers followers = new Followers();
+  private final List<ManagedLink> links = new ArrayList<>();
+  private final Set<WatchedDatabase> down = new HashSet<>();
+  private final List<Outage> outages = new ArrayList<>();
   private Predicate<TableName> shown = table -> true;
 
   /**
@@ -52,6 +64,8 @@ public final class Session implements AutoCloseable {
       Consumer<Notice> messages,
       Function<String, Optional<String>> passwords) {}
 
+  private record Outage(Database database, DatabaseException error) {}
+
   /**
    * Connects. One of several databases may be down.
    *
@@ -59,6 +73,7 @@ public final class Session implements AutoCloseable {
    */
   public Session(List<Target> targets, Options options) {
     this.options = options;
+    this.size = targets.size();
     // A mask holds for all: two configs may lead to one database.
     ColumnList masks = targets.stream().map(Target::mask).reduce(ColumnList.NONE, ColumnList::and);
     List<Connector> connectors = Connector.forTargets(targets);
@@ -66,7 +81,7 @@ public final class Session implements AutoCloseable {
       for (int i = 0; i < targets.size(); i++) {
         connect(targets.get(i), connectors.get(i), options.view().and(ColumnList.NONE, masks));
       }
-      if (down.size() == databases.size()) {
+      if (outages.size() == size) {
         requireAll();
       }
     } catch (RuntimeException e) {
@@ -76,14 +91,16 @@ public final class Session implements AutoCloseable {
   }
 
   private void connect(Target target, Connector connector, View view) {
-    if (target.capture() != CaptureMode.TRIGGER) {
-      throw new UsageException("Logical capture is not in this version of dbw. Use trigger.");
-    }
     Target narrowed = target.file() == null ? target.withTables(options.only()) : target;
-    WatchedDatabase database =
-        new WatchedDatabase(narrowed, connector, view, false, options.messages());
+    WatchedDatabase triggers =
+        target.capture() == CaptureMode.TRIGGER
+            ? new WatchedDatabase(narrowed, connector, view, false, options.messages())
+            : null;
+    ManagedLink link = triggers != null ? triggers.link() : new ManagedLink(connector);
+    links.add(link);
+    boolean isDown = false;
     try {
-      database.link().run(connection -> {});
+      link.run(connection -> {});
     } catch (DatabaseException e) {
       if (e.reason() == Reason.PASSWORD && !connector.endpoint().hasPassword()) {
         String password =
@@ -93,22 +110,58 @@ public final class Session implements AutoCloseable {
       } else if (e.reason() != Reason.UNAVAILABLE) {
         throw e;
       }
-      down.put(database, e);
+      isDown = outages.add(new Outage(link.database(), e));
     }
-    databases.add(database);
+    if (triggers != null) {
+      databases.add(triggers);
+      if (isDown) {
+        down.add(triggers);
+      }
+    } else {
+      followers.add(new LogicalWatch(narrowed, link, view, options.messages()), isDown);
+    }
   }
 
-  /** Returns the databases that could be reached. */
+  /** Returns the databases under trigger capture that could be reached. */
   public List<WatchedDatabase> databases() {
-    return databases.stream().filter(database -> !down.containsKey(database)).toList();
+    return databases.stream().filter(database -> !down.contains(database)).toList();
+  }
+
+  /** Returns the watches without history whose databases could be reached. */
+  public List<Follower> followers() {
+    return followers.up();
   }
 
   /** Returns the number of databases, those that are down included. */
   public int size() {
-    return databases.size();
+    return size;
   }
 
-  /** Returns the databases in which capture has been started. */
+  /** Tells whether every operation gets a number by which it can be shown again. */
+  public boolean keepsHistory() {
+    return followers.all().isEmpty();
+  }
+
+  /** Tells whether {@link #close} has objects in a database to put back, which may take a while. */
+  public boolean tidiesUp() {
+    return !followers.logical().isEmpty();
+  }
+
+  /** Makes a start that would leave objects behind give up soon. May be called from any thread. */
+  public void cancelStart() {
+    followers.logical().forEach(LogicalWatch::cancelStart);
+  }
+
+  /**
+   * Throws, with the remedy, unless every database is under trigger capture.
+   *
+   * @param reason why it must be, such as "-D needs a history"
+   */
+  public void requireTriggers(String reason) {
+    followers.requireTriggers(reason);
+  }
+
+  /** Returns the databases in which trigger capture has been started. */
   public List<WatchedDatabase> started() {
     return databases.stream().filter(WatchedDatabase::isStarted).toList();
   }
@@ -119,11 +172,26 @@ public final class Session implements AutoCloseable {
    * @throws UsageException if it has several
    */
   public Undoing undoing() {
-    if (databases.size() > 1) {
+    requireOneDatabase();
+    requireTriggers("Undo must know who wrote");
+    return new Undoing(databases.get(0), tables(databases.get(0)));
+  }
+
+  /** Returns what the redo and undo formats need. Unlike {@link #undoing}, it needs no history. */
+  public ScriptOutput.Source scriptSource() {
+    requireOneDatabase();
+    if (followers.logical().isEmpty()) {
+      return undoing().scriptSource();
+    }
+    LogicalWatch watch = followers.logical().get(0);
+    return watch.scriptSource(tables(watch));
+  }
+
+  private void requireOneDatabase() {
+    if (size > 1) {
       throw new UsageException(
           "Undo and redo are all or nothing, so they take one database at a time. Give one target.");
     }
-    return new Undoing(databases.get(0), tables(databases.get(0)));
   }
 
   /** Like {@link #inspect}, for a command that reads the history and starts nothing. */
@@ -139,18 +207,26 @@ public final class Session implements AutoCloseable {
 
   /** Throws if a database could not be reached. */
   public void requireAll() {
-    if (!down.isEmpty()) {
-      throw down.values().iterator().next();
+    if (!outages.isEmpty()) {
+      throw outages.get(0).error;
     }
   }
 
   /** Checks the tables and the selection against every database. Changes nothing. */
   public void inspect(Selection selection) {
-    List<TableName> names = inspectAll(true);
+    if (!(selection instanceof Selection.Nothing)) {
+      requireTriggers("A selection needs a history");
+    }
+    if (options.view().filter().namesWriter()) {
+      requireTriggers("A filter by user, application or tag must know who wrote");
+    }
+    List<TableName> followed =
+        followers().stream().flatMap(follower -> follower.inspect().stream()).toList();
+    List<TableName> names = inspectAll(followed, true);
     try {
       checkShown(names);
     } catch (UsageException e) {
-      checkShown(inspectAll(false)); // the cache knows the watched tables only
+      checkShown(inspectAll(followed, false)); // the cache knows the watched tables only
     }
     if (selection instanceof Selection.SinceMark since) {
       for (WatchedDatabase database : databases()) {
@@ -159,8 +235,8 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private List<TableName> inspectAll(boolean mayRecall) {
-    List<TableName> names = new ArrayList<>();
+  private List<TableName> inspectAll(List<TableName> followed, boolean mayRecall) {
+    List<TableName> names = new ArrayList<>(followed);
     for (WatchedDatabase database : databases()) {
       Path file = database.target().file();
       boolean cached = file == null || options.cache().has(file, database.wish().checksum());
@@ -170,7 +246,7 @@ public final class Session implements AutoCloseable {
   }
 
   private void checkShown(List<TableName> names) {
-    if (down.isEmpty()) {
+    if (outages.isEmpty()) {
       options.only().check(names, null);
       for (TableList.Entry entry : options.only().named()) {
         checkWatched(entry, names.stream().filter(entry.matcher(names, null)).toList());
@@ -182,7 +258,8 @@ public final class Session implements AutoCloseable {
   private void checkWatched(TableList.Entry entry, List<TableName> found) {
     for (TableName name : found) {
       Table table = new Table("", name, List.of(), List.of());
-      if (databases.stream().anyMatch(database -> database.covers(table))) {
+      if (databases.stream().anyMatch(database -> database.covers(table))
+          || followers().stream().anyMatch(follower -> follower.covers(table))) {
         return;
       }
     }
@@ -205,6 +282,7 @@ public final class Session implements AutoCloseable {
         options.cache().put(file, database.wish().checksum());
       }
     }
+    followers().forEach(follower -> follower.start(waitForAll));
   }
 
   /** Returns inputs that show a selection and end. */
@@ -215,18 +293,24 @@ public final class Session implements AutoCloseable {
   /** Returns inputs that show a selection, and then the changes as they happen. */
   public List<Feed.Input> live(Selection selection) {
     List<Feed.Input> inputs = new ArrayList<>(inputs(selection, true));
-    down.forEach(
-        (database, error) -> {
-          String message = error.getMessage() + " dbw keeps trying.";
-          options
-              .messages()
-              .accept(Notice.now(database.database(), Notice.Kind.STATUS, null, message));
-          inputs.add(
-              new Feed.Input(
-                  new LiveSource(database, null, null, trimming(database)),
-                  new Lens(database.view(), tables(database))));
-        });
+    for (Outage outage : outages) {
+      String message = outage.error.getMessage() + " dbw keeps trying.";
+      options.messages().accept(Notice.now(outage.database, Notice.Kind.STATUS, null, message));
+    }
+    for (WatchedDatabase database : down) {
+      inputs.add(
+          new Feed.Input(
+              new LiveSource(database, null, null, trimming(database)),
+              new Lens(database.view(), tables(database))));
+    }
+    for (Follower follower : followers.all()) {
+      inputs.add(new Feed.Input(follower.source(), new Lens(follower.view(), tables(follower))));
+    }
     return inputs;
+  }
+
+  Predicate<Table> tables(Follower follower) {
+    return followers.tables(follower, name -> shown.test(name));
   }
 
   private Predicate<Table> tables(WatchedDatabase database) {
@@ -242,7 +326,7 @@ public final class Session implements AutoCloseable {
       selectors.add(
           new Selector(up.get(i).log(), extents.get(i), new Lens(up.get(i).view(), tables.get(i))));
     }
-    List<Window> windows = Selector.resolve(selection, selectors);
+    List<Window> windows = up.isEmpty() ? List.of() : Selector.resolve(selection, selectors);
     List<Feed.Input> inputs = new ArrayList<>();
     for (int i = 0; i < up.size(); i++) {
       WatchedDatabase database = up.get(i);
@@ -278,6 +362,8 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
+    followers.close();
     databases.forEach(WatchedDatabase::close);
+    links.forEach(ManagedLink::close);
   }
 }

@@ -8,6 +8,7 @@ import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.LogicalCapture.Subscriber;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,8 +19,13 @@ import org.jspecify.annotations.Nullable;
  * What is watched in a database and what is not, by whom, and how much is stored.
  *
  * @param storage null where dbw is not installed
+ * @param subscribers the logical captures that are running, or have left something behind
  */
-public record Status(Database database, @Nullable Storage storage, List<TableStatus> tables) {
+public record Status(
+    Database database,
+    @Nullable Storage storage,
+    List<TableStatus> tables,
+    List<Subscriber> subscribers) {
 
   /**
    * One table.
@@ -51,6 +57,10 @@ public record Status(Database database, @Nullable Storage storage, List<TableSta
         tables.add(new TableStatus(table.name(), table.triggers(), watches, table.obstacle()));
       }
     }
-    return new Status(database, storage, tables);
+    return new Status(database, storage, tables, List.of());
+  }
+
+  Status with(List<Subscriber> others) {
+    return new Status(database, storage, tables, others);
   }
 }

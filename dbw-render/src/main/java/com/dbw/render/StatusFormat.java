@@ -1,10 +1,15 @@
 package com.dbw.render;
 
+import com.dbw.TableName;
 import com.dbw.spi.Installation.Storage;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.LogicalCapture.Subscriber;
 import com.dbw.watch.Status;
 import com.dbw.watch.Status.TableStatus;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -18,8 +23,21 @@ public final class StatusFormat {
     line(text, "%s (%s)".formatted(status.database().name(), status.database().type()));
     line(text, "  " + stored(status));
     Map<String, StringBuilder> groups = new TreeMap<>();
+    Set<TableName> streamed = new HashSet<>();
+    for (Subscriber subscriber : status.subscribers()) {
+      String state = state(subscriber);
+      groups.putIfAbsent(state, new StringBuilder());
+      subscriber.tables().forEach(table -> add(groups, state, table));
+      if (subscriber.alive()) {
+        streamed.addAll(subscriber.tables());
+      }
+    }
     for (TableStatus table : status.tables()) {
-      line(groups.computeIfAbsent(state(table), key -> new StringBuilder()), "    " + table.name());
+      if (table.triggers() != Triggers.NONE
+          || !table.watches().isEmpty()
+          || !streamed.contains(table.name())) {
+        add(groups, state(table), table.name());
+      }
     }
     groups.forEach(
         (state, tables) -> {
@@ -29,10 +47,23 @@ public final class StatusFormat {
     return text.toString();
   }
 
+  private static void add(Map<String, StringBuilder> groups, String state, TableName table) {
+    line(groups.computeIfAbsent(state, key -> new StringBuilder()), "    " + table);
+  }
+
+  private static String state(Subscriber subscriber) {
+    return subscriber.alive()
+        ? "Watched by logical capture, by " + subscriber.description()
+        : "Left behind by the logical capture of %s; the next one, or -p, puts it back"
+            .formatted(subscriber.description());
+  }
+
   private static String stored(Status status) {
     Storage storage = status.storage();
     if (storage == null) {
-      return "dbw is not installed, and nothing is stored.";
+      return status.subscribers().isEmpty()
+          ? "dbw is not installed, and nothing is stored."
+          : "Nothing is stored.";
     }
     Long bytes = storage.bytes();
     return String.format(Locale.ROOT, "Stored operations: %,d", storage.operations())

@@ -1,0 +1,47 @@
+package com.dbw.spi;
+
+import com.dbw.Event;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One watch's stream of changes. dbw calls {@link #enter}, attaches tables through the {@link
+ * #installation}, calls {@link #begin}, and reads. After a failure it calls {@link #disconnect} and
+ * starts over. One thread reads while another uses the installation.
+ */
+public interface ChangeStream {
+  /**
+   * Returns what decides which tables are streamed. To it, a table has working triggers when its
+   * changes come with whole rows. {@link Installation#unregister} puts everything back.
+   */
+  Installation installation();
+
+  /** Throws, with the remedy, if the server or the role does not allow a stream. */
+  void check();
+
+  /** Connects, and shows other watches that this one is alive. */
+  void enter();
+
+  /**
+   * Returns once later commits will be streamed.
+   *
+   * @throws DatabaseException with {@code BLOCKED} if it should be called again
+   */
+  void begin();
+
+  /** Puts back what dead watches have left, and returns how many there were. */
+  int sweep();
+
+  /**
+   * Adds the next events to a list, numbering the operations on from the last one.
+   *
+   * @throws DatabaseException if the stream is lost. The events that it added are valid
+   */
+  AuditSource.State read(Duration wait, List<Event> events);
+
+  /** Makes {@link #read} end after what has committed by now. May be called from any thread. */
+  void endHere();
+
+  /** Lets go of the server's log. May be called twice, and from any thread. */
+  void disconnect();
+}

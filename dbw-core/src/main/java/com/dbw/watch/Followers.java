@@ -1,0 +1,69 @@
+package com.dbw.watch;
+
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.feed.Follower;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The watches of a session that keep no history. */
+final class Followers implements AutoCloseable {
+  private final List<Follower> all = new ArrayList<>();
+  private final Set<Follower> down = new HashSet<>();
+
+  void add(Follower follower, boolean isDown) {
+    all.add(follower);
+    if (isDown) {
+      down.add(follower);
+    }
+  }
+
+  List<Follower> all() {
+    return List.copyOf(all);
+  }
+
+  /** Returns those whose database could be reached. */
+  List<Follower> up() {
+    return all.stream().filter(follower -> !down.contains(follower)).toList();
+  }
+
+  List<LogicalWatch> logical() {
+    return all.stream()
+        .filter(LogicalWatch.class::isInstance)
+        .map(LogicalWatch.class::cast)
+        .toList();
+  }
+
+  /** Throws if one of them stands in for triggers, which a command needs. */
+  void requireTriggers(String reason) {
+    for (Follower follower : all) {
+      Optional<String> remedy = follower.remedy();
+      if (remedy.isPresent()) {
+        throw new UsageException(reason + ", and " + remedy.get());
+      }
+    }
+  }
+
+  /** When two targets stream one database, the first shows the tables that both watch. */
+  Predicate<Table> tables(Follower follower, Predicate<TableName> shown) {
+    Predicate<Table> own = table -> follower.covers(table) && shown.test(table.watchedName());
+    if (follower instanceof LogicalWatch watch) {
+      for (LogicalWatch earlier : logical().subList(0, logical().indexOf(watch))) {
+        if (earlier.address().equals(watch.address())) {
+          own = own.and(table -> !earlier.covers(table));
+        }
+      }
+    }
+    return own;
+  }
+
+  @Override
+  public void close() {
+    all.forEach(Follower::close);
+  }
+}

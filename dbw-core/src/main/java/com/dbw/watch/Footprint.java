@@ -1,0 +1,38 @@
+package com.dbw.watch;
+
+import com.dbw.spi.LogicalCapture;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** All that dbw has in one database, by any kind of capture and for every watch. */
+public final class Footprint {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final WatchedDatabase database;
+  private final Optional<LogicalCapture> logical;
+
+  public Footprint(WatchedDatabase database) {
+    this.database = database;
+    this.logical = LogicalWatch.capture(database.link().connector());
+  }
+
+  /** Reports it. Changes nothing. */
+  public Status status() {
+    return database
+        .status()
+        .with(logical.map(capture -> capture.subscribers(database.link())).orElse(List.of()));
+  }
+
+  /**
+   * Removes it, and puts back what dbw has altered.
+   *
+   * @param blockers takes the name of each session that must be waited for
+   */
+  public void purge(Consumer<String> blockers) {
+    logical.ifPresent(
+        capture -> Patience.retry(PATIENCE, blockers, () -> capture.purge(database.link())));
+    database.purge();
+  }
+}

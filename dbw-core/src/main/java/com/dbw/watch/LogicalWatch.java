@@ -1,0 +1,332 @@
+package com.dbw.watch;
+
+import com.dbw.Database;
+import com.dbw.DbwException;
+import com.dbw.Notice;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.config.Target;
+import com.dbw.connect.Connector;
+import com.dbw.connect.ManagedLink;
+import com.dbw.feed.Follower;
+import com.dbw.feed.View;
+import com.dbw.replay.ScriptOutput;
+import com.dbw.spi.AuditSource;
+import com.dbw.spi.ChangeStream;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Endpoint;
+import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.LogicalCapture;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.ServiceLoader;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** One database under logical capture. It takes up new tables whether or not anything reads. */
+final class LogicalWatch implements Follower {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration BRIEFLY = Duration.ofMillis(400);
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+
+  private final Target target;
+  private final View view;
+  private final ManagedLink link;
+  private final Consumer<Notice> messages;
+  private final ChangeStream stream;
+  private final Provisioning provisioning;
+  private final Upkeep upkeep;
+  private final Queue<Notice> notices = new ConcurrentLinkedQueue<>();
+  private final Thread keeper = new Thread(this::keep, "dbw-upkeep");
+  private volatile boolean streaming;
+  private volatile boolean cancelled;
+  private volatile boolean ended;
+  private volatile boolean closed;
+  private boolean entered;
+  private String keeperTrouble = "";
+
+  LogicalWatch(Target target, ManagedLink link, View view, Consumer<Notice> messages) {
+    this.target = target;
+    this.view = view.and(target.ignore(), target.mask());
+    this.link = link;
+    this.messages = messages;
+    Connector connector = link.connector();
+    Wish wish = wish(target, connector.endpoint(), this.view);
+    this.stream =
+        capture(connector)
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "The %s dialect has no logical capture. Use trigger."
+                            .formatted(connector.dialect().type())))
+            .stream(link, new OwnConnections(connector), wish.watch());
+    this.provisioning = new Provisioning(stream.installation(), database(), wish);
+    this.upkeep = new Upkeep(database(), provisioning);
+    keeper.setDaemon(true);
+  }
+
+  /** Returns the logical capture of a connector's dialect, if it has one. */
+  static Optional<LogicalCapture> capture(Connector connector) {
+    return ServiceLoader.load(LogicalCapture.class, connector.loader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(capture -> capture.type().equals(connector.dialect().type()))
+        .findFirst();
+  }
+
+  /** Each run is a watch of its own, also when two have the same config. */
+  private static Wish wish(Target target, Endpoint endpoint, View view) {
+    Wish wish = Wish.of(target, endpoint, view.mask().and(view.ignore()), false);
+    Watch run =
+        new Watch(
+            UUID.randomUUID().toString(),
+            wish.watch().label(),
+            wish.watch().who(),
+            ProcessHandle.current().pid());
+    return new Wish(run, wish.tables(), wish.schema(), wish.columns(), false);
+  }
+
+  @Override
+  public Database database() {
+    return link.database();
+  }
+
+  @Override
+  public View view() {
+    return view;
+  }
+
+  @Override
+  public Optional<String> remedy() {
+    return Optional.of(
+        "%s is under logical capture. Use triggers: 'capture: trigger', which is the default."
+            .formatted(database().name()));
+  }
+
+  /** Tells apart databases, so that two targets of one do not show a change twice. */
+  String address() {
+    return link.connector().endpoint().url();
+  }
+
+  @Override
+  public synchronized List<TableName> inspect() {
+    stream.check();
+    Evaluation evaluation = provisioning.evaluate();
+    if (target.file() != null) {
+      target.tables().check(evaluation.names(), provisioning.wish().schema());
+    }
+    evaluation.checkReach();
+    provisioning.adopt(evaluation);
+    return evaluation.names();
+  }
+
+  @Override
+  public boolean covers(Table table) {
+    return provisioning.covers(table);
+  }
+
+  @Override
+  public synchronized void start(boolean waitForAll) {
+    connect(waitForAll, messages);
+    if (view.withQuery()) {
+      messages.accept(status("Logical capture gives no statement text."));
+    }
+    provisioning.remarks().forEach(remark -> messages.accept(status(remark)));
+  }
+
+  /** Tables first, so that the stream starts with whole transactions. */
+  synchronized void connect(boolean waitForAll, Consumer<Notice> listener) {
+    requireWanted();
+    stream.check();
+    stream.enter();
+    entered = true;
+    try {
+      retry(waitForAll ? PATIENCE : BRIEFLY, listener, this::provision);
+    } catch (DatabaseException e) {
+      if (waitForAll || !provisioning.blocked().contains(e)) {
+        throw e;
+      }
+    }
+    sweep(listener);
+    retry(PATIENCE, listener, stream::begin);
+    provisioning.markRunning();
+    upkeep.takeNotices().forEach(listener);
+    streaming = true;
+    if (!keeper.isAlive()) {
+      keeper.start();
+    }
+  }
+
+  private void provision() {
+    provisioning.apply(null, false);
+    if (!provisioning.blocked().isEmpty()) {
+      throw provisioning.blocked().get(0);
+    }
+  }
+
+  private void sweep(Consumer<Notice> listener) {
+    try {
+      if (stream.sweep() > 0) {
+        listener.accept(status("Cleaned up after a logical capture that did not end in order."));
+      }
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.BLOCKED) {
+        throw e;
+      }
+      listener.accept(status(e.getMessage() + " An earlier run left that to do; -p does it."));
+    }
+  }
+
+  private void retry(Duration longest, Consumer<Notice> listener, Runnable step) {
+    Patience.retry(
+        longest,
+        blocker -> listener.accept(status(blocker)),
+        () -> {
+          requireWanted();
+          step.run();
+        });
+  }
+
+  private void requireWanted() {
+    if (cancelled) {
+      throw new DatabaseException(Reason.OTHER, "Stopped before capture had started.", null);
+    }
+  }
+
+  /** Makes a start that is under way give up soon. May be called from any thread. */
+  void cancelStart() {
+    cancelled = true;
+  }
+
+  private void keep() {
+    while (!closed) {
+      look(
+          () -> {
+            upkeep.markDue();
+            upkeep.lookIfDue();
+          });
+      Patience.pause(BETWEEN_LOOKS);
+    }
+  }
+
+  private synchronized void look(Runnable look) {
+    try {
+      if (streaming) {
+        look.run();
+        keeperTrouble = "";
+      }
+    } catch (DbwException e) {
+      String message = String.valueOf(e.getMessage());
+      // The reader reports a lost connection.
+      boolean lost = e instanceof DatabaseException error && error.reason() == Reason.UNAVAILABLE;
+      if (!lost && !message.equals(keeperTrouble)) {
+        notices.add(status("New tables are not picked up for now. " + message));
+      }
+      keeperTrouble = message;
+    }
+    notices.addAll(upkeep.takeNotices());
+  }
+
+  @Override
+  public AuditSource source() {
+    return new LogicalSource(this, stream, notices);
+  }
+
+  boolean isStreaming() {
+    return streaming;
+  }
+
+  void disconnect() {
+    streaming = false;
+    stream.disconnect();
+  }
+
+  @Override
+  public void endHere() {
+    look(upkeep::lookNow);
+    ended = true;
+    try {
+      stream.endHere();
+    } catch (DatabaseException e) {
+      stream.disconnect(); // the reader reports the gap
+    }
+  }
+
+  boolean hasEnded() {
+    return ended || closed;
+  }
+
+  @Override
+  public synchronized String subject() {
+    int tables = provisioning.tables().size();
+    return "%d table%s by logical capture".formatted(tables, tables == 1 ? "" : "s");
+  }
+
+  /** Returns what the redo and undo formats need, given the tables that are shown. */
+  ScriptOutput.Source scriptSource(Predicate<Table> shown) {
+    return new ScriptOutput.Source(
+        link.connector().dialect().replayer(link),
+        view.mask(),
+        recording -> Undoing.check(recording, stream.installation(), shown));
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    cancelStart();
+    disconnect();
+    synchronized (this) {
+      disconnect(); // a start may have been under way
+      provisioning.stop();
+      if (entered) {
+        entered = false;
+        leave();
+      }
+    }
+  }
+
+  private void leave() {
+    Watch watch = provisioning.wish().watch();
+    try {
+      Patience.retry(
+          PATIENCE,
+          blocker -> messages.accept(status(blocker)),
+          () -> stream.installation().unregister(watch));
+      sweep(messages);
+    } catch (DbwException e) {
+      messages.accept(
+          status(e.getMessage() + " The next logical capture, or -p, puts back what is left."));
+    }
+  }
+
+  private Notice status(String message) {
+    return Notice.now(database(), Notice.Kind.STATUS, null, message);
+  }
+
+  private record OwnConnections(Connector connector) implements LogicalCapture.Connections {
+    @Override
+    public Connection open(Map<String, String> properties) throws SQLException {
+      Endpoint at = connector.endpoint();
+      Map<String, String> all = new HashMap<>(at.properties());
+      all.putAll(properties);
+      Endpoint own =
+          new Endpoint(at.driverClass(), at.url(), all, at.place(), at.name(), at.defaultSchema());
+      return new Connector(connector.dialect(), own, connector.database(), connector.loader(), null)
+          .open();
+    }
+
+    @Override
+    public DatabaseException explain(SQLException error) {
+      return connector.dialect().explain(error, connector.endpoint().place());
+    }
+  }
+}
