@@ -19,6 +19,23 @@
     </dependency>
     <dependency>
       <groupId>com.dbw</groupId>
+      <artifactId>dbw-test</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
       <artifactId>dbw-postgres</artifactId>
       <scope>test</scope>
     </dependency>
@@ -84,6 +101,18 @@
           <groupId>org.assertj</groupId>
           <artifactId>assertj-db</artifactId>
           <version>3.0.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-embedded</artifactId>
+          <version>3.7.1.Final</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-postgres</artifactId>
+          <version>3.7.1.Final</version>
           <scope>test</scope>
         </dependency>
       </dependencies>
