@@ -17,6 +17,7 @@ public final class Dbw {
       List.of(
           new WatchCommand(),
           new DemoCommand(),
+          new QueryCommand(),
           new RunCommand(),
           new UndoCommand(),
           new MarkCommand(),

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 
 /** Finds out which databases a command is about: URLs, config files, or the user's choice. */
 final class Targets {
+  private static final String URL = "(?s)[A-Za-z][\\w+]+:.*";
   private static final String YAML = "(?is).*\\.ya?ml";
 
   private final Arguments arguments;
@@ -73,7 +74,7 @@ final class Targets {
 
   /** Connects for a command that reads or writes the history. */
   Session connect(View view) {
-    Session session = watch(view);
+    Session session = connect(tablesOnly(), view);
     try {
       session.requireTriggers("'dbw %s' needs a history".formatted(arguments.command().name()));
     } catch (UsageException e) {
@@ -85,13 +86,26 @@ final class Targets {
 
   /** Connects for a command that takes every kind of source. */
   Session watch(View view) {
-    return connect(read(), view);
+    // Neither a script nor a look at the history has a place for a query's changes.
+    return connect(view.wholeRows() || arguments.has(Flag.ONE_OFF) ? tablesOnly() : read(), view);
   }
 
   /** Connects for a command that is about the databases, however they are watched. */
   Session administer() {
     return connect(
-        read().stream().map(target -> target.withCapture(CaptureMode.TRIGGER)).toList(), View.ALL);
+        read().stream()
+            .map(target -> target.withCapture(CaptureMode.TRIGGER).withQueries(List.of()))
+            .toList(),
+        View.ALL);
+  }
+
+  /**
+   * A target of only queries stays as it is, and is refused: it must not come to mean all tables.
+   */
+  private List<Target> tablesOnly() {
+    return read().stream()
+        .map(target -> target.watchesTables() ? target.withQueries(List.of()) : target)
+        .toList();
   }
 
   Session connect(List<Target> targets, View view) {
@@ -105,8 +119,12 @@ final class Targets {
     return session;
   }
 
+  static boolean isTarget(String word) {
+    return word.matches(URL) || word.matches(YAML);
+  }
+
   private void addOperand(String word) {
-    if (word.matches("(?s)[A-Za-z][\\w+]+:.*")) {
+    if (word.matches(URL)) {
       urls.add(word);
     } else if (word.matches(YAML)) {
       addFile(word);

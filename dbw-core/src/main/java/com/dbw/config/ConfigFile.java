@@ -1,16 +1,20 @@
 package com.dbw.config;
 
+import com.dbw.UsageException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of a config file, and what they mean. */
 public final class ConfigFile {
-  private static final List<String> SECTIONS = List.of("database", "settings", "tables");
+  private static final List<String> SECTIONS = List.of("database", "settings", "tables", "queries");
+  private static final List<String> QUERY = List.of("name", "sql", "key");
   private static final List<String> DATABASE =
       List.of(
           "name",
@@ -57,7 +61,39 @@ public final class ConfigFile {
             root.list("tables", (text, origin) -> TableList.Entry.parse(text, regex, origin))),
         new ColumnList(settings.list("ignoreColumns", (text, origin) -> text)),
         new ColumnList(settings.list("maskColumns", (text, origin) -> text)),
-        retention(settings));
+        retention(settings),
+        queries(root));
+  }
+
+  private static List<Query> queries(Section root) {
+    Map<String, Query> byName = new LinkedHashMap<>();
+    for (Section item : root.sections("queries", QUERY)) {
+      Query query = query(item);
+      if (byName.put(query.name(), query) != null) {
+        throw item.error(
+            "name", "two queries are called '%s'. Rename one.".formatted(query.name()));
+      }
+    }
+    return List.copyOf(byName.values());
+  }
+
+  private static Query query(Section item) {
+    String name = item.text("name");
+    String sql = item.text("sql");
+    if (name == null || sql == null) {
+      throw item.error("name", "a query needs 'name' and 'sql'. Add the one that is missing.");
+    }
+    List<String> key =
+        item.isList("key")
+            ? item.list("key", (text, origin) -> text)
+            : Stream.ofNullable(item.text("key"))
+                .flatMap(text -> Stream.of(text.split("\\h*,\\h*")))
+                .toList();
+    try {
+      return new Query(name, sql, key);
+    } catch (UsageException e) {
+      throw item.error("sql", String.valueOf(e.getMessage()));
+    }
   }
 
   private static DatabaseConfig database(Path file, Section section) {

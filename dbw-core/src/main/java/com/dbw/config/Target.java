@@ -1,6 +1,7 @@
 package com.dbw.config;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,24 @@ public record Target(
     TableList tables,
     ColumnList ignore,
     ColumnList mask,
-    @Nullable Retention retention) {
+    @Nullable Retention retention,
+    List<Query> queries) {
+
+  public Target {
+    queries = List.copyOf(queries);
+  }
+
+  /** Makes a target without queries. */
+  public Target(
+      @Nullable Path file,
+      DatabaseConfig database,
+      CaptureMode capture,
+      TableList tables,
+      ColumnList ignore,
+      ColumnList mask,
+      @Nullable Retention retention) {
+    this(file, database, capture, tables, ignore, mask, retention, List.of());
+  }
 
   /** Every table that the role may watch, in all user schemas. */
   public static Target of(DatabaseConfig database) {
@@ -30,11 +48,21 @@ public record Target(
 
   /** Returns this target with another list of tables. */
   public Target withTables(TableList other) {
-    return new Target(file, database, capture, other, ignore, mask, retention);
+    return new Target(file, database, capture, other, ignore, mask, retention, queries);
   }
 
   /** Returns this target with another way of capture. */
   public Target withCapture(CaptureMode other) {
-    return new Target(file, database, other, tables, ignore, mask, retention);
+    return new Target(file, database, other, tables, ignore, mask, retention, queries);
+  }
+
+  /** Returns this target with other queries. */
+  public Target withQueries(List<Query> other) {
+    return new Target(file, database, capture, tables, ignore, mask, retention, other);
+  }
+
+  /** Queries without a list of tables mean the queries alone, which need no right but to read. */
+  public boolean watchesTables() {
+    return queries.isEmpty() || !tables.entries().isEmpty();
   }
 }

@@ -19,6 +19,11 @@ public interface Follower extends AutoCloseable {
    */
   Optional<String> remedy();
 
+  /** Tells whether it reports each change of a row, or only their net effect. */
+  default boolean seesEveryChange() {
+    return true;
+  }
+
   /** Checks what is to be watched, changes nothing, and returns the names that a list may use. */
   List<TableName> inspect();
 

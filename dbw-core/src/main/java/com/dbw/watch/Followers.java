@@ -32,11 +32,12 @@ final class Followers implements AutoCloseable {
     return all.stream().filter(follower -> !down.contains(follower)).toList();
   }
 
+  <T extends Follower> List<T> of(Class<T> kind) {
+    return all.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
   List<LogicalWatch> logical() {
-    return all.stream()
-        .filter(LogicalWatch.class::isInstance)
-        .map(LogicalWatch.class::cast)
-        .toList();
+    return of(LogicalWatch.class);
   }
 
   /** Throws if one of them stands in for triggers, which a command needs. */

@@ -8,6 +8,7 @@ import com.dbw.Summary;
 import com.dbw.Table;
 import com.dbw.feed.Delivery;
 import com.dbw.feed.Feed;
+import com.dbw.feed.Follower;
 import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.Lens;
 import com.dbw.feed.View;
@@ -16,6 +17,7 @@ import com.dbw.spi.AuditSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** What is committed in a session's databases between two moments. It can be read many times. */
@@ -58,8 +60,13 @@ public final class Interval implements AutoCloseable {
     }
     Delivery delivery = new Delivery(counting);
     for (Part part : parts()) {
+      if (part.isNet) {
+        Feed.drain(part.input(part.view), new Folding(delivery::deliver, delivery));
+        delivery.endTransaction();
+        continue;
+      }
       NetEffect effect = new NetEffect();
-      Feed.drain(part.input(part.view.whole()), new Folding(effect, delivery));
+      Feed.drain(part.input(part.view.whole()), new Folding(effect::add, delivery));
       // The filters have chosen the changes. Here they would judge the folded rows.
       Lens lens = new Lens(part.view.unfiltered(), table -> true);
       lens.apply(List.<Event>copyOf(effect.operations())).forEach(delivery::deliver);
@@ -85,26 +92,31 @@ public final class Interval implements AutoCloseable {
     var tables = session.tablesWithoutOverlap(stretches.stream().map(Stretch::extent).toList());
     List<Part> parts = new ArrayList<>();
     for (int i = 0; i < databases.size(); i++) {
-      parts.add(new Part(stretches.get(i).open(), databases.get(i).view(), tables.get(i)));
+      parts.add(new Part(stretches.get(i).open(), databases.get(i).view(), tables.get(i), false));
     }
     for (Taping taping : tapings) {
+      Follower follower = taping.follower();
       parts.add(
-          new Part(taping.play(), taping.follower().view(), session.tables(taping.follower())));
+          new Part(
+              taping.play(),
+              follower.view(),
+              session.tables(follower),
+              !follower.seesEveryChange()));
     }
     return parts;
   }
 
   /** One reading of one source. */
-  private record Part(AuditSource source, View view, Predicate<Table> tables) {
+  private record Part(AuditSource source, View view, Predicate<Table> tables, boolean isNet) {
     Feed.Input input(View through) {
       return new Feed.Input(source, new Lens(through, tables));
     }
   }
 
-  private record Folding(NetEffect effect, Delivery notices) implements Output {
+  private record Folding(Consumer<Operation> effect, Delivery notices) implements Output {
     @Override
     public void operation(Operation operation) {
-      effect.add(operation);
+      effect.accept(operation);
     }
 
     @Override

@@ -9,15 +9,18 @@ import com.dbw.UsageException;
 import com.dbw.config.CaptureMode;
 import com.dbw.config.ChecksumCache;
 import com.dbw.config.ColumnList;
+import com.dbw.config.Query;
 import com.dbw.config.Retention;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.connect.Connector;
 import com.dbw.connect.ManagedLink;
+import com.dbw.connect.PlainJdbc;
 import com.dbw.feed.Feed;
 import com.dbw.feed.Follower;
 import com.dbw.feed.Lens;
 import com.dbw.feed.View;
+import com.dbw.query.QueryWatch;
 import com.dbw.replay.ScriptOutput;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditSource;
@@ -76,7 +79,7 @@ public final class Session implements AutoCloseable {
     this.size = targets.size();
     // A mask holds for all: two configs may lead to one database.
     ColumnList masks = targets.stream().map(Target::mask).reduce(ColumnList.NONE, ColumnList::and);
-    List<Connector> connectors = Connector.forTargets(targets);
+    List<Connector> connectors = PlainJdbc.forTargets(targets);
     try {
       for (int i = 0; i < targets.size(); i++) {
         connect(targets.get(i), connectors.get(i), options.view().and(ColumnList.NONE, masks));
@@ -93,7 +96,7 @@ public final class Session implements AutoCloseable {
   private void connect(Target target, Connector connector, View view) {
     Target narrowed = target.file() == null ? target.withTables(options.only()) : target;
     WatchedDatabase triggers =
-        target.capture() == CaptureMode.TRIGGER
+        target.watchesTables() && target.capture() == CaptureMode.TRIGGER
             ? new WatchedDatabase(narrowed, connector, view, false, options.messages())
             : null;
     ManagedLink link = triggers != null ? triggers.link() : new ManagedLink(connector);
@@ -117,8 +120,19 @@ public final class Session implements AutoCloseable {
       if (isDown) {
         down.add(triggers);
       }
-    } else {
+    } else if (target.watchesTables()) {
       followers.add(new LogicalWatch(narrowed, link, view, options.messages()), isDown);
+    }
+    addQueries(target, link, view, isDown);
+  }
+
+  private void addQueries(Target target, ManagedLink link, View view, boolean isDown) {
+    // A slow query must not hold up the tables' changes.
+    ManagedLink own = target.watchesTables() ? new ManagedLink(link.connector()) : link;
+    links.add(own);
+    boolean alone = size == 1 && !target.watchesTables() && target.queries().size() == 1;
+    for (Query query : target.queries()) {
+      followers.add(new QueryWatch(query, target, own, view, alone, options.messages()), isDown);
     }
   }
 
@@ -130,6 +144,11 @@ public final class Session implements AutoCloseable {
   /** Returns the watches without history whose databases could be reached. */
   public List<Follower> followers() {
     return followers.up();
+  }
+
+  /** Returns the watches of queries. */
+  public List<QueryWatch> queries() {
+    return followers.of(QueryWatch.class);
   }
 
   /** Returns the number of databases, those that are down included. */
@@ -181,6 +200,7 @@ public final class Session implements AutoCloseable {
   public ScriptOutput.Source scriptSource() {
     requireOneDatabase();
     if (followers.logical().isEmpty()) {
+      requireTriggers("A script needs tables");
       return undoing().scriptSource();
     }
     LogicalWatch watch = followers.logical().get(0);

@@ -81,7 +81,8 @@ final class SlotStream implements ChangeStream {
     }
     slot = opened;
     try {
-      Connection beside = connections.open(Map.of());
+      // In the extended protocol, the last query's portal would hold a snapshot.
+      Connection beside = connections.open(Map.of("preferQueryMode", "simple"));
       try {
         lookout =
             new Lookout(connections, beside, opened, Publications.lockKey(name), this::beforeCopy);

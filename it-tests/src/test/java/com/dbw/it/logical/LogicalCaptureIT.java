@@ -202,6 +202,20 @@ class LogicalCaptureIT {
   }
 
   @Test
+  void itsOpenTransactionHoldsUpNoMaintenance() {
+    db.execute("create table t (id int)");
+    try (Tap tap = watch()) {
+      String idle =
+          "select backend_xmin from pg_stat_activity where datname = current_database()"
+              + " and state = 'idle in transaction' and query like '%pg_blocking_pids%'";
+      tap.until("no snapshot", () -> db.query(idle).equals(List.of("null")));
+      db.executeAsSuperuser(
+          "create index concurrently on t (id)", "vacuum full pg_db_role_setting");
+      assertThat(tap.notices()).isEmpty();
+    }
+  }
+
+  @Test
   void aLostConnectionIsAGapAndTheNumbersGoOn() {
     db.execute("create table t (id int)");
     try (Tap tap = watch()) {

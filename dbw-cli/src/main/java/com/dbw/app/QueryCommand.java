@@ -1,0 +1,182 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.Output;
+import com.dbw.UsageException;
+import com.dbw.config.Query;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.feed.Feed;
+import com.dbw.feed.View;
+import com.dbw.query.Baselines;
+import com.dbw.query.QueryWatch;
+import com.dbw.render.TerminalText;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code dbw query}. It needs only the right to run the query, and creates nothing. */
+final class QueryCommand implements Command {
+  private static final String UNNAMED = "query";
+  private static final Flag SQL = Flag.of("sql", "SQL", "The SELECT to watch");
+  private static final Flag KEY =
+      Flag.of("key", "COLUMNS", "What identifies a row; default _id, else the whole row");
+  private static final Flag NAME = Flag.of("name", "NAME", "Keep the baseline between runs");
+  private static final Flag ONE_OFF =
+      new Flag("o", Flag.ONE_OFF.name(), null, "Show what changed since last time, and exit");
+  private static final Flag PEEK = Flag.of("peek", null, "Like -o, but leave the baseline");
+  private static final Flag LIST = Flag.of("list", null, "List the baselines, and exit");
+  private static final Flag DROP = Flag.of("drop", null, "Remove the named baseline, and exit");
+
+  @Override
+  public String name() {
+    return "query";
+  }
+
+  @Override
+  public String operands() {
+    return "TARGET --sql SQL";
+  }
+
+  @Override
+  public String summary() {
+    return "Watches the result of any query.";
+  }
+
+  @Override
+  public List<Flag> flags() {
+    return Flag.all(
+        Flag.TARGETS,
+        List.of(SQL, KEY, NAME, ONE_OFF, PEEK, LIST, DROP, Flag.INTERVAL, Flag.OP, Flag.ROW),
+        Flag.COLUMNS,
+        Flag.LOOKS);
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "dbw query -c shop.yml --sql 'select status, count(*) from orders group by 1' --key status",
+        "dbw query -c shop.yml --name prices --sql 'select id, price from product' --key id -o",
+        "dbw query -c shop.yml --name prices -o");
+  }
+
+  @Override
+  public int run(Arguments arguments, Console console) {
+    arguments.requireAtMostOne(List.of(LIST, DROP, PEEK));
+    if (arguments.has(LIST) || arguments.has(DROP)) {
+      arguments.requireAtMostOne(List.of(LIST, DROP, SQL, ONE_OFF));
+      return arguments.has(LIST) ? list(arguments, console) : drop(arguments, console);
+    }
+    Display display = new Display(arguments, console);
+    View view = display.view();
+    Duration interval = Duration.ofMillis(arguments.number(Flag.INTERVAL, 1, 500));
+    boolean once = arguments.has(ONE_OFF) || arguments.has(PEEK);
+    if (display.isSql()) {
+      throw new UsageException(
+          "A query's result is no table to redo or undo. Use text, line or json.");
+    } else if (arguments.has(KEY) && !arguments.has(SQL)) {
+      throw new UsageException("--key goes with --sql. A kept or configured query has its own.");
+    } else if (once && arguments.has(SQL) && !arguments.has(NAME)) {
+      throw new UsageException("-o and --peek compare with the last run. Add --name NAME.");
+    }
+    Targets targets = new Targets(arguments, console);
+    List<Target> chosen =
+        targets.read().stream()
+            .map(target -> target.withTables(TableList.ALL).withQueries(queries(target, arguments)))
+            .toList();
+    try (Session session = targets.connect(chosen, view)) {
+      if (once || arguments.has(NAME)) {
+        session.requireAll();
+        session.queries().forEach(watch -> remember(watch, once, arguments.has(PEEK)));
+      }
+      session.inspect(new Selection.Nothing());
+      Output output = display.open(WatchCommand.origin(session, !once));
+      session.start(false);
+      Feed feed = new Feed(session.live(new Selection.Nothing()), interval);
+      if (!once) {
+        console.onInterrupt(feed::stop, Duration.ofSeconds(5));
+        session.followers().forEach(follower -> WatchCommand.announce(follower, console));
+      }
+      feed.run(output);
+    }
+    return Dbw.DONE;
+  }
+
+  private static void remember(QueryWatch watch, boolean once, boolean peek) {
+    if (peek) {
+      watch.peekIn(baselines(watch.target()));
+    } else {
+      watch.keepIn(baselines(watch.target()));
+    }
+    if (once) {
+      watch.once();
+    }
+  }
+
+  /** Returns the query that is given, else the config's of that name or all, else the kept one. */
+  private static List<Query> queries(Target target, Arguments arguments) {
+    Optional<String> name = arguments.value(NAME);
+    Optional<String> sql = arguments.value(SQL);
+    if (sql.isPresent()) {
+      return List.of(new Query(name.orElse(UNNAMED), sql.get(), arguments.items(KEY)));
+    } else if (name.isPresent()) {
+      return List.of(
+          target.queries().stream()
+              .filter(query -> query.name().equals(name.get()))
+              .findFirst()
+              .orElseGet(() -> baselines(target).query(name.get())));
+    } else if (target.queries().isEmpty()) {
+      throw new UsageException("Give the query with --sql, or a config that has 'queries:'.");
+    }
+    return target.queries();
+  }
+
+  private static int list(Arguments arguments, Console console) {
+    List<Target> targets = new Targets(arguments, console).read();
+    List<DbwException> unreadable = new ArrayList<>();
+    for (Target target : targets) {
+      List<Baselines.Entry> entries = baselines(target).list(unreadable::add);
+      if (entries.isEmpty() && unreadable.isEmpty()) {
+        console.tell("No baseline is kept for this database and login.");
+      }
+      for (Baselines.Entry entry : entries) {
+        String line =
+            String.join(
+                " | ",
+                entry.query().name(),
+                Ending.count(entry.rows(), "row"),
+                entry.at().truncatedTo(ChronoUnit.SECONDS).toString(),
+                entry.query().sql().replaceAll("\\s+", " "));
+        console.print(TerminalText.escape(line) + "\n");
+      }
+    }
+    unreadable.forEach(error -> console.tell(String.valueOf(error.getMessage())));
+    return unreadable.isEmpty() ? Dbw.DONE : Dbw.FAILED;
+  }
+
+  /** Takes both {@code --name NAME --drop} and {@code --drop NAME}. */
+  private static int drop(Arguments arguments, Console console) {
+    List<String> operands = new ArrayList<>(arguments.operands());
+    String name =
+        arguments
+            .value(NAME)
+            .or(() -> operands.stream().filter(word -> !Targets.isTarget(word)).findFirst())
+            .orElseThrow(() -> new UsageException("Say which baseline: --drop NAME."));
+    if (!arguments.has(NAME)) {
+      operands.remove(name);
+    }
+    for (Target target : new Targets(arguments, operands, console).read()) {
+      baselines(target).drop(name);
+      console.tell("Removed the baseline '%s'.".formatted(name));
+    }
+    return Dbw.DONE;
+  }
+
+  private static Baselines baselines(Target target) {
+    return new Baselines(Baselines.home(System.getenv()), target.database());
+  }
+}

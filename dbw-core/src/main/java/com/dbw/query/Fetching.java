@@ -1,0 +1,195 @@
+package com.dbw.query;
+
+import com.dbw.DbwException;
+import com.dbw.Names;
+import com.dbw.Row;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.config.ColumnList;
+import com.dbw.config.Query;
+import com.dbw.connect.Connector;
+import com.dbw.connect.ManagedLink;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.QuerySupport;
+import com.dbw.spi.QuerySupport.Field;
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a query, in a read-only transaction that is rolled back. */
+final class Fetching {
+  private static final int ROWS_PER_FETCH = 5000;
+  private static final int SALT_BYTES = 32;
+  private static final String DEFAULT_KEY = "_id";
+
+  private final Query query;
+  private final ManagedLink link;
+  private final ColumnList mask;
+  private final QuerySupport.Reader reader;
+
+  Fetching(Query query, ManagedLink link, ColumnList mask) {
+    this.query = query;
+    this.link = link;
+    this.mask = mask;
+    this.reader =
+        ServiceLoader.load(QuerySupport.class, link.connector().loader()).stream()
+            .map(ServiceLoader.Provider::get)
+            .filter(support -> support.type().equals(link.connector().dialect().type()))
+            .findFirst()
+            .map(support -> support.reader(link))
+            .orElseGet(JdbcReader::new);
+  }
+
+  /**
+   * Returns the result: the last one itself if nothing differs, else in its layout if that fits.
+   */
+  Snapshot fetch(@Nullable Snapshot last) {
+    Snapshot result = link.call(connection -> transact(connection, last));
+    Optional<Row> duplicate = result.duplicate().filter(row -> !row.key().isEmpty());
+    if (duplicate.isPresent()) {
+      throw new DuplicateKeyException(duplicate.get());
+    }
+    return result;
+  }
+
+  private Snapshot transact(Connection connection, @Nullable Snapshot last) throws SQLException {
+    try {
+      reader.begin(connection);
+      try (Statement statement = connection.createStatement()) {
+        statement.setEscapeProcessing(false);
+        statement.setFetchSize(ROWS_PER_FETCH);
+        return read(statement.executeQuery(query.sql()), last);
+      }
+    } catch (SQLException e) {
+      throw explain(e);
+    } finally {
+      if (!connection.isClosed() && !connection.getAutoCommit()) {
+        connection.rollback();
+        connection.setAutoCommit(true);
+      }
+    }
+  }
+
+  /** A dialect's advice is about dbw's own SQL, so only its word on the connection is kept. */
+  private DbwException explain(SQLException error) {
+    Connector connector = link.connector();
+    DatabaseException explained = connector.dialect().explain(error, connector.endpoint().place());
+    if (explained.reason() == Reason.UNAVAILABLE) {
+      return explained;
+    }
+    String words =
+        String.valueOf((explained.getCause() == null ? explained : error).getMessage())
+            .replaceFirst("(?s)\\.?(\\R.*)?$", "");
+    String message =
+        "Query '%s' failed: %s. It must be a SELECT that this user may run, and that writes nothing."
+            .formatted(query.name(), words);
+    boolean mistyped = Objects.requireNonNullElse(error.getSQLState(), "").matches("42(?!501).*");
+    return mistyped
+        ? new UsageException(message, explained.getCause())
+        : new DbwException(message, explained.getCause());
+  }
+
+  private Snapshot read(ResultSet result, @Nullable Snapshot last) throws SQLException {
+    Instant at = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    List<Field> fields = new ArrayList<>();
+    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+      fields.add(reader.field(result, i));
+    }
+    Layout layout = layout(fields, last == null ? null : last.layout());
+    boolean fits = last != null && layout.equals(last.layout());
+    List<byte[]> known = last != null && fits ? last.rows() : List.of();
+    List<QuerySupport.Cell> cells = fields.stream().map(Field::cell).toList();
+    Layout.Packer packer = layout.new Packer();
+    List<byte[]> rows = new ArrayList<>(known.size());
+    boolean same = fits;
+    while (result.next()) {
+      byte[] likely = rows.size() < known.size() ? known.get(rows.size()) : null;
+      byte[] row = packer.pack(cells, likely);
+      same = same && Arrays.equals(row, likely);
+      rows.add(row);
+    }
+    return last != null && same && rows.size() == known.size()
+        ? last
+        : new Snapshot(layout, rows, at);
+  }
+
+  private Layout layout(List<Field> fields, @Nullable Layout last) {
+    // A hash cannot be compared with a clear value, so a column that was masked stays so.
+    Set<String> masked = new HashSet<>(last == null ? Set.of() : last.masked());
+    Set<String> names = new LinkedHashSet<>();
+    for (Field field : fields) {
+      String name = field.column().name();
+      if (!names.add(name)) {
+        throw new UsageException(
+            "Query '%s' has two columns called '%s'. Rename one with AS."
+                .formatted(query.name(), name));
+      } else if (mask.entries().stream().anyMatch(entry -> masks(entry, field))) {
+        masked.add(name);
+      }
+    }
+    Table table =
+        new Table(
+            query.name(),
+            new TableName(null, query.name()),
+            fields.stream().map(Field::column).toList(),
+            key(List.copyOf(names)));
+    if (last == null) {
+      byte[] salt = new byte[SALT_BYTES];
+      new SecureRandom().nextBytes(salt);
+      return new Layout(table, masked, salt);
+    }
+    boolean fits = table.equals(last.table()) && masked.equals(last.masked());
+    return fits ? last : new Layout(table, masked, last.salt());
+  }
+
+  /**
+   * A view or a subquery hides which table a column is from, so {@code users.password} masks every
+   * {@code password}. Only {@code users.*} goes by the table.
+   */
+  private boolean masks(String entry, Field field) {
+    List<String> parts = List.of(entry.split("\\.", -1));
+    int kept = entry.endsWith(".*") ? 2 : 1;
+    BiPredicate<TableName, String> matcher =
+        ColumnList.matcher(entry)
+            .or(
+                ColumnList.matcher(
+                    String.join(".", parts.subList(parts.size() - kept, parts.size()))));
+    return matcher.test(new TableName(null, query.name()), field.column().name())
+        || (!field.origin().isEmpty()
+            && matcher.test(new TableName(null, field.table()), field.origin()));
+  }
+
+  private List<Integer> key(List<String> names) {
+    if (query.key().isEmpty()) {
+      return Names.matching(DEFAULT_KEY, names).stream().limit(1).map(names::indexOf).toList();
+    }
+    List<Integer> key = new ArrayList<>();
+    for (String typed : query.key()) {
+      List<String> found = Names.matching(typed, names);
+      if (found.size() != 1) {
+        throw new UsageException(
+            "Query '%s' has no column '%s' for its key.%s"
+                .formatted(query.name(), typed, Names.suggestion(typed, names)));
+      }
+      key.add(names.indexOf(found.get(0)));
+    }
+    return key.stream().distinct().toList();
+  }
+}

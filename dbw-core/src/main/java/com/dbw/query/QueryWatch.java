@@ -1,0 +1,176 @@
+package com.dbw.query;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.config.ColumnList;
+import com.dbw.config.Query;
+import com.dbw.config.Target;
+import com.dbw.connect.ManagedLink;
+import com.dbw.feed.Follower;
+import com.dbw.feed.View;
+import com.dbw.spi.AuditSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The watch of one query. By default its baseline is the first result, and ends with the run. */
+public final class QueryWatch implements Follower {
+  private final Query query;
+  private final Target target;
+  private final Database database;
+  private final View view;
+  private final Consumer<Notice> messages;
+  private final Fetching fetching;
+  private final QuerySource source;
+  private Baselines.@Nullable Claim claim;
+  private @Nullable Snapshot baseline;
+  private @Nullable Snapshot first;
+
+  /**
+   * Does not connect yet.
+   *
+   * @param alone whether nothing else is watched, so that a result that cannot be compared ends the
+   *     feed. Beside other sources it is told of, and tried again
+   */
+  public QueryWatch(
+      Query query,
+      Target target,
+      ManagedLink link,
+      View view,
+      boolean alone,
+      Consumer<Notice> messages) {
+    this.query = query;
+    this.target = target;
+    this.database = link.database();
+    this.view = view.and(target.ignore(), target.mask());
+    this.messages = messages;
+    this.fetching = new Fetching(query, link, this.view.mask());
+    this.source = new QuerySource(database, name(), fetching, alone, this::save);
+  }
+
+  /** Returns the target that it belongs to. */
+  public Target target() {
+    return target;
+  }
+
+  /**
+   * Before {@link #inspect}: starts from the baseline of the query's name, or takes one, and
+   * advances it whenever changes have been shown.
+   */
+  public void keepIn(Baselines baselines) {
+    claim = baselines.new Claim(query.name());
+    baseline = baselines.load(query).orElse(null);
+  }
+
+  /** Before {@link #inspect}: starts from the baseline of the query's name, and leaves it so. */
+  public void peekIn(Baselines baselines) {
+    baseline = baselines.load(query).orElseThrow(() -> baselines.missing(query.name()));
+  }
+
+  /** Makes the source end after the result that {@link #inspect} has read. */
+  public void once() {
+    source.once();
+  }
+
+  @Override
+  public Database database() {
+    return database;
+  }
+
+  @Override
+  public View view() {
+    return view;
+  }
+
+  @Override
+  public Optional<String> remedy() {
+    return target.watchesTables()
+        ? Optional.empty()
+        : Optional.of(
+            "only queries are watched in %s. Add 'tables:' to its config."
+                .formatted(database.name()));
+  }
+
+  @Override
+  public boolean seesEveryChange() {
+    return false;
+  }
+
+  @Override
+  public List<TableName> inspect() {
+    first = fetching.fetch(baseline);
+    return List.of(name());
+  }
+
+  @Override
+  public boolean covers(Table table) {
+    return table.name().equals(name());
+  }
+
+  @Override
+  public void start(boolean waitForAll) {
+    Snapshot result = Objects.requireNonNull(first, "inspect comes first");
+    if (baseline == null && claim != null) {
+      save(result);
+      tell("Took the baseline '%s'. Rows: %d.".formatted(query.name(), result.rows().size()));
+    }
+    if (!target.watchesTables() && target.queries().size() == 1) {
+      pointOutMisspelt(result.layout());
+    }
+    source.begin(baseline == null ? result : baseline, result);
+    baseline = null;
+    first = null;
+  }
+
+  private void pointOutMisspelt(Layout layout) {
+    for (String entry : view.mask().and(view.ignore()).entries()) {
+      BiPredicate<TableName, String> named = ColumnList.matcher(entry);
+      if (!entry.contains(".")
+          && layout.table().columnNames().stream()
+              .noneMatch(column -> named.test(name(), column))) {
+        tell("Query '%s' has no column '%s'. Check its spelling.".formatted(query.name(), entry));
+      }
+    }
+  }
+
+  private void save(Snapshot shown) {
+    if (claim != null) {
+      claim.save(query, shown);
+    }
+  }
+
+  @Override
+  public AuditSource source() {
+    return source;
+  }
+
+  @Override
+  public void endHere() {
+    source.endHere();
+  }
+
+  @Override
+  public String subject() {
+    return "query '" + query.name() + "'";
+  }
+
+  @Override
+  public void close() {
+    if (claim != null) {
+      claim.close();
+    }
+  }
+
+  private TableName name() {
+    return new TableName(null, query.name());
+  }
+
+  private void tell(String message) {
+    messages.accept(Notice.now(database, Notice.Kind.STATUS, null, message));
+  }
+}

@@ -1,0 +1,62 @@
+package com.dbw.postgres;
+
+import com.dbw.Column;
+import com.dbw.postgres.sql.ExactValues;
+import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.sql.TypeNames;
+import com.dbw.spi.Link;
+import com.dbw.spi.QuerySupport;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.postgresql.PGResultSetMetaData;
+import org.postgresql.jdbc.PgResultSet;
+
+/** Watched queries on PostgreSQL. The server writes the values, as it does for the triggers. */
+public final class PostgresQueries implements QuerySupport {
+  /** The search path stays, since the query's names depend on it. */
+  private static final String BEGIN =
+      "set transaction isolation level read committed, read only; "
+          + ExactValues.each("set local ", "; ", false);
+
+  @Override
+  public String type() {
+    return "postgresql";
+  }
+
+  @Override
+  public Reader reader(Link link) {
+    return new TextReader(new Sql(link), new TypeNames());
+  }
+
+  private record TextReader(Sql sql, TypeNames types) implements Reader {
+    @Override
+    public void begin(Connection connection) throws SQLException {
+      sql.attempt(""); // steps aside for DROP DATABASE
+      connection.setAutoCommit(false);
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(BEGIN);
+      }
+    }
+
+    @Override
+    public Field field(ResultSet result, int position) throws SQLException {
+      ResultSetMetaData about = result.getMetaData();
+      PGResultSetMetaData origin = about.unwrap(PGResultSetMetaData.class);
+      Column column =
+          types.column(
+              result.getStatement().getConnection(),
+              about.getColumnLabel(position),
+              result.unwrap(PgResultSet.class).getColumnOID(position));
+      // For any other type, getBytes hands out the server's text without a copy.
+      boolean decodes = column.type().equals("bytea") || origin.getFormat(position) != 0;
+      return new Field(
+          column,
+          origin.getBaseTableName(position),
+          origin.getBaseColumnName(position),
+          decodes ? () -> Cell.of(result.getString(position)) : () -> result.getBytes(position));
+    }
+  }
+}
