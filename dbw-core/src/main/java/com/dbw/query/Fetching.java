@@ -94,13 +94,20 @@ final class Fetching {
     if (explained.reason() == Reason.UNAVAILABLE) {
       return explained;
     }
+    String state = Objects.requireNonNullElse(error.getSQLState(), "");
+    if (state.startsWith("22") && !mask.isEmpty()) {
+      return new DbwException(
+          ("Query '%s' failed on a value (SQLSTATE %s). The database's words could show a masked"
+                  + " one: run the query there to read them.")
+              .formatted(query.name(), state));
+    }
     String words =
         String.valueOf((explained.getCause() == null ? explained : error).getMessage())
             .replaceFirst("(?s)\\.?(\\R.*)?$", "");
     String message =
         "Query '%s' failed: %s. It must be a SELECT that this user may run, and that writes nothing."
             .formatted(query.name(), words);
-    boolean mistyped = Objects.requireNonNullElse(error.getSQLState(), "").matches("42(?!501).*");
+    boolean mistyped = state.matches("42(?!501).*");
     return mistyped
         ? new UsageException(message, explained.getCause())
         : new DbwException(message, explained.getCause());

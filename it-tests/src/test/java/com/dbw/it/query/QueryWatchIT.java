@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -204,6 +205,32 @@ class QueryWatchIT extends DatabaseTest {
     assertThatThrownBy(() -> once(query(reader, "select id from t")))
         .hasMessageContaining("--drop");
     assertThat(once(target)).containsExactly("insert q 1|a");
+  }
+
+  @Test
+  void opensABaselineOfFormatOne() throws IOException {
+    String ofRowsOneAndTwoWithMaskedV =
+        """
+        ZGJ3IGJhc2VsaW5lAAAAAQAAAAMAAAABcQAAAA9zZWxlY3QgKiBmcm9tIHQAAAAbMjAyNy0wMS0wMlQwODo0Nzoy
+        Ni45NTAwMzFaAAAAAQAAAAJpZAAAAAIAAAADAAAAAmlkAAAAB2ludGVnZXIAAAAGTlVNQkVSAAAAAwAAAAF2AAAA
+        BHRleHQAAAAEVEVYVAAAAAEAAAABMAAAAAEAAAABdgAAACC6VfFR5U+stK/jLbl6nUbA4GeYOqyhCgH6fXN24eTg
+        zwAAAAIAAAAZAAAAATEAAAAQiZx1+o2mIOChxEoRkZnwHgAAABkAAAABMgAAABB2VSFqrfPVaRpZk6k4GmRBHjVb
+        Gw==
+        """;
+    Target target = query(reader, "select * from t", "id");
+    once(target);
+    Files.write(baseline(), Base64.getMimeDecoder().decode(ofRowsOneAndTwoWithMaskedV));
+    db.execute("insert into t values (1, 'b'), (2, null)");
+    assertThat(once(target)).containsExactly("update q 1|MASKED -> 1|MASKED_CHANGED");
+  }
+
+  @Test
+  void anErrorShowsNoMaskedValue() {
+    db.execute("insert into t values (1, 'hush')");
+    assertThatThrownBy(() -> once(query(reader, "select v::int from t"), "v"))
+        .hasMessageContaining("22P02")
+        .hasMessageNotContaining("hush")
+        .hasNoCause();
   }
 
   @Test
