@@ -99,13 +99,8 @@ final class Targets {
         View.ALL);
   }
 
-  /**
-   * A target of only queries stays as it is, and is refused: it must not come to mean all tables.
-   */
   private List<Target> tablesOnly() {
-    return read().stream()
-        .map(target -> target.watchesTables() ? target.withQueries(List.of()) : target)
-        .toList();
+    return read().stream().map(Target::tablesOnly).toList();
   }
 
   Session connect(List<Target> targets, View view) {

@@ -61,6 +61,11 @@ public record Target(
     return new Target(file, database, capture, tables, ignore, mask, retention, other);
   }
 
+  /** Drops the queries beside tables. Queries alone stay, or they would come to mean all tables. */
+  public Target tablesOnly() {
+    return watchesTables() ? withQueries(List.of()) : this;
+  }
+
   /** Queries without a list of tables mean the queries alone, which need no right but to read. */
   public boolean watchesTables() {
     return queries.isEmpty() || !tables.entries().isEmpty();

@@ -126,7 +126,7 @@ final class PgOutput {
   }
 
   private static Row row(ByteBuffer message, Relation relation, @Nullable Row old) {
-    Value[] values = unknownRow(relation);
+    Value[] values = blankRow(relation);
     int count = message.getShort();
     for (int i = 0; i < count; i++) {
       int at = relation.positions().get(i);
@@ -143,18 +143,18 @@ final class PgOutput {
 
   /** Once someone has changed the replica identity, the NULLs beside it are not the row's. */
   private static Row identityOf(Row row, Relation relation) {
-    Value[] values = unknownRow(relation);
+    Value[] values = blankRow(relation);
     for (int i = 0; i < relation.fields().size(); i++) {
-      if (relation.fields().get(i).identifies()) {
-        values[relation.positions().get(i)] = row.get(relation.positions().get(i));
-      }
+      int at = relation.positions().get(i);
+      values[at] = relation.fields().get(i).identifies() ? row.get(at) : Value.Absent.UNKNOWN;
     }
     return new Row(relation.table(), List.of(values));
   }
 
-  private static Value[] unknownRow(Relation relation) {
+  /** The columns that no field fills are the generated ones. */
+  private static Value[] blankRow(Relation relation) {
     Value[] values = new Value[relation.table().columns().size()];
-    Arrays.fill(values, Value.Absent.UNKNOWN);
+    Arrays.fill(values, Value.Absent.UNNEEDED);
     return values;
   }
 

@@ -132,7 +132,7 @@ class LogicalCaptureIT {
           .containsExactly(
               db.server().major() >= 18
                   ? "update g 1|2|NULL -> 2|4|NULL"
-                  : "update g 1|UNKNOWN|NULL -> 2|UNKNOWN|NULL");
+                  : "update g 1|UNNEEDED|NULL -> 2|UNNEEDED|NULL");
     }
   }
 

@@ -116,7 +116,9 @@ class LogicalCliIT {
 
   @Test
   void runShowsWhatTheCommandCommittedAndItsUndoScriptRestoresIt() {
-    db.execute("insert into item values (0, 'old', null)");
+    db.execute(
+        "alter table item add twice int generated always as (id * 2) stored",
+        "insert into item values (0, 'old', null)");
     var before = db.dump();
     Result result =
         run(
