@@ -2,12 +2,12 @@ package com.dbw.postgres.logical;
 
 import com.dbw.TableName;
 import com.dbw.postgres.sql.Quote;
-import com.dbw.postgres.sql.Resources;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.postgres.trigger.TableLocks;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
 import com.dbw.spi.LogicalCapture.Subscriber;
+import com.dbw.spi.Resources;
 import java.sql.ResultSet;
 import java.util.List;
 import java.util.Objects;
