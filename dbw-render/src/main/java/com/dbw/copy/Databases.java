@@ -46,8 +46,9 @@ public final class Databases extends EventSource implements AutoCloseable {
     Databases databases = new Databases();
     try {
       for (Target target : targets) {
-        Session session = new Session(List.of(target), each);
+        Session session = new Session(List.of(target.tablesOnly()), each);
         databases.sessions.add(session);
+        session.requireTriggers("A copy needs a history");
         session.inspect(new Selection.Nothing());
       }
     } catch (RuntimeException e) {
