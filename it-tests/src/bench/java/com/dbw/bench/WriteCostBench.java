@@ -1,0 +1,155 @@
+package com.dbw.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.config.CaptureMode;
+import com.dbw.contract.Subject;
+import com.dbw.contract.Tap;
+import com.dbw.feed.Feed;
+import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.TestServer;
+import com.dbw.watch.Selection;
+import com.dbw.watch.Session;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+
+/**
+ * What capture adds to a write, beside a textbook audit trigger. Only the server of logical capture
+ * has wal_level = logical, so the cost of that setting counts against it, as does the decoding.
+ */
+class WriteCostBench {
+  private static final int ROUNDS = 9;
+
+  private static final String TEXTBOOK =
+      """
+      create table audit (id bigserial primary key, at timestamptz default now(), tab text, op text,
+                          old json, new json, query text);
+      create function audit() returns trigger language plpgsql as $$ begin
+        insert into audit (tab, op, old, new, query)
+        values (tg_table_name, tg_op, row_to_json(old), row_to_json(new), current_query());
+        return null;
+      end $$;
+      create trigger audit after insert or update or delete on t for each row execute function audit()
+      """;
+
+  private final AtomicLong arrived = new AtomicLong();
+
+  private interface Load {
+    void run(Connection connection, int rows) throws SQLException;
+  }
+
+  @Test
+  void addedWriteCost() throws Exception {
+    try (TestServer replica =
+            TestServer.start(Map.of("wal_level", "replica", "autovacuum", "off"));
+        TestServer logical = TestServer.start(Map.of("autovacuum", "off"))) {
+      compare(
+          "one UPDATE of many rows",
+          Shape.TWELVE_COLUMNS,
+          20_000,
+          WriteCostBench::bulk,
+          replica,
+          logical);
+      compare(
+          "a prepared UPDATE and commit per row",
+          Shape.TWELVE_COLUMNS,
+          10_000,
+          WriteCostBench::single,
+          replica,
+          logical);
+      compare(
+          "one UPDATE of rows with 20 kB of jsonb",
+          Shape.JSON_OF_20_KB,
+          300,
+          WriteCostBench::bulk,
+          replica,
+          logical);
+    }
+  }
+
+  private static void bulk(Connection connection, int rows) throws SQLException {
+    Subject.execute(connection, "update t set mark = 'x' where id <= " + rows);
+  }
+
+  private static void single(Connection connection, int rows) throws SQLException {
+    try (PreparedStatement update =
+        connection.prepareStatement("update t set mark = 'x' where id = ?")) {
+      for (int id = 1; id <= rows; id++) {
+        update.setInt(1, id);
+        update.execute();
+      }
+    }
+  }
+
+  private void compare(
+      String what, Shape shape, int rows, Load load, TestServer replica, TestServer logical)
+      throws Exception {
+    Selection now = new Selection.Nothing();
+    try (TestDatabase plain = shape.create(replica, rows);
+        TestDatabase audited = shape.create(replica, rows);
+        TestDatabase triggered = shape.create(replica, rows);
+        TestDatabase streamed = shape.create(logical, rows)) {
+      audited.execute(TEXTBOOK);
+      new Tap().start(triggered.target(), now).close();
+      logical.execute("alter role " + streamed.owner() + " replication");
+      List<Double> micros;
+      try (Session session =
+          new Tap().start(streamed.target().withCapture(CaptureMode.LOGICAL), now)) {
+        Feed feed = new Feed(session.live(now), Duration.ofMillis(500));
+        Thread reader = new Thread(() -> feed.run(operation -> arrived.incrementAndGet()));
+        reader.start();
+        try {
+          micros =
+              Figures.medians(
+                  ROUNDS,
+                  List.of(
+                      () -> perRow(plain, rows, load),
+                      () -> perRow(audited, rows, load),
+                      () -> perRow(triggered, rows, load),
+                      () -> perRowStreamed(streamed, rows, load)));
+        } finally {
+          feed.stop();
+          reader.join();
+        }
+      }
+      assertThat(audited.query("select count(*) from audit")).containsExactly("" + ROUNDS * rows);
+      assertThat(triggered.query("select count(*) from dbw.dbw_audit where op = 'U'"))
+          .containsExactly("" + ROUNDS * rows);
+      double textbook = micros.get(1) - micros.get(0);
+      Figures.note("Unwatched, per row: " + what, "µs", micros.get(0));
+      Figures.versus(
+          "Added by triggers",
+          "µs",
+          micros.get(2) - micros.get(0),
+          "textbook trigger",
+          textbook,
+          1);
+      Figures.within(
+          "Added by logical capture, of the textbook trigger's cost",
+          "%",
+          100 * (micros.get(3) - micros.get(0)) / textbook,
+          50);
+    }
+  }
+
+  private double perRowStreamed(TestDatabase database, int rows, Load load) throws Exception {
+    arrived.set(0);
+    double micros = perRow(database, rows, load);
+    Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> arrived.get() == rows);
+    return micros;
+  }
+
+  private static double perRow(TestDatabase database, int rows, Load load) throws Exception {
+    try (Connection connection = database.connect()) {
+      Subject.execute(connection, "vacuum t");
+      return Figures.millis(() -> load.run(connection, rows)) * 1000 / rows;
+    }
+  }
+}
