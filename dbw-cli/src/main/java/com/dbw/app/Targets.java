@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 
 /** Finds out which databases a command is about: URLs, config files, or the user's choice. */
 final class Targets {
+  private static final String URL = "(?s)[A-Za-z][\\w+]+:.*";
   private static final String YAML = "(?is).*\\.ya?ml";
 
   private final Arguments arguments;
@@ -71,19 +72,54 @@ final class Targets {
     return targets;
   }
 
+  /** Connects for a command that reads or writes the history. */
   Session connect(View view) {
+    Session session = connect(tablesOnly(), view);
+    try {
+      session.requireTriggers("'dbw %s' needs a history".formatted(arguments.command().name()));
+    } catch (UsageException e) {
+      session.close();
+      throw e;
+    }
+    return session;
+  }
+
+  /** Connects for a command that takes every kind of source. */
+  Session watch(View view) {
+    // Neither a script nor a look at the history has a place for a query's changes.
+    return connect(view.wholeRows() || arguments.has(Flag.ONE_OFF) ? tablesOnly() : read(), view);
+  }
+
+  /** Connects for a command that is about the databases, however they are watched. */
+  Session administer() {
+    return connect(
+        read().stream()
+            .map(target -> target.withCapture(CaptureMode.TRIGGER).withQueries(List.of()))
+            .toList(),
+        View.ALL);
+  }
+
+  private List<Target> tablesOnly() {
+    return read().stream().map(Target::tablesOnly).toList();
+  }
+
+  Session connect(List<Target> targets, View view) {
     TableList only = TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString());
     Session session =
         new Session(
-            read(), new Session.Options(only, view, cache, console::tell, console::askPassword));
+            targets, new Session.Options(only, view, cache, console::tell, console::askPassword));
     if (!files.isEmpty()) {
       cache.chose(files);
     }
     return session;
   }
 
+  static boolean isTarget(String word) {
+    return word.matches(URL) || word.matches(YAML);
+  }
+
   private void addOperand(String word) {
-    if (word.matches("(?s)[A-Za-z][\\w+]+:.*")) {
+    if (word.matches(URL)) {
       urls.add(word);
     } else if (word.matches(YAML)) {
       addFile(word);
