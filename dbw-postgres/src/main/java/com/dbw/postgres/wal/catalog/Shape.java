@@ -82,7 +82,7 @@ public final class Shape {
     return fits;
   }
 
-  /** Splits a tuple, or throws {@link Unreadable} if it is not of this shape. */
+  /** Splits a tuple, or throws as {@link Tuple} does if it is not of this shape. */
   public Tuple split(byte[] bytes, int at, int length) {
     return new Tuple(fields, bytes, at, length);
   }
