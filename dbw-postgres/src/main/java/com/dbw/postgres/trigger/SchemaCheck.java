@@ -1,11 +1,11 @@
 package com.dbw.postgres.trigger;
 
 import com.dbw.DbwException;
-import com.dbw.postgres.sql.Resources;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation.State;
+import com.dbw.spi.Resources;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.stream.Stream;

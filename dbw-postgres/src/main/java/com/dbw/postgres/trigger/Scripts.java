@@ -1,7 +1,7 @@
 package com.dbw.postgres.trigger;
 
 import com.dbw.postgres.sql.ExactValues;
-import com.dbw.postgres.sql.Resources;
+import com.dbw.spi.Resources;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

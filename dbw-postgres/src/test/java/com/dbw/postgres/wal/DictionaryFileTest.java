@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.TableName;
-import com.dbw.postgres.sql.Resources;
 import com.dbw.postgres.undo.Schema;
 import com.dbw.postgres.wal.catalog.History;
+import com.dbw.spi.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

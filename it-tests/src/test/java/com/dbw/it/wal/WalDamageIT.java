@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
-import com.dbw.postgres.sql.Resources;
+import com.dbw.spi.Resources;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

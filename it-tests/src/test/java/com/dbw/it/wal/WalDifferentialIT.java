@@ -6,7 +6,7 @@ import com.dbw.Operation;
 import com.dbw.Watcher;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
-import com.dbw.postgres.sql.Resources;
+import com.dbw.spi.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package com.dbw.postgres.wal.catalog;
 
 import com.dbw.postgres.sql.ExactValues;
-import com.dbw.postgres.sql.Resources;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.postgres.wal.log.ServerFiles;
 import com.dbw.postgres.wal.log.WalRecord;
 import com.dbw.spi.Link;
+import com.dbw.spi.Resources;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
