@@ -1,5 +1,7 @@
 package com.dbw.connect;
 
+import java.util.function.Function;
+import java.util.Optional;
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.spi.DatabaseException;
@@ -23,8 +25,8 @@ public final class ManagedLink implements Link, AutoCloseable {
   private static final int FIRST_TIMEOUT_MS = 10_000;
   private static final int LAST_TIMEOUT_MS = 3_600_000;
 
-  private final Connector connector;
   private final ReentrantLock lock = new ReentrantLock();
+  private volatile Connector connector;
   private volatile @Nullable Connection connection;
   private volatile boolean closed;
   private boolean hadAutoCommit;
@@ -42,6 +44,25 @@ public final class ManagedLink implements Link, AutoCloseable {
   @Override
   public Database database() {
     return connector.database();
+  }
+
+  /**
+   * Connects now. If the server wants a password and none was given, it asks for one, which {@link
+   * #connector} has from then on.
+   *
+   * @param passwords asks the user for the password of a place
+   */
+  public void logIn(Function<String, Optional<String>> passwords) {
+    try {
+      run(opened -> {});
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.PASSWORD || connector.endpoint().hasPassword()) {
+        throw e;
+      }
+      connector =
+          connector.withPassword(passwords.apply(connector.endpoint().place()).orElseThrow(() -> e));
+      run(opened -> {});
+    }
   }
 
   @Override

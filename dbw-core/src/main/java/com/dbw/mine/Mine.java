@@ -171,16 +171,7 @@ public final class Mine implements AutoCloseable {
 
   private ManagedLink connect(Connector connector) {
     ManagedLink link = new ManagedLink(connector);
-    try {
-      link.run(connection -> {});
-    } catch (DatabaseException e) {
-      if (e.reason() != DatabaseException.Reason.PASSWORD || connector.endpoint().hasPassword()) {
-        throw e;
-      }
-      return connect(
-          connector.withPassword(
-              passwords.apply(connector.endpoint().place()).orElseThrow(() -> e)));
-    }
+    link.logIn(passwords);
     links.add(link);
     return link;
   }

@@ -103,14 +103,9 @@ public final class Session implements AutoCloseable {
     links.add(link);
     boolean isDown = false;
     try {
-      link.run(connection -> {});
+      link.logIn(options.passwords());
     } catch (DatabaseException e) {
-      if (e.reason() == Reason.PASSWORD && !connector.endpoint().hasPassword()) {
-        String password =
-            options.passwords().apply(connector.endpoint().place()).orElseThrow(() -> e);
-        connect(target, connector.withPassword(password), view);
-        return;
-      } else if (e.reason() != Reason.UNAVAILABLE) {
+      if (e.reason() != Reason.UNAVAILABLE) {
         throw e;
       }
       isDown = outages.add(new Outage(link.database(), e));
