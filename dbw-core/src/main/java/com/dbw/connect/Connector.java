@@ -1,5 +1,8 @@
 package com.dbw.connect;
 
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import java.util.Optional;
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.UsageException;
@@ -104,6 +107,28 @@ public record Connector(
   /** Returns this connector with a password. */
   public Connector withPassword(String password) {
     return new Connector(dialect, endpoint.withPassword(password), database, loader, dataSource);
+  }
+
+  /** Returns this connector with further properties for the driver. */
+  public Connector withProperties(Map<String, String> more) {
+    Map<String, String> all = new HashMap<>(endpoint.properties());
+    all.putAll(more);
+    Endpoint at = endpoint;
+    Endpoint other =
+        new Endpoint(at.driverClass(), at.url(), all, at.place(), at.name(), at.defaultSchema());
+    return new Connector(dialect, other, database, loader, dataSource);
+  }
+
+  /**
+   * Returns the dialect's provider of a service, if it has one.
+   *
+   * @param type gives the {@link Dialect#type} that a provider serves
+   */
+  public <T> Optional<T> service(Class<T> service, Function<T, String> type) {
+    return ServiceLoader.load(service, loader).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(provider -> type.apply(provider).equals(dialect.type()))
+        .findFirst();
   }
 
   private Connector withLabel(String label) {

@@ -49,10 +49,7 @@ final class Fetching {
     this.link = link;
     this.mask = mask;
     this.reader =
-        ServiceLoader.load(QuerySupport.class, link.connector().loader()).stream()
-            .map(ServiceLoader.Provider::get)
-            .filter(support -> support.type().equals(link.connector().dialect().type()))
-            .findFirst()
+        link.connector().service(QuerySupport.class, QuerySupport::type)
             .map(support -> support.reader(link))
             .orElseGet(JdbcReader::new);
   }

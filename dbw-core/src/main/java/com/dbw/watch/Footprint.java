@@ -8,14 +8,12 @@ import java.util.function.Consumer;
 
 /** All that dbw has in one database, by any kind of capture and for every watch. */
 public final class Footprint {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
-
   private final WatchedDatabase database;
   private final Optional<LogicalCapture> logical;
 
   public Footprint(WatchedDatabase database) {
     this.database = database;
-    this.logical = LogicalWatch.capture(database.link().connector());
+    this.logical = database.link().connector().service(LogicalCapture.class, LogicalCapture::type);
   }
 
   /** Reports it. Changes nothing. */
@@ -32,7 +30,7 @@ public final class Footprint {
    */
   public void purge(Consumer<String> blockers) {
     logical.ifPresent(
-        capture -> Patience.retry(PATIENCE, blockers, () -> capture.purge(database.link())));
+        capture -> Patience.retry(Patience.FOR_PURGE, blockers, () -> capture.purge(database.link())));
     database.purge();
   }
 }

@@ -35,8 +35,6 @@ import java.util.function.Predicate;
 
 /** One database under logical capture. It takes up new tables whether or not anything reads. */
 final class LogicalWatch implements Follower {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-  private static final Duration BRIEFLY = Duration.ofMillis(400);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
   private final Target target;
@@ -61,38 +59,18 @@ final class LogicalWatch implements Follower {
     this.link = link;
     this.messages = messages;
     Connector connector = link.connector();
-    Wish wish = wish(target, connector.endpoint(), this.view);
-    this.stream =
-        capture(connector)
+    Wish wish = Wish.ofRun(target, connector.endpoint(), this.view.mask().and(this.view.ignore()));
+    LogicalCapture capture =
+        connector.service(LogicalCapture.class, LogicalCapture::type)
             .orElseThrow(
                 () ->
                     new UsageException(
                         "The %s dialect has no logical capture. Use trigger."
-                            .formatted(connector.dialect().type())))
-            .stream(link, new OwnConnections(connector), wish.watch());
+                            .formatted(connector.dialect().type())));
+    this.stream = capture.stream(link, new OwnConnections(connector), wish.watch());
     this.provisioning = new Provisioning(stream.installation(), database(), wish);
     this.upkeep = new Upkeep(database(), provisioning);
     keeper.setDaemon(true);
-  }
-
-  /** Returns the logical capture of a connector's dialect, if it has one. */
-  static Optional<LogicalCapture> capture(Connector connector) {
-    return ServiceLoader.load(LogicalCapture.class, connector.loader()).stream()
-        .map(ServiceLoader.Provider::get)
-        .filter(capture -> capture.type().equals(connector.dialect().type()))
-        .findFirst();
-  }
-
-  /** Each run is a watch of its own, also when two have the same config. */
-  private static Wish wish(Target target, Endpoint endpoint, View view) {
-    Wish wish = Wish.of(target, endpoint, view.mask().and(view.ignore()), false);
-    Watch run =
-        new Watch(
-            UUID.randomUUID().toString(),
-            wish.watch().label(),
-            wish.watch().who(),
-            ProcessHandle.current().pid());
-    return new Wish(run, wish.tables(), wish.schema(), wish.columns(), false);
   }
 
   @Override
@@ -150,14 +128,14 @@ final class LogicalWatch implements Follower {
     stream.enter();
     entered = true;
     try {
-      retry(waitForAll ? PATIENCE : BRIEFLY, listener, this::provision);
+      retry(waitForAll ? Patience.USUAL : Patience.BRIEF, listener, this::provision);
     } catch (DatabaseException e) {
       if (waitForAll || !provisioning.blocked().contains(e)) {
         throw e;
       }
     }
     sweep(listener);
-    retry(PATIENCE, listener, stream::begin);
+    retry(Patience.USUAL, listener, stream::begin);
     provisioning.markRunning();
     upkeep.takeNotices().forEach(listener);
     streaming = true;
@@ -168,9 +146,7 @@ final class LogicalWatch implements Follower {
 
   private void provision() {
     provisioning.apply(null, false);
-    if (!provisioning.blocked().isEmpty()) {
-      throw provisioning.blocked().get(0);
-    }
+    provisioning.requireUnblocked();
   }
 
   private void sweep(Consumer<Notice> listener) {
@@ -298,7 +274,7 @@ final class LogicalWatch implements Follower {
     Watch watch = provisioning.wish().watch();
     try {
       Patience.retry(
-          PATIENCE,
+          Patience.USUAL,
           blocker -> messages.accept(status(blocker)),
           () -> stream.installation().unregister(watch));
       sweep(messages);
@@ -315,13 +291,7 @@ final class LogicalWatch implements Follower {
   private record OwnConnections(Connector connector) implements LogicalCapture.Connections {
     @Override
     public Connection open(Map<String, String> properties) throws SQLException {
-      Endpoint at = connector.endpoint();
-      Map<String, String> all = new HashMap<>(at.properties());
-      all.putAll(properties);
-      Endpoint own =
-          new Endpoint(at.driverClass(), at.url(), all, at.place(), at.name(), at.defaultSchema());
-      return new Connector(connector.dialect(), own, connector.database(), connector.loader(), null)
-          .open();
+      return connector.withProperties(properties).open();
     }
 
     @Override

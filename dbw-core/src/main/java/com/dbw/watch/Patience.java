@@ -10,6 +10,12 @@ import java.util.function.Consumer;
 
 /** Tries again while another session's lock is in the way. */
 final class Patience {
+  static final Duration USUAL = Duration.ofSeconds(30);
+  static final Duration FOR_PURGE = Duration.ofSeconds(60);
+
+  /** For a table that can be left for later. */
+  static final Duration BRIEF = Duration.ofMillis(400);
+
   private static final Duration PAUSE = Duration.ofMillis(100);
 
   /** Ordinary traffic is out of the way sooner, and not worth a message. */

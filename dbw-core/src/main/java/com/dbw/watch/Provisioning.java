@@ -75,6 +75,13 @@ final class Provisioning {
     return List.copyOf(blocked.values());
   }
 
+  /** Throws the reason why a table that should be watched is not yet, if there is one. */
+  void requireUnblocked() {
+    if (!blocked.isEmpty()) {
+      throw blocked().get(0);
+    }
+  }
+
   /** Skips the evaluation, if the last one was of this wish and the database is as it left it. */
   boolean recall() {
     Optional<Memo> memo =

@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One database under trigger capture, as one watch sees it. */
 public final class WatchedDatabase implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private final Target target;
   private final View view;
@@ -166,7 +165,7 @@ public final class WatchedDatabase implements AutoCloseable {
           evaluation.survey().state() == State.SOUND ? gapIds(gap -> true) : Set.of();
       try {
         Patience.retry(
-            waitForAll ? PATIENCE : Duration.ofMillis(400),
+            waitForAll ? Patience.USUAL : Patience.BRIEF,
             this::tell,
             () -> provision(removing && wish().removes()));
       } catch (DatabaseException e) {
@@ -190,10 +189,8 @@ public final class WatchedDatabase implements AutoCloseable {
   private void provision(boolean removing) {
     Evaluation first = evaluation;
     evaluation = null;
-    Patience.retry(PATIENCE, this::tell, () -> provisioning.apply(first, removing));
-    if (!provisioning.blocked().isEmpty()) {
-      throw provisioning.blocked().get(0);
-    }
+    Patience.retry(Patience.USUAL, this::tell, () -> provisioning.apply(first, removing));
+    provisioning.requireUnblocked();
   }
 
   /** Starts a database that was down when the others started. */
@@ -207,13 +204,11 @@ public final class WatchedDatabase implements AutoCloseable {
     return link.call(
         connection -> {
           Patience.retry(
-              PATIENCE,
+              Patience.USUAL,
               this::tell,
               () -> {
                 upkeep.lookNow();
-                if (!provisioning.blocked().isEmpty()) {
-                  throw provisioning.blocked().get(0);
-                }
+                provisioning.requireUnblocked();
               });
           upkeep.takeNotices().forEach(messages);
           gapsOfThisStart = Set.of();
@@ -308,17 +303,17 @@ public final class WatchedDatabase implements AutoCloseable {
     int[] removed = {0};
     for (Listing table : tables) {
       Patience.retry(
-          PATIENCE, this::tell, () -> removed[0] += installation.release(watch, table) ? 1 : 0);
+          Patience.USUAL, this::tell, () -> removed[0] += installation.release(watch, table) ? 1 : 0);
     }
     if (watch.pid() != null) {
-      Patience.retry(PATIENCE, this::tell, () -> installation.unregister(watch));
+      Patience.retry(Patience.USUAL, this::tell, () -> installation.unregister(watch));
     }
     return removed[0];
   }
 
   /** Removes everything that dbw created, for every watch. */
   public void purge() {
-    Patience.retry(PATIENCE.multipliedBy(2), this::tell, installation::purge);
+    Patience.retry(Patience.FOR_PURGE, this::tell, installation::purge);
   }
 
   private void tell(String message) {

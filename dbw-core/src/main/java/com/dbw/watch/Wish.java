@@ -41,6 +41,18 @@ record Wish(
     return new Wish(watch, target.tables(), schema, columns, file != null);
   }
 
+  /** Each run is a watch of its own, also when two have the same config. */
+  static Wish ofRun(Target target, Endpoint endpoint, ColumnList columns) {
+    Wish lasting = of(target, endpoint, columns, false);
+    Watch run =
+        new Watch(
+            UUID.randomUUID().toString(),
+            lasting.watch.label(),
+            lasting.watch.who(),
+            ProcessHandle.current().pid());
+    return new Wish(run, lasting.tables, lasting.schema, columns, false);
+  }
+
   /** Returns a checksum of all that an evaluation depends on. No password is part of it. */
   String checksum() {
     return digest(
