@@ -29,9 +29,6 @@ public interface ChangeStream {
    */
   void begin();
 
-  /** Puts back what dead watches have left, and returns how many there were. */
-  int sweep();
-
   /**
    * Adds the next events to a list, numbering the operations on from the last one.
    *

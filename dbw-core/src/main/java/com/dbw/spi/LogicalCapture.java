@@ -21,6 +21,9 @@ public interface LogicalCapture {
   /** Returns the watches that have objects in a database. Changes nothing. */
   List<Subscriber> subscribers(Link link);
 
+  /** Puts back what dead watches have left, and returns how many there were. */
+  int sweep(Link link);
+
   /** Puts back what any watch has changed. After {@code BLOCKED}, calling again goes on. */
   void purge(Link link);
 

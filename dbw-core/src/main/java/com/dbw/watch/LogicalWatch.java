@@ -150,16 +150,7 @@ final class LogicalWatch implements Follower {
   }
 
   private void sweep(Consumer<Notice> listener) {
-    try {
-      if (stream.sweep() > 0) {
-        listener.accept(status("Cleaned up after a logical capture that did not end in order."));
-      }
-    } catch (DatabaseException e) {
-      if (e.reason() != Reason.BLOCKED) {
-        throw e;
-      }
-      listener.accept(status(e.getMessage() + " An earlier run left that to do; -p does it."));
-    }
+    new Leftovers(link).sweep(message -> listener.accept(status(message)));
   }
 
   private void retry(Duration longest, Consumer<Notice> listener, Runnable step) {
@@ -280,7 +271,7 @@ final class LogicalWatch implements Follower {
       sweep(messages);
     } catch (DbwException e) {
       messages.accept(
-          status(e.getMessage() + " The next logical capture, or -p, puts back what is left."));
+          status(e.getMessage() + " The next start, or -p, puts back what is left."));
     }
   }
 

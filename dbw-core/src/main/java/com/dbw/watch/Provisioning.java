@@ -99,6 +99,13 @@ final class Provisioning {
     return memo.isPresent();
   }
 
+  /** Makes the next start evaluate. */
+  void forget() {
+    if (wish.watch().pid() == null) {
+      installation.remember(wish.watch(), ABSENT, wish.checksum(), remarks);
+    }
+  }
+
   /** Looks at the database and changes nothing. */
   Evaluation evaluate() {
     return new Evaluation(wish, installation.survey(), running ? known.ids() : Set.of());

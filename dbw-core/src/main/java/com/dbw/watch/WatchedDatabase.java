@@ -175,6 +175,7 @@ public final class WatchedDatabase implements AutoCloseable {
         upkeep.markDue();
       }
       gapsOfThisStart = gapIds(gap -> !before.contains(gap.id()));
+      sweep();
     }
     provisioning.markRunning();
     started = true;
@@ -191,6 +192,15 @@ public final class WatchedDatabase implements AutoCloseable {
     evaluation = null;
     Patience.retry(Patience.USUAL, this::tell, () -> provisioning.apply(first, removing));
     provisioning.requireUnblocked();
+  }
+
+  /** A cached start skips this, so none may follow while there is anything to come back for. */
+  private void sweep() {
+    Leftovers leftovers = new Leftovers(link);
+    if (leftovers.mayRemain()) {
+      provisioning.forget();
+      leftovers.sweep(this::tell);
+    }
   }
 
   /** Starts a database that was down when the others started. */

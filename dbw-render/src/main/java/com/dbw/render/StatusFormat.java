@@ -54,7 +54,7 @@ public final class StatusFormat {
   private static String state(Subscriber subscriber) {
     return subscriber.alive()
         ? "Watched by logical capture, by " + subscriber.description()
-        : "Left behind by the logical capture of %s; the next one, or -p, puts it back"
+        : "Left behind by the logical capture of %s; the next start, or -p, puts it back"
             .formatted(subscriber.description());
   }
 

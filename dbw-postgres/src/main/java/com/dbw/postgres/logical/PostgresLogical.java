@@ -25,6 +25,11 @@ public final class PostgresLogical implements LogicalCapture {
   }
 
   @Override
+  public int sweep(Link link) {
+    return new Publications(new Sql(link)).removeDead();
+  }
+
+  @Override
   public void purge(Link link) {
     new Publications(new Sql(link)).removeAll();
   }

@@ -158,11 +158,6 @@ final class SlotStream implements ChangeStream {
   }
 
   @Override
-  public int sweep() {
-    return new Publications(sql).removeDead();
-  }
-
-  @Override
   public State read(Duration wait, List<Event> events) {
     Slot current = Objects.requireNonNull(slot);
     long deadline = System.nanoTime() + wait.toNanos();

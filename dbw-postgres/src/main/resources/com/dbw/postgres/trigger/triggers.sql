@@ -165,6 +165,8 @@ begin
       union all
       select oid::text from pg_policy where polrelid = 'dbw.dbw_state'::regclass
       union all
+      select oid::text from pg_publication where starts_with(pubname, 'dbw_') -- may be a killed logical capture's
+      union all
       select id from dbw.dbw_watch where id = of_watch
       union all
       select rel::text from dbw.dbw_watched where watch = of_watch) facts (fact));

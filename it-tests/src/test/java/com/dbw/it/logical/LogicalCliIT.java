@@ -115,6 +115,22 @@ class LogicalCliIT {
   }
 
   @Test
+  void aStartWithTriggersCleansUpThoughTheOneBeforeItSawTheWatchAlive() {
+    String[] triggers = {db.url(), "-l", "0", "-o"};
+    DbwProcess.run(dir, triggers).succeeded();
+    try (DbwProcess logical = watch()) {
+      assertThat(DbwProcess.run(dir, triggers).succeeded().err()).isEmpty();
+      assertThat(db.query(FOOTPRINT)).contains("item f", "other f");
+      logical.kill();
+    }
+    awaitNoSession();
+
+    assertThat(DbwProcess.run(dir, triggers).succeeded().err()).contains("Cleaned up");
+    assertThat(db.query("select from pg_publication")).isEmpty();
+    assertThat(db.query(FOOTPRINT)).contains("item d", "other d");
+  }
+
+  @Test
   void runShowsWhatTheCommandCommittedAndItsUndoScriptRestoresIt() {
     db.execute(
         "alter table item add twice int generated always as (id * 2) stored",
