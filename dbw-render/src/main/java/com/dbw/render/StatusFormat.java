@@ -25,7 +25,7 @@ public final class StatusFormat {
     Map<String, StringBuilder> groups = new TreeMap<>();
     Set<TableName> streamed = new HashSet<>();
     for (Subscriber subscriber : status.subscribers()) {
-      String state = state(subscriber);
+      String state = TerminalText.escape(state(subscriber));
       groups.putIfAbsent(state, new StringBuilder());
       subscriber.tables().forEach(table -> add(groups, state, table));
       if (subscriber.alive()) {
@@ -41,7 +41,7 @@ public final class StatusFormat {
     }
     groups.forEach(
         (state, tables) -> {
-          line(text, "  " + state + ":");
+          text.append("  ").append(state).append(":\n");
           text.append(tables);
         });
     return text.toString();
@@ -70,12 +70,13 @@ public final class StatusFormat {
         + (bytes == null ? "" : String.format(Locale.ROOT, " (%,.1f MB)", bytes / 1e6));
   }
 
+  /** Returns a heading with a line for each watcher, already escaped. */
   private static String state(TableStatus table) {
     String watchers =
         table.watches().stream()
-            .map(watch -> watch.who() + " with " + watch.label())
+            .map(watch -> TerminalText.escape(watch.who() + " with " + watch.label()))
             .distinct()
-            .collect(Collectors.joining("; "));
+            .collect(Collectors.joining("\n      and by "));
     String by = watchers.isEmpty() ? "" : " by " + watchers;
     return switch (table.triggers()) {
       case WORKING -> "Watched" + by;
@@ -84,7 +85,7 @@ public final class StatusFormat {
         if (!watchers.isEmpty()) {
           yield "Triggers missing, until the next start" + by;
         }
-        yield table.obstacle() == null ? "Not watched" : "Not watched; each " + table.obstacle();
+        yield table.obstacle() == null ? "Not watched" : "Not watched; each " + TerminalText.escape(table.obstacle());
       }
     };
   }
