@@ -1,5 +1,6 @@
 package com.dbw.config;
 
+import org.snakeyaml.engine.v2.nodes.Node;
 import com.dbw.UsageException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -45,7 +46,16 @@ public final class ConfigFile {
    * @throws com.dbw.UsageException with file, line and remedy
    */
   public static Target read(Path file, Map<String, String> environment) {
-    Section root = new Section(file, environment, "a config", YamlFile.read(file), SECTIONS);
+    String text = YamlFile.text(file);
+    Node document = YamlFile.parse(file, text);
+    try {
+      return target(file, new Section(file, environment, "a config", document, SECTIONS));
+    } catch (UsageException e) {
+      throw YamlFile.withNoBreakSpace(e, text);
+    }
+  }
+
+  private static Target target(Path file, Section root) {
     if (!root.has("database")) {
       throw root.error("database", "'database:' is missing, or nothing is indented below it.");
     }

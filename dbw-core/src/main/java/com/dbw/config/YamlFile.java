@@ -1,5 +1,6 @@
 package com.dbw.config;
 
+import java.util.List;
 import com.dbw.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -39,8 +40,7 @@ final class YamlFile {
 
   private YamlFile() {}
 
-  static Node read(Path file) {
-    String text = text(file);
+  static Node parse(Path file, String text) {
     LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
     try {
       checkShape(file, new Parse(settings).parseString(text));
@@ -61,7 +61,20 @@ final class YamlFile {
     return file + mark.map(at -> ":" + (at.getLine() + 1)).orElse("");
   }
 
-  private static String text(Path file) {
+  /** Adds the likely cause to an error: YAML takes a no-break space for a letter. */
+  static UsageException withNoBreakSpace(UsageException error, String text) {
+    List<String> lines = text.lines().toList();
+    for (int i = 0; i < lines.size(); i++) {
+      if (lines.get(i).contains("\u00a0")) {
+        return new UsageException(
+            "%s Line %d holds a no-break space. Replace it with a plain one."
+                .formatted(error.getMessage(), i + 1));
+      }
+    }
+    return error;
+  }
+
+  static String text(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MOST_BYTES + 1);
       if (bytes.length > MOST_BYTES) {

@@ -127,6 +127,24 @@ class ConfigFileTest {
   }
 
   @Test
+  void aNoBreakSpaceAnywhereInAQueryIsHarmlessOrNamed() throws IOException {
+    String clean =
+        CLEAN + "queries:\n  - name: a\n    sql: TABLE\n    key: [id]\n  - {name: b, sql: TABLE}\n";
+    Target expected = read(clean);
+    for (int at = CLEAN.length(); at < clean.length(); at++) {
+      char here = clean.charAt(at);
+      if (here == ' ' || here == ':' || here == '\n') {
+        String text = clean.substring(0, at) + '\u00a0' + clean.substring(here == ' ' ? at + 1 : at);
+        try {
+          assertThat(read(text)).as(text).isEqualTo(expected);
+        } catch (UsageException e) {
+          assertThat(e).as(text).hasMessageContaining("no-break space");
+        }
+      }
+    }
+  }
+
+  @Test
   void refusesWhatIsTooLargeOrTooDeep() {
     assertThatThrownBy(() -> read("#".repeat(2 << 20))).hasMessageContaining("1 MB");
     assertThatThrownBy(() -> read("tables: " + "[".repeat(100_000)))
