@@ -3,6 +3,7 @@ package com.dbw.it.logical;
 import static com.dbw.it.logical.LogicalCaptureIT.FOOTPRINT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import com.dbw.contract.Subject;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
@@ -164,6 +165,25 @@ class LogicalCliIT {
     Result result = DbwProcess.run(dir, logical(flag));
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err()).contains("capture: trigger");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'  capture: logical', capture: trigger",
+    "'queries: [{name: n, sql: select 1}]', tables:"
+  })
+  void copyRefusesAConfigWithoutHistoryAndCreatesNothing(String lastLine, String remedy)
+      throws IOException {
+    Files.writeString(
+        dir.resolve("a.yml"), "database:\n  connectionString: " + db.url() + "\n" + lastLine);
+    List<String> before = db.definitions();
+
+    Result result = DbwProcess.run(dir, "copy", "a.yml", "--to", db.url(), "-o");
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("A copy needs a history", remedy).hasLineCount(1);
+    assertThat(db.definitions()).isEqualTo(before);
+    assertThat(db.query(FOOTPRINT)).containsExactly("item d", "other d");
   }
 
   @Test
