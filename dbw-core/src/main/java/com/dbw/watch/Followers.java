@@ -50,19 +50,6 @@ final class Followers implements AutoCloseable {
     }
   }
 
-  /** When two targets stream one database, the first shows the tables that both watch. */
-  Predicate<Table> tables(Follower follower, Predicate<TableName> shown) {
-    Predicate<Table> own = table -> follower.covers(table) && shown.test(table.watchedName());
-    if (follower instanceof LogicalWatch watch) {
-      for (LogicalWatch earlier : logical().subList(0, logical().indexOf(watch))) {
-        if (earlier.address().equals(watch.address())) {
-          own = own.and(table -> !earlier.covers(table));
-        }
-      }
-    }
-    return own;
-  }
-
   @Override
   public void close() {
     all.forEach(Follower::close);

@@ -51,7 +51,7 @@ public final class Session implements AutoCloseable {
   private final List<ManagedLink> links = new ArrayList<>();
   private final Set<WatchedDatabase> down = new HashSet<>();
   private final List<Outage> outages = new ArrayList<>();
-  private Predicate<TableName> shown = table -> true;
+  private final Scope scope = new Scope(databases, followers);
 
   /**
    * How to open a session.
@@ -188,7 +188,7 @@ public final class Session implements AutoCloseable {
   public Undoing undoing() {
     requireOneDatabase();
     requireTriggers("Undo must know who wrote");
-    return new Undoing(databases.get(0), tables(databases.get(0)));
+    return new Undoing(databases.get(0), scope.tables(databases.get(0)));
   }
 
   /** Returns what the redo and undo formats need. Unlike {@link #undoing}, it needs no history. */
@@ -199,7 +199,7 @@ public final class Session implements AutoCloseable {
       return undoing().scriptSource();
     }
     LogicalWatch watch = followers.logical().get(0);
-    return watch.scriptSource(tables(watch));
+    return watch.scriptSource(scope.tables(watch));
   }
 
   private void requireOneDatabase() {
@@ -235,13 +235,16 @@ public final class Session implements AutoCloseable {
     if (options.view().filter().namesWriter()) {
       requireTriggers("A filter by user, application or tag must know who wrote");
     }
-    List<TableName> followed =
-        followers().stream().flatMap(follower -> follower.inspect().stream()).toList();
+    List<TableName> followed = new ArrayList<>();
+    for (Follower follower : followers()) {
+      followed.addAll(follower.inspect());
+    }
     List<TableName> names = inspectAll(followed, true);
     try {
-      checkShown(names);
+      scope.narrow(options.only(), names, outages.isEmpty());
     } catch (UsageException e) {
-      checkShown(inspectAll(followed, false)); // the cache knows the watched tables only
+      // The cache knows the watched tables only.
+      scope.narrow(options.only(), inspectAll(followed, false), outages.isEmpty());
     }
     if (selection instanceof Selection.SinceMark since) {
       for (WatchedDatabase database : databases()) {
@@ -258,29 +261,6 @@ public final class Session implements AutoCloseable {
       names.addAll(database.inspect(mayRecall && cached));
     }
     return names;
-  }
-
-  private void checkShown(List<TableName> names) {
-    if (outages.isEmpty()) {
-      options.only().check(names, null);
-      for (TableList.Entry entry : options.only().named()) {
-        checkWatched(entry, names.stream().filter(entry.matcher(names, null)).toList());
-      }
-    }
-    shown = options.only().matcher(names, null);
-  }
-
-  private void checkWatched(TableList.Entry entry, List<TableName> found) {
-    for (TableName name : found) {
-      Table table = new Table("", name, List.of(), List.of());
-      if (databases.stream().anyMatch(database -> database.covers(table))
-          || followers().stream().anyMatch(follower -> follower.covers(table))) {
-        return;
-      }
-    }
-    throw new UsageException(
-        "%s: %s is not watched. Add it to 'tables:' in the config."
-            .formatted(entry.origin(), found.get(0)));
   }
 
   /**
@@ -302,77 +282,23 @@ public final class Session implements AutoCloseable {
 
   /** Returns inputs that show a selection and end. */
   public List<Feed.Input> history(Selection selection) {
-    return inputs(selection, false);
+    return Inputs.selected(databases(), scope, selection, false);
   }
 
   /** Returns inputs that show a selection, and then the changes as they happen. */
   public List<Feed.Input> live(Selection selection) {
-    List<Feed.Input> inputs = new ArrayList<>(inputs(selection, true));
+    List<Feed.Input> inputs = Inputs.selected(databases(), scope, selection, true);
     for (Outage outage : outages) {
       String message = outage.error.getMessage() + " dbw keeps trying.";
       options.messages().accept(Notice.now(outage.database, Notice.Kind.STATUS, null, message));
     }
-    for (WatchedDatabase database : down) {
-      inputs.add(
-          new Feed.Input(
-              new LiveSource(database, null, null, trimming(database)),
-              new Lens(database.view(), tables(database))));
-    }
-    for (Follower follower : followers.all()) {
-      inputs.add(new Feed.Input(follower.source(), new Lens(follower.view(), tables(follower))));
-    }
+    down.forEach(database -> inputs.add(Inputs.late(database, scope)));
+    followers.all().forEach(follower -> inputs.add(Inputs.of(follower, scope)));
     return inputs;
   }
 
-  Predicate<Table> tables(Follower follower) {
-    return followers.tables(follower, name -> shown.test(name));
-  }
-
-  private Predicate<Table> tables(WatchedDatabase database) {
-    return table -> database.covers(table) && shown.test(table.watchedName());
-  }
-
-  private List<Feed.Input> inputs(Selection selection, boolean live) {
-    List<WatchedDatabase> up = databases();
-    List<Extent> extents = up.stream().map(database -> database.log().advance()).toList();
-    List<Predicate<Table>> tables = tablesWithoutOverlap(extents);
-    List<Selector> selectors = new ArrayList<>();
-    for (int i = 0; i < up.size(); i++) {
-      selectors.add(
-          new Selector(up.get(i).log(), extents.get(i), new Lens(up.get(i).view(), tables.get(i))));
-    }
-    List<Window> windows = up.isEmpty() ? List.of() : Selector.resolve(selection, selectors);
-    List<Feed.Input> inputs = new ArrayList<>();
-    for (int i = 0; i < up.size(); i++) {
-      WatchedDatabase database = up.get(i);
-      HistorySource history = windows.get(i).open(database, extents.get(i));
-      AuditSource source =
-          live ? new LiveSource(database, history, extents.get(i), trimming(database)) : history;
-      inputs.add(
-          new Feed.Input(
-              source,
-              new Lens(database.view(), tables.get(i), windows.get(i).cut(extents.get(i)))));
-    }
-    return inputs;
-  }
-
-  /** When two targets lead to one database, the first shows the tables that both watch. */
-  List<Predicate<Table>> tablesWithoutOverlap(List<Extent> extents) {
-    List<WatchedDatabase> up = databases();
-    Map<String, Predicate<Table>> taken = new HashMap<>();
-    List<Predicate<Table>> tests = new ArrayList<>();
-    for (int i = 0; i < up.size(); i++) {
-      Predicate<Table> own = tables(up.get(i));
-      Predicate<Table> earlier = taken.get(extents.get(i).lineage());
-      tests.add(earlier == null ? own : own.and(earlier.negate()));
-      taken.merge(extents.get(i).lineage(), own, Predicate::or);
-    }
-    return tests;
-  }
-
-  private static @Nullable Trimming trimming(WatchedDatabase database) {
-    Retention retention = database.target().retention();
-    return retention == null ? null : new Trimming(database.log(), retention);
+  Scope scope() {
+    return scope;
   }
 
   @Override

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.slf4j.LoggerFactory;
 
 /** Puts triggers on new tables in the background, while nothing reads the changes. */
-public final class Vigil implements AutoCloseable {
+final class Vigil implements AutoCloseable {
   private static final Duration STEP = Duration.ofMillis(50);
 
   private final WatchedDatabase database;
@@ -14,7 +14,7 @@ public final class Vigil implements AutoCloseable {
   private volatile boolean over;
 
   /** Starts at once. Its {@link Notice}s wait for the next reading. */
-  public Vigil(WatchedDatabase database) {
+  Vigil(WatchedDatabase database) {
     this.database = database;
     thread.setDaemon(true);
     thread.start();

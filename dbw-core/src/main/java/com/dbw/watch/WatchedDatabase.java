@@ -142,14 +142,14 @@ public final class WatchedDatabase implements AutoCloseable {
   }
 
   /** After {@link #inspect}: throws if a named table cannot be watched, or if none can. */
-  public void checkReach() {
+  void checkReach() {
     if (evaluation != null) {
       evaluation.checkReach();
     }
   }
 
   /** After {@link #inspect}: tells whether dbw's objects are there. */
-  public boolean isInstalled() {
+  boolean isInstalled() {
     return evaluation == null || evaluation.survey().state() != State.ABSENT;
   }
 
@@ -288,37 +288,8 @@ public final class WatchedDatabase implements AutoCloseable {
     return link.call(
         connection -> {
           provisioning.stop();
-          int[] removed = {0};
-          installation
-              .survey()
-              .register()
-              .forEach(
-                  (watch, tables) -> {
-                    if (watch.id().equals(wish().watch().id()) || isDead(watch)) {
-                      removed[0] += release(watch, tables);
-                    }
-                  });
-          return removed[0];
+          return new Departure(installation, this::tell).leave(wish().watch());
         });
-  }
-
-  private boolean isDead(Watch watch) {
-    Long pid = watch.pid();
-    return pid != null
-        && watch.who().equals(wish().watch().who())
-        && ProcessHandle.of(pid).isEmpty();
-  }
-
-  private int release(Watch watch, List<Listing> tables) {
-    int[] removed = {0};
-    for (Listing table : tables) {
-      Patience.retry(
-          Patience.USUAL, this::tell, () -> removed[0] += installation.release(watch, table) ? 1 : 0);
-    }
-    if (watch.pid() != null) {
-      Patience.retry(Patience.USUAL, this::tell, () -> installation.unregister(watch));
-    }
-    return removed[0];
   }
 
   /** Removes everything that dbw created, for every watch. */

@@ -1,0 +1,115 @@
+package com.dbw.watch;
+
+import com.dbw.Database;
+import com.dbw.DbwException;
+import com.dbw.Notice;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.config.CaptureMode;
+import com.dbw.config.ChecksumCache;
+import com.dbw.config.ColumnList;
+import com.dbw.config.Query;
+import com.dbw.config.Retention;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.connect.Connector;
+import com.dbw.connect.ManagedLink;
+import com.dbw.connect.PlainJdbc;
+import com.dbw.feed.Feed;
+import com.dbw.feed.Follower;
+import com.dbw.feed.Lens;
+import com.dbw.feed.View;
+import com.dbw.query.QueryWatch;
+import com.dbw.replay.ScriptOutput;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditSource;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Which tables each source of a session shows, so that no change shows twice. */
+final class Scope {
+  private final List<WatchedDatabase> databases;
+  private final Followers followers;
+  private @Nullable Predicate<TableName> shown;
+
+  Scope(List<WatchedDatabase> databases, Followers followers) {
+    this.databases = databases;
+    this.followers = followers;
+  }
+
+  /**
+   * Shows only the tables of a list.
+   *
+   * @param complete whether the names are those of all sources, so that the list can be checked
+   */
+  void narrow(TableList only, List<TableName> names, boolean complete) {
+    if (complete) {
+      only.check(names, null);
+      for (TableList.Entry entry : only.named()) {
+        checkWatched(entry, names.stream().filter(entry.matcher(names, null)).toList());
+      }
+    }
+    shown = only.matcher(names, null);
+  }
+
+  private void checkWatched(TableList.Entry entry, List<TableName> found) {
+    for (TableName name : found) {
+      Table table = new Table("", name, List.of(), List.of());
+      if (databases.stream().anyMatch(database -> database.covers(table))
+          || followers.up().stream().anyMatch(follower -> follower.covers(table))) {
+        return;
+      }
+    }
+    throw new UsageException(
+        "%s: %s is not watched. Add it to 'tables:' in the config."
+            .formatted(entry.origin(), found.get(0)));
+  }
+
+  Predicate<Table> tables(WatchedDatabase database) {
+    return table -> database.covers(table) && isShown(table);
+  }
+
+  /** When two targets stream one database, the first shows the tables that both watch. */
+  Predicate<Table> tables(Follower follower) {
+    Predicate<Table> own = table -> follower.covers(table) && isShown(table);
+    if (follower instanceof LogicalWatch watch) {
+      List<LogicalWatch> logical = followers.logical();
+      for (LogicalWatch earlier : logical.subList(0, logical.indexOf(watch))) {
+        if (earlier.address().equals(watch.address())) {
+          own = own.and(table -> !earlier.covers(table));
+        }
+      }
+    }
+    return own;
+  }
+
+  /** When two targets lead to one history, the first shows the tables that both watch. */
+  List<Predicate<Table>> withoutOverlap(List<WatchedDatabase> up, List<Extent> extents) {
+    Map<String, Predicate<Table>> taken = new HashMap<>();
+    List<Predicate<Table>> tests = new ArrayList<>();
+    for (int i = 0; i < up.size(); i++) {
+      Predicate<Table> own = tables(up.get(i));
+      Predicate<Table> earlier = taken.get(extents.get(i).lineage());
+      tests.add(earlier == null ? own : own.and(earlier.negate()));
+      taken.put(extents.get(i).lineage(), earlier == null ? own : earlier.or(own));
+    }
+    return tests;
+  }
+
+  private boolean isShown(Table table) {
+    return shown == null || shown.test(table.watchedName());
+  }
+}
