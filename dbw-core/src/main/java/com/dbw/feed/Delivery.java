@@ -37,6 +37,15 @@ public final class Delivery {
     }
   }
 
+  /** Ends the open transaction with a gap, so that no output takes a part of it for the whole. */
+  void breakOff() {
+    if (open != null) {
+      String message = "Stopped inside transaction %s. The rest of it is not shown.";
+      output.notice(Notice.now(open.database(), Notice.Kind.GAP, null, message.formatted(open.id())));
+      endTransaction();
+    }
+  }
+
   boolean isOpen() {
     return open != null;
   }

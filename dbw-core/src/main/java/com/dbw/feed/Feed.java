@@ -26,6 +26,9 @@ public final class Feed {
   private final List<Lane> lanes;
   private volatile boolean stopped;
 
+  /** The lane whose transaction is open. */
+  private @Nullable Lane speaking;
+
   /** A source, and the lens for its events. */
   public record Input(AuditSource source, Lens lens) {}
 
@@ -60,6 +63,9 @@ public final class Feed {
     } finally {
       lanes.forEach(Lane::stop);
     }
+    if (speaking != null && hasMore(speaking, delivery)) {
+      delivery.breakOff();
+    }
     delivery.endTransaction();
     for (Lane lane : lanes) {
       Throwable failure = lane.failure();
@@ -81,11 +87,12 @@ public final class Feed {
   }
 
   private void merge(Delivery delivery, Output output) throws InterruptedException {
-    Lane speaking = null; // the lane whose transaction is open
     while (!stopped) {
       for (Lane lane : lanes) {
         while (lane.refill() && !lane.hasEvent()) {
-          if (lane == speaking && lane.state() != State.MID_TRANSACTION) {
+          if (lane == speaking && lane.failure() != null) {
+            delivery.breakOff();
+          } else if (lane == speaking && lane.state() != State.MID_TRANSACTION) {
             delivery.endTransaction();
             output.flush();
           }
@@ -110,6 +117,11 @@ public final class Feed {
         }
       }
     }
+  }
+
+  private static boolean hasMore(Lane lane, Delivery delivery) {
+    Operation next = lane.nextOperation();
+    return next == null ? lane.state() == State.MID_TRANSACTION : delivery.continues(next);
   }
 
   private boolean goesOn(Lane lane, Delivery delivery) {

@@ -91,6 +91,16 @@ final class Lane {
     return current.events.get(next);
   }
 
+  /** Returns the next operation of the current batch, past any notices. */
+  @Nullable Operation nextOperation() {
+    for (Event event : current.events.subList(next, current.events.size())) {
+      if (event instanceof Operation operation) {
+        return operation;
+      }
+    }
+    return null;
+  }
+
   Event take() {
     return current.events.get(next++);
   }

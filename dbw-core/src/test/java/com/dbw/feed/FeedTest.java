@@ -3,6 +3,9 @@ package com.dbw.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+import org.junit.jupiter.params.provider.ValueSource;
+import com.dbw.Notice;
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.Event;
@@ -90,6 +93,48 @@ class FeedTest {
 
     assertThatThrownBy(() -> feed.run(output)).hasMessage("broken");
     assertThat(shown).isEqualTo(transactions);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTransactionThatAStopOrAFailureCutsShortEndsWithAGap(boolean stops) {
+    Operation first = transactions(0, new Random(1)).get(0).get(0);
+    Iterator<Event> only = List.<Event>of(first).iterator();
+    AuditSource source =
+        wait -> {
+          if (!only.hasNext() && !stops) {
+            throw new DbwException("broken");
+          }
+          return new Batch(only.hasNext() ? List.of(only.next()) : List.of(), State.MID_TRANSACTION, 0);
+        };
+    Feed feed =
+        new Feed(List.of(new Feed.Input(source, new Lens(View.ALL, table -> true))), Duration.ZERO);
+    List<Object> calls = new ArrayList<>();
+    Output recording =
+        new Output() {
+          @Override
+          public void operation(Operation operation) {
+            calls.add(operation);
+            if (stops) {
+              feed.stop();
+            }
+          }
+
+          @Override
+          public void notice(Notice notice) {
+            calls.add(notice.kind());
+          }
+
+          @Override
+          public void endTransaction() {
+            calls.add("end");
+          }
+        };
+
+    Throwable thrown = catchThrowable(() -> feed.run(recording));
+
+    assertThat(thrown == null).isEqualTo(stops);
+    assertThat(calls).containsExactly(first, Notice.Kind.GAP, "end");
   }
 
   private static boolean passes(Operation operation) {
