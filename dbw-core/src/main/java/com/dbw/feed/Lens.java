@@ -1,5 +1,6 @@
 package com.dbw.feed;
 
+import java.util.Set;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
@@ -87,10 +88,13 @@ public final class Lens {
       this.table = table;
       this.isShown = tables.test(table);
       table.key().forEach(key::set);
+      Set<TableName> names = view.mask().namesOf(table);
       for (int i = 0; i < table.columns().size(); i++) {
         String column = table.columns().get(i).name();
         kept.set(i, key.get(i) || !ignored.test(table.name(), column));
-        hidden.set(i, masked.test(table.name(), column));
+        for (TableName name : names) {
+          hidden.set(i, hidden.get(i) || masked.test(name, column));
+        }
       }
       this.isPlain =
           hidden.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();

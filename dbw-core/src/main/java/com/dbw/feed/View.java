@@ -1,5 +1,8 @@
 package com.dbw.feed;
 
+import java.util.Set;
+import java.util.Map;
+import com.dbw.TableName;
 import com.dbw.config.ColumnList;
 
 /**
@@ -25,6 +28,12 @@ public record View(
   public View and(ColumnList moreIgnored, ColumnList moreMasked) {
     return new View(
         filter, ignore.and(moreIgnored), mask.and(moreMasked), changedOnly, withQuery, wholeRows);
+  }
+
+  /** Returns this view with masks that hold under each of a table's names. */
+  public View following(Map<String, Set<TableName>> namesById) {
+    return new View(
+        filter, ignore, new ColumnList(mask.entries(), namesById), changedOnly, withQuery, wholeRows);
   }
 
   /** Returns this view without its filter. */

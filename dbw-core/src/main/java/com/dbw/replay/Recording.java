@@ -1,5 +1,7 @@
 package com.dbw.replay;
 
+import java.util.HashMap;
+import java.util.Map;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
@@ -27,7 +29,9 @@ public final class Recording implements Output, AutoCloseable {
   private static final int MOST_WRITERS_NAMED = 5;
 
   private final boolean isUndo;
+  private final ColumnList mask;
   private final BiPredicate<TableName, String> masked;
+  private final Map<TableName, Set<TableName>> names = new HashMap<>();
   private final Spool spool = new Spool();
   private final Set<Table> tables = new HashSet<>();
   private final Set<String> writers = new TreeSet<>();
@@ -38,14 +42,19 @@ public final class Recording implements Output, AutoCloseable {
 
   public Recording(boolean isUndo, ColumnList mask) {
     this.isUndo = isUndo;
-    this.masked = mask.matcher();
+    this.mask = mask;
+    BiPredicate<TableName, String> byName = mask.matcher();
+    this.masked =
+        (table, column) ->
+            names.getOrDefault(table, Set.of(table)).stream().anyMatch(name -> byName.test(name, column));
   }
 
   @Override
   public void operation(Operation operation) {
     first = first == null ? operation : first;
-    if (last == null || !last.table().equals(operation.table())) {
-      tables.add(operation.table());
+    Table table = operation.table();
+    if ((last == null || !last.table().equals(table)) && tables.add(table)) {
+      names.computeIfAbsent(table.name(), name -> new HashSet<>()).addAll(mask.namesOf(table));
     }
     if (last == null || !last.transaction().equals(operation.transaction())) {
       addWriter(operation.transaction());

@@ -55,11 +55,11 @@ final class LogicalWatch implements Follower {
 
   LogicalWatch(Target target, ManagedLink link, View view, Consumer<Notice> messages) {
     this.target = target;
-    this.view = view.and(target.ignore(), target.mask());
+    View own = view.and(target.ignore(), target.mask());
     this.link = link;
     this.messages = messages;
     Connector connector = link.connector();
-    Wish wish = Wish.ofRun(target, connector.endpoint(), this.view.mask().and(this.view.ignore()));
+    Wish wish = Wish.ofRun(target, connector.endpoint(), own.mask().and(own.ignore()));
     LogicalCapture capture =
         connector.service(LogicalCapture.class, LogicalCapture::type)
             .orElseThrow(
@@ -69,6 +69,7 @@ final class LogicalWatch implements Follower {
                             .formatted(connector.dialect().type())));
     this.stream = capture.stream(link, new OwnConnections(connector), wish.watch());
     this.provisioning = new Provisioning(stream.installation(), database(), wish);
+    this.view = own.following(provisioning.namesById());
     this.upkeep = new Upkeep(database(), provisioning);
     keeper.setDaemon(true);
   }

@@ -1,5 +1,6 @@
 package com.dbw.watch;
 
+import java.util.Collections;
 import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Table;
@@ -30,7 +31,7 @@ final class Provisioning {
   private final Installation installation;
   private final Wish wish;
   private final KnownTables known;
-  private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
+  private final Map<String, Set<TableName>> everWatched = new ConcurrentHashMap<>();
   private final List<Notice> notices = new ArrayList<>();
   private final Map<String, DatabaseException> blocked = new LinkedHashMap<>();
   private volatile Predicate<TableName> matcher;
@@ -52,7 +53,12 @@ final class Provisioning {
 
   /** Tells whether a table's operations belong to this watch. Safe from any thread. */
   boolean covers(Table table) {
-    return matcher.test(table.watchedName()) || everWatched.contains(table.id());
+    return matcher.test(table.watchedName()) || everWatched.containsKey(table.id());
+  }
+
+  /** Returns the names under which each table has been watched so far. Safe from any thread. */
+  Map<String, Set<TableName>> namesById() {
+    return Collections.unmodifiableMap(everWatched);
   }
 
   List<TableName> tables() {
@@ -90,9 +96,12 @@ final class Provisioning {
         found -> {
           List<TableName> names = found.tables().stream().map(Listing::name).toList();
           matcher = wish.tables().matcher(names, wish.schema());
-          known.startFrom(
-              found.tables().stream().filter(table -> matcher.test(table.name())).toList());
-          everWatched.addAll(known.ids());
+          List<Listing> own =
+              found.tables().stream().filter(table -> matcher.test(table.name())).toList();
+          known.startFrom(own);
+          for (Listing table : own) {
+            note(table.id(), table.name());
+          }
           remarks = found.remarks();
           settled = found.fingerprint();
         });
@@ -114,8 +123,14 @@ final class Provisioning {
   /** Adopts an evaluation's view of the tables, for a command that only reads the history. */
   void adopt(Evaluation evaluation) {
     matcher = evaluation.matcher();
-    everWatched.addAll(evaluation.wanted().keySet());
+    evaluation.wanted().forEach((id, table) -> note(id, table.name()));
     remarks = evaluation.remarks();
+  }
+
+  private void note(String id, TableName name) {
+    Set<TableName> names = new HashSet<>(everWatched.getOrDefault(id, Set.of()));
+    names.add(name);
+    everWatched.put(id, names); // a new set, since readers may be in the old one
   }
 
   /** From here on, a table that comes or goes is news, and a renamed one stays watched. */

@@ -55,19 +55,20 @@ public final class WatchedDatabase implements AutoCloseable {
       boolean isTransient,
       Consumer<Notice> messages) {
     this.target = target;
-    this.view = view.and(target.ignore(), target.mask());
+    View own = view.and(target.ignore(), target.mask());
     this.messages = messages;
     this.link = new ManagedLink(connector);
     TriggerCapture capture = connector.dialect().triggers(link);
     this.installation = capture.installation();
     this.log = capture.log();
     ColumnList named =
-        this.view
+        own
             .mask()
-            .and(this.view.ignore())
+            .and(own.ignore())
             .and(new ColumnList(view.filter().row().keySet().stream().sorted().toList()));
     Wish wish = Wish.of(target, connector.endpoint(), named, isTransient);
     this.provisioning = new Provisioning(installation, database(), wish);
+    this.view = own.following(provisioning.namesById());
     this.upkeep = new Upkeep(database(), provisioning);
   }
 

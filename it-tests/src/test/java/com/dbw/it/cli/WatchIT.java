@@ -54,6 +54,21 @@ class WatchIT extends CliTest {
   }
 
   @Test
+  void aMaskHoldsWhenItsTableIsRenamed() {
+    try (DbwProcess dbw = watch(db.url(), "--mask", "account.password", "--format", "json")) {
+      db.execute("insert into account values ('first', 'hush')");
+      db.execute("alter table account rename to login", "insert into login values ('second', 'hush')");
+      dbw.awaitOut("second");
+      assertThat(dbw.interrupt().out()).doesNotContain("hush");
+    }
+
+    assertThat(history(db.url(), "--mask", "login.password")).contains("first").doesNotContain("hush");
+    Result script = dbw(db.url(), "--mask", "login.password", "--no", "1..1", "-o", "--format", "redo");
+    assertThat(script.err()).contains("would show the masked column");
+    assertThat(script.out()).isEmpty();
+  }
+
+  @Test
   void filtersAreAppliedBeforeTheLatestAreCounted() {
     install(db.url());
     db.execute(
