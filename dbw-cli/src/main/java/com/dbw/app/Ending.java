@@ -1,5 +1,9 @@
 package com.dbw.app;
 
+import com.dbw.feed.ForwardingOutput;
+import com.dbw.Output;
+import com.dbw.Operation;
+import com.dbw.DbwException;
 import com.dbw.watch.Session;
 import com.dbw.watch.WatchedDatabase;
 import java.time.Duration;
@@ -9,6 +13,8 @@ import java.util.List;
 final class Ending {
   private final Arguments arguments;
   private final Console console;
+  private boolean guarding;
+  private volatile boolean interrupted;
 
   Ending(Arguments arguments, Console console) {
     arguments.requireAtMostOne(List.of(Flag.CLEAN, Flag.KEEP));
@@ -17,30 +23,80 @@ final class Ending {
   }
 
   /** Returns how long Ctrl-C waits for the end. Removing triggers may have to wait for locks. */
-  Duration grace(Session session) {
-    boolean cleans = session.tidiesUp() || session.started().stream().anyMatch(this::cleans);
-    return Duration.ofSeconds(cleans ? 120 : 5);
+  Duration grace() {
+    return Duration.ofSeconds(guarding ? 120 : 5);
   }
 
-  /** Makes Ctrl-C during the start, too, put back what must not outlive the command. */
-  void guardStart(Session session) {
-    if (session.tidiesUp()) {
-      console.onInterrupt(session::cancelStart, Duration.ofMinutes(10));
+  /** Starts capture. From here on, Ctrl-C lets {@link #end} remove what must not stay. */
+  void start(Session session, boolean waitForAll) {
+    guarding = session.tidiesUp() || arguments.has(Flag.CLEAN);
+    for (WatchedDatabase database : session.databases()) {
+      guarding |= cleans(database);
+    }
+    if (guarding) {
+      console.onInterrupt(
+          () -> {
+            interrupted = true;
+            session.cancelStart();
+          },
+          Duration.ofMinutes(10));
+    }
+    session.start(waitForAll);
+    requireWanted();
+  }
+
+  /** Makes Ctrl-C abandon an output that has an end: finishing it would pass a part off as all. */
+  Output abandonable(Output output) {
+    return !guarding
+        ? output
+        : new ForwardingOutput(output) {
+          @Override
+          public void operation(Operation operation) {
+            requireWanted();
+            super.operation(operation);
+          }
+        };
+  }
+
+  private void requireWanted() {
+    if (interrupted) {
+      throw new DbwException("Stopped before the end.");
     }
   }
 
-  /** Removes the triggers that are to go. Of the others it may say that they stay. */
+  /**
+   * Removes the triggers that are to go, also after a start that failed halfway, and also if one
+   * database is down. Of the others it may say that they stay.
+   */
   void end(Session session, boolean mentionKept) {
-    for (WatchedDatabase database : session.started()) {
-      String name = database.database().name();
-      if (cleans(database)) {
+    DbwException failure = null;
+    for (WatchedDatabase database : session.begun()) {
+      try {
+        end(database, mentionKept);
+      } catch (DbwException e) {
+        if (failure != null) {
+          console.tell(String.valueOf(failure.getMessage()));
+        }
+        failure = e;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void end(WatchedDatabase database, boolean mentionKept) {
+    String name = database.database().name();
+    if (cleans(database)) {
+      int tables = database.clean();
+      if (tables > 0 || database.isStarted()) {
         console.tell(
             "%s: Removed the triggers from %s. The history stays; -p removes it."
-                .formatted(name, count(database.clean(), "table")));
-      } else if (mentionKept) {
-        console.tell(
-            name + ": The triggers stay, so history builds up. -p removes all that dbw created.");
+                .formatted(name, count(tables, "table")));
       }
+    } else if (mentionKept) {
+      console.tell(
+          name + ": The triggers stay, so history builds up. -p removes all that dbw created.");
     }
   }
 

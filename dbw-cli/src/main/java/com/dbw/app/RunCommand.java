@@ -68,9 +68,7 @@ final class RunCommand implements Command {
       Display.Origin origin = WatchCommand.origin(session, false);
       Output output = display.open(origin);
       Undoing undoing = arguments.has(UNDO) ? session.undoing() : null;
-      ending.guardStart(session);
-      session.start(true);
-      try (Interval interval = new Interval(session)) {
+      try (Interval interval = begin(session, ending)) {
         int status = execute(arguments.rest(), console);
         interval.end();
         display.summarize(interval.show(output, arguments.has(NET)), origin);
@@ -88,6 +86,11 @@ final class RunCommand implements Command {
         ending.end(session, false);
       }
     }
+  }
+
+  private static Interval begin(Session session, Ending ending) {
+    ending.start(session, true);
+    return new Interval(session);
   }
 
   private static int execute(List<String> command, Console console) {

@@ -83,18 +83,17 @@ final class WatchCommand implements Command {
       toDelete.ifPresent(count -> session.requireTriggers(DELETE + " needs a history"));
       session.inspect(selection);
       Output output = display.open(origin(session, live));
-      ending.guardStart(session);
-      session.start(false);
       boolean mentionKept = false;
       try {
+        ending.start(session, false);
         toDelete.ifPresent(count -> delete(count, session, console));
         Feed feed = new Feed(live ? session.live(selection) : session.history(selection), interval);
         if (live) {
-          console.onInterrupt(feed::stop, ending.grace(session));
+          console.onInterrupt(feed::stop, ending.grace());
           session.databases().forEach(database -> announce(database, console));
           session.followers().forEach(follower -> announce(follower, console));
         }
-        feed.run(output);
+        feed.run(live ? output : ending.abandonable(output));
         mentionKept = live;
       } finally {
         ending.end(session, mentionKept);

@@ -166,7 +166,7 @@ final class LogicalWatch implements Follower {
 
   private void requireWanted() {
     if (cancelled) {
-      throw new DatabaseException(Reason.OTHER, "Stopped before capture had started.", null);
+      throw Patience.cancelled();
     }
   }
 

@@ -53,6 +53,10 @@ final class Patience {
     }
   }
 
+  static DatabaseException cancelled() {
+    return new DatabaseException(Reason.OTHER, "Stopped before capture had started.", null);
+  }
+
   static DbwException interrupted(InterruptedException cause) {
     Thread.currentThread().interrupt();
     return new DbwException("Interrupted while waiting for the database.", cause);

@@ -161,8 +161,9 @@ public final class Session implements AutoCloseable {
     return !followers.logical().isEmpty();
   }
 
-  /** Makes a start that would leave objects behind give up soon. May be called from any thread. */
+  /** Makes a start that is under way give up soon. May be called from any thread. */
   public void cancelStart() {
+    databases.forEach(WatchedDatabase::cancelStart);
     followers.logical().forEach(LogicalWatch::cancelStart);
   }
 
@@ -175,9 +176,9 @@ public final class Session implements AutoCloseable {
     followers.requireTriggers(reason);
   }
 
-  /** Returns the databases in which trigger capture has been started. */
-  public List<WatchedDatabase> started() {
-    return databases.stream().filter(WatchedDatabase::isStarted).toList();
+  /** Returns the databases that may have been given triggers, even by a start that failed. */
+  public List<WatchedDatabase> begun() {
+    return databases.stream().filter(WatchedDatabase::hasBegun).toList();
   }
 
   /**

@@ -49,13 +49,11 @@ public final class TransientWatch implements AutoCloseable {
   /** Returns once capture is active. */
   public TransientWatch(Target target, Connector connector, View view) {
     this.database = new WatchedDatabase(target, connector, view, true, this::hear);
-    boolean begun = false;
     try {
       for (int attempt = 1; !database.isStarted(); attempt++) {
         try {
           database.inspect(false);
           database.checkReach();
-          begun = true;
           database.link().run(connection -> database.start(false, true));
         } catch (DatabaseException e) {
           // Until this watch is in the register, the last one to leave takes dbw's objects along.
@@ -67,7 +65,7 @@ public final class TransientWatch implements AutoCloseable {
       tables = database.tables();
     } catch (RuntimeException e) {
       try (database) {
-        if (begun) {
+        if (database.hasBegun()) {
           database.clean();
         }
       } catch (RuntimeException also) {

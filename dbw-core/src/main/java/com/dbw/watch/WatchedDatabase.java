@@ -39,7 +39,9 @@ public final class WatchedDatabase implements AutoCloseable {
   private final Upkeep upkeep;
   private final Consumer<Notice> messages;
   private @Nullable Evaluation evaluation;
+  private volatile boolean begun;
   private volatile boolean started;
+  private volatile boolean cancelled;
   private Set<String> gapsOfThisStart = Set.of();
 
   /**
@@ -114,7 +116,16 @@ public final class WatchedDatabase implements AutoCloseable {
     return link.connector().dialect().keepsTriggers();
   }
 
-  boolean isStarted() {
+  boolean hasBegun() {
+    return begun;
+  }
+
+  void cancelStart() {
+    cancelled = true;
+  }
+
+  /** Tells whether {@link #start} has succeeded. */
+  public boolean isStarted() {
     return started;
   }
 
@@ -161,6 +172,7 @@ public final class WatchedDatabase implements AutoCloseable {
    * @param waitForAll whether a table that another session holds is waited for, or left for later
    */
   public void start(boolean removing, boolean waitForAll) {
+    begun = true;
     if (evaluation != null) {
       Set<String> before =
           evaluation.survey().state() == State.SOUND ? gapIds(gap -> true) : Set.of();
@@ -189,6 +201,9 @@ public final class WatchedDatabase implements AutoCloseable {
   }
 
   private void provision(boolean removing) {
+    if (cancelled) {
+      throw Patience.cancelled();
+    }
     Evaluation first = evaluation;
     evaluation = null;
     Patience.retry(Patience.USUAL, this::tell, () -> provisioning.apply(first, removing));

@@ -3,6 +3,8 @@ package com.dbw.it.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.dbw.contract.Subject;
+import java.sql.Connection;
 import com.dbw.it.support.CliTest;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
@@ -51,6 +53,31 @@ class WatchIT extends CliTest {
       assertThat(dbw.interrupt().succeeded().err()).contains("Removed the triggers from 2 tables");
       assertThat(Traces.triggered(db)).isEmpty();
     }
+  }
+
+  @Test
+  void cleanHoldsWhenCtrlCComesDuringTheStart() throws Exception {
+    try (Connection writer = db.connect()) {
+      writer.setAutoCommit(false);
+      Subject.execute(writer, "insert into film values (1)");
+      try (DbwProcess dbw = DbwProcess.start(dir, "run", db.url(), "--clean", "--", "never-run")) {
+        dbw.awaitErr("film");
+        assertThat(Traces.triggered(db)).containsExactly("account");
+        assertThat(dbw.interrupt().err()).contains("Stopped before");
+      }
+    }
+    assertThat(Traces.triggered(db)).isEmpty();
+  }
+
+  @Test
+  void cleanGoesOnAfterADatabaseThatIsGone() {
+    TestDatabase gone = db.server().createDatabase();
+    gone.execute("create table item (id int)");
+    try (DbwProcess dbw = watch(gone.url(), db.url(), "--clean")) {
+      gone.close();
+      assertThat(dbw.interrupt().err()).contains("Removed the triggers from 2 tables");
+    }
+    assertThat(Traces.triggered(db)).isEmpty();
   }
 
   @Test
