@@ -1,9 +1,9 @@
 package com.dbw.app;
 
-import com.dbw.feed.ForwardingOutput;
-import com.dbw.Output;
-import com.dbw.Operation;
 import com.dbw.DbwException;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.feed.ForwardingOutput;
 import com.dbw.watch.Session;
 import com.dbw.watch.WatchedDatabase;
 import java.time.Duration;

@@ -1,11 +1,11 @@
 package com.dbw.config;
 
-import java.util.HashSet;
-import java.util.Set;
-import java.util.Map;
 import com.dbw.Table;
 import com.dbw.TableName;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,7 +40,8 @@ public record ColumnList(List<String> entries, Map<String, Set<TableName>> names
 
   /** Returns the entries of both lists. */
   public ColumnList and(ColumnList other) {
-    return new ColumnList(Stream.concat(entries.stream(), other.entries.stream()).toList(), namesById);
+    return new ColumnList(
+        Stream.concat(entries.stream(), other.entries.stream()).toList(), namesById);
   }
 
   /** Returns a test of whether a table's column is on the list. */

@@ -1,6 +1,5 @@
 package com.dbw.config;
 
-import org.snakeyaml.engine.v2.nodes.Node;
 import com.dbw.UsageException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -11,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.Node;
 
 /** The keys of a config file, and what they mean. */
 public final class ConfigFile {

@@ -1,8 +1,5 @@
 package com.dbw.connect;
 
-import java.util.ServiceLoader;
-import java.util.function.Function;
-import java.util.Optional;
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.UsageException;
@@ -19,7 +16,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 

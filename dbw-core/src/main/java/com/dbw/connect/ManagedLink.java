@@ -1,7 +1,5 @@
 package com.dbw.connect;
 
-import java.util.function.Function;
-import java.util.Optional;
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.spi.DatabaseException;
@@ -10,7 +8,9 @@ import com.dbw.spi.Link;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -60,7 +60,8 @@ public final class ManagedLink implements Link, AutoCloseable {
         throw e;
       }
       connector =
-          connector.withPassword(passwords.apply(connector.endpoint().place()).orElseThrow(() -> e));
+          connector.withPassword(
+              passwords.apply(connector.endpoint().place()).orElseThrow(() -> e));
       run(opened -> {});
     }
   }

@@ -41,7 +41,8 @@ public final class Delivery {
   void breakOff() {
     if (open != null) {
       String message = "Stopped inside transaction %s. The rest of it is not shown.";
-      output.notice(Notice.now(open.database(), Notice.Kind.GAP, null, message.formatted(open.id())));
+      output.notice(
+          Notice.now(open.database(), Notice.Kind.GAP, null, message.formatted(open.id())));
       endTransaction();
     }
   }

@@ -1,6 +1,5 @@
 package com.dbw.feed;
 
-import java.util.Set;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
@@ -14,6 +13,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package com.dbw.feed;
 
-import java.util.Set;
-import java.util.Map;
 import com.dbw.TableName;
 import com.dbw.config.ColumnList;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Which operations an output gets, and what of each.
@@ -33,7 +33,12 @@ public record View(
   /** Returns this view with masks that hold under each of a table's names. */
   public View following(Map<String, Set<TableName>> namesById) {
     return new View(
-        filter, ignore, new ColumnList(mask.entries(), namesById), changedOnly, withQuery, wholeRows);
+        filter,
+        ignore,
+        new ColumnList(mask.entries(), namesById),
+        changedOnly,
+        withQuery,
+        wholeRows);
   }
 
   /** Returns this view without its filter. */

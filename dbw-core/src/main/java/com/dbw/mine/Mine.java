@@ -8,7 +8,6 @@ import com.dbw.config.Target;
 import com.dbw.connect.Connector;
 import com.dbw.connect.ManagedLink;
 import com.dbw.feed.View;
-import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining;
 import com.dbw.spi.LogMining.Dictionary;

@@ -28,7 +28,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +48,8 @@ final class Fetching {
     this.link = link;
     this.mask = mask;
     this.reader =
-        link.connector().service(QuerySupport.class, QuerySupport::type)
+        link.connector()
+            .service(QuerySupport.class, QuerySupport::type)
             .map(support -> support.reader(link))
             .orElseGet(JdbcReader::new);
   }

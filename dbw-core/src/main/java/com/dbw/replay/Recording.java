@@ -1,7 +1,5 @@
 package com.dbw.replay;
 
-import java.util.HashMap;
-import java.util.Map;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
@@ -13,7 +11,9 @@ import com.dbw.config.ColumnList;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,7 +46,8 @@ public final class Recording implements Output, AutoCloseable {
     BiPredicate<TableName, String> byName = mask.matcher();
     this.masked =
         (table, column) ->
-            names.getOrDefault(table, Set.of(table)).stream().anyMatch(name -> byName.test(name, column));
+            names.getOrDefault(table, Set.of(table)).stream()
+                .anyMatch(name -> byName.test(name, column));
   }
 
   @Override

@@ -1,32 +1,11 @@
 package com.dbw.watch;
 
-import com.dbw.Database;
-import com.dbw.Notice;
-import com.dbw.Table;
-import com.dbw.TableName;
-import com.dbw.config.ColumnList;
-import com.dbw.config.Target;
-import com.dbw.connect.Connector;
-import com.dbw.connect.ManagedLink;
-import com.dbw.feed.View;
-import com.dbw.spi.AuditLog;
-import com.dbw.spi.AuditLog.Extent;
-import com.dbw.spi.AuditLog.Gap;
-import com.dbw.spi.AuditLog.Range;
-import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Listing;
-import com.dbw.spi.Installation.State;
 import com.dbw.spi.Installation.Watch;
-import com.dbw.spi.TriggerCapture;
-import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Takes a watch's triggers away, and those of this user's watches whose process has died. */
 final class Departure {

@@ -1,7 +1,5 @@
 package com.dbw.watch;
 
-import com.dbw.Table;
-import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.feed.Follower;
 import java.util.ArrayList;
@@ -9,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** The watches of a session that keep no history. */
 final class Followers implements AutoCloseable {

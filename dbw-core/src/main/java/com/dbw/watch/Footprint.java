@@ -1,7 +1,6 @@
 package com.dbw.watch;
 
 import com.dbw.spi.LogicalCapture;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -30,7 +29,8 @@ public final class Footprint {
    */
   public void purge(Consumer<String> blockers) {
     logical.ifPresent(
-        capture -> Patience.retry(Patience.FOR_PURGE, blockers, () -> capture.purge(database.link())));
+        capture ->
+            Patience.retry(Patience.FOR_PURGE, blockers, () -> capture.purge(database.link())));
     database.purge();
   }
 }

@@ -89,7 +89,8 @@ public final class Interval implements AutoCloseable {
   }
 
   private List<Part> parts() {
-    var tables = session.scope().withoutOverlap(databases, stretches.stream().map(Stretch::extent).toList());
+    var tables =
+        session.scope().withoutOverlap(databases, stretches.stream().map(Stretch::extent).toList());
     List<Part> parts = new ArrayList<>();
     for (int i = 0; i < databases.size(); i++) {
       parts.add(new Part(stretches.get(i).open(), databases.get(i).view(), tables.get(i), false));

@@ -16,19 +16,15 @@ import com.dbw.spi.AuditSource;
 import com.dbw.spi.ChangeStream;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
-import com.dbw.spi.Endpoint;
 import com.dbw.spi.Installation.Watch;
 import com.dbw.spi.LogicalCapture;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.ServiceLoader;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -61,7 +57,8 @@ final class LogicalWatch implements Follower {
     Connector connector = link.connector();
     Wish wish = Wish.ofRun(target, connector.endpoint(), own.mask().and(own.ignore()));
     LogicalCapture capture =
-        connector.service(LogicalCapture.class, LogicalCapture::type)
+        connector
+            .service(LogicalCapture.class, LogicalCapture::type)
             .orElseThrow(
                 () ->
                     new UsageException(
@@ -271,8 +268,7 @@ final class LogicalWatch implements Follower {
           () -> stream.installation().unregister(watch));
       sweep(messages);
     } catch (DbwException e) {
-      messages.accept(
-          status(e.getMessage() + " The next start, or -p, puts back what is left."));
+      messages.accept(status(e.getMessage() + " The next start, or -p, puts back what is left."));
     }
   }
 

@@ -1,6 +1,5 @@
 package com.dbw.watch;
 
-import java.util.Collections;
 import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Table;
@@ -13,6 +12,7 @@ import com.dbw.spi.Installation.Memo;
 import com.dbw.spi.Installation.State;
 import com.dbw.spi.Installation.TableFacts;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -15,11 +15,8 @@ import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
-import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.State;
-import com.dbw.spi.Installation.Watch;
 import com.dbw.spi.TriggerCapture;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -64,8 +61,7 @@ public final class WatchedDatabase implements AutoCloseable {
     this.installation = capture.installation();
     this.log = capture.log();
     ColumnList named =
-        own
-            .mask()
+        own.mask()
             .and(own.ignore())
             .and(new ColumnList(view.filter().row().keySet().stream().sorted().toList()));
     Wish wish = Wish.of(target, connector.endpoint(), named, isTransient);

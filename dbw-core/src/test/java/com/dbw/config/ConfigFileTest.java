@@ -134,7 +134,8 @@ class ConfigFileTest {
     for (int at = CLEAN.length(); at < clean.length(); at++) {
       char here = clean.charAt(at);
       if (here == ' ' || here == ':' || here == '\n') {
-        String text = clean.substring(0, at) + '\u00a0' + clean.substring(here == ' ' ? at + 1 : at);
+        String text =
+            clean.substring(0, at) + '\u00a0' + clean.substring(here == ' ' ? at + 1 : at);
         try {
           assertThat(read(text)).as(text).isEqualTo(expected);
         } catch (UsageException e) {

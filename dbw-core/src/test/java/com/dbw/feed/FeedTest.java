@@ -2,13 +2,12 @@ package com.dbw.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.catchThrowable;
-import org.junit.jupiter.params.provider.ValueSource;
-import com.dbw.Notice;
+
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.Event;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Table;
@@ -28,6 +27,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FeedTest {
   private static final Table TABLE = new Table("1", new TableName("s", "t"), List.of(), List.of());
@@ -105,7 +105,8 @@ class FeedTest {
           if (!only.hasNext() && !stops) {
             throw new DbwException("broken");
           }
-          return new Batch(only.hasNext() ? List.of(only.next()) : List.of(), State.MID_TRANSACTION, 0);
+          return new Batch(
+              only.hasNext() ? List.of(only.next()) : List.of(), State.MID_TRANSACTION, 0);
         };
     Feed feed =
         new Feed(List.of(new Feed.Input(source, new Lens(View.ALL, table -> true))), Duration.ZERO);

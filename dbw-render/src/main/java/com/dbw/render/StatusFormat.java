@@ -85,7 +85,9 @@ public final class StatusFormat {
         if (!watchers.isEmpty()) {
           yield "Triggers missing, until the next start" + by;
         }
-        yield table.obstacle() == null ? "Not watched" : "Not watched; each " + TerminalText.escape(table.obstacle());
+        yield table.obstacle() == null
+            ? "Not watched"
+            : "Not watched; each " + TerminalText.escape(table.obstacle());
       }
     };
   }

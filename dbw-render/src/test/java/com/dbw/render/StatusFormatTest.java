@@ -16,7 +16,8 @@ class StatusFormatTest {
   @Test
   void eachWatcherHasALineAndItsTextStaysText() {
     List<Watch> watches =
-        List.of(new Watch("1", "a.yml", "app@one", null), new Watch("2", "b\n.yml", "ci@two", null));
+        List.of(
+            new Watch("1", "a.yml", "app@one", null), new Watch("2", "b\n.yml", "ci@two", null));
     TableStatus film =
         new TableStatus(new TableName("public", "film"), Triggers.WORKING, watches, null);
     Status status =

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.dbw.contract.Subject;
-import java.sql.Connection;
 import com.dbw.it.support.CliTest;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
@@ -16,6 +15,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -84,13 +84,17 @@ class WatchIT extends CliTest {
   void aMaskHoldsWhenItsTableIsRenamed() {
     try (DbwProcess dbw = watch(db.url(), "--mask", "account.password", "--format", "json")) {
       db.execute("insert into account values ('first', 'hush')");
-      db.execute("alter table account rename to login", "insert into login values ('second', 'hush')");
+      db.execute(
+          "alter table account rename to login", "insert into login values ('second', 'hush')");
       dbw.awaitOut("second");
       assertThat(dbw.interrupt().out()).doesNotContain("hush");
     }
 
-    assertThat(history(db.url(), "--mask", "login.password")).contains("first").doesNotContain("hush");
-    Result script = dbw(db.url(), "--mask", "login.password", "--no", "1..1", "-o", "--format", "redo");
+    assertThat(history(db.url(), "--mask", "login.password"))
+        .contains("first")
+        .doesNotContain("hush");
+    Result script =
+        dbw(db.url(), "--mask", "login.password", "--no", "1..1", "-o", "--format", "redo");
     assertThat(script.err()).contains("would show the masked column");
     assertThat(script.out()).isEmpty();
   }

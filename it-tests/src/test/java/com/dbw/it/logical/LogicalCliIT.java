@@ -3,7 +3,6 @@ package com.dbw.it.logical;
 import static com.dbw.it.logical.LogicalCaptureIT.FOOTPRINT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import com.dbw.contract.Subject;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
@@ -25,6 +24,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LogicalCliIT {
