@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whole commands, through the launcher. */
 class StartBench extends CliTest {
+  private static final int WARM_UP_RUNS = 6;
 
   /** The least that a Java program can do with a database. */
   public static final class SelectOne {
@@ -32,7 +33,7 @@ class StartBench extends CliTest {
   /** The launcher builds its class-data archive from a user's first few runs. */
   static void warmLauncher() throws Exception {
     try (TestDatabase db = Shape.NARROW.create(3)) {
-      for (int run = 0; run < 8; run++) {
+      for (int run = 0; run < WARM_UP_RUNS; run++) {
         launch(
             Path.of("target"), db.url(), "-l3", "-o", "--format", run % 2 == 0 ? "text" : "json");
         db.execute("update t set mark = " + run);
@@ -43,11 +44,14 @@ class StartBench extends CliTest {
 
   @Test
   void latestThree() throws Exception {
-    warmLauncher();
     db.execute("create table t (id int primary key)");
     String config = config("x.yml", db, "");
     launch(dir, "-c", config, "-l0", "-o");
     db.execute("insert into t select generate_series(1, 1000)");
+    for (int run = 0; run < WARM_UP_RUNS; run++) {
+      launch(dir, "-c", config, "-l3", "-o");
+      Thread.sleep(1500);
+    }
     String classPath =
         home(org.postgresql.Driver.class) + File.pathSeparator + home(SelectOne.class);
 

@@ -11,7 +11,6 @@ import com.dbw.it.support.TestServer;
 import com.dbw.watch.Selection;
 import com.dbw.watch.Session;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -58,7 +57,7 @@ class WriteCostBench {
           replica,
           logical);
       compare(
-          "a prepared UPDATE and commit per row",
+          "one UPDATE and commit per row",
           Shape.TWELVE_COLUMNS,
           10_000,
           WriteCostBench::single,
@@ -79,13 +78,11 @@ class WriteCostBench {
   }
 
   private static void single(Connection connection, int rows) throws SQLException {
-    try (PreparedStatement update =
-        connection.prepareStatement("update t set mark = 'x' where id = ?")) {
-      for (int id = 1; id <= rows; id++) {
-        update.setInt(1, id);
-        update.execute();
-      }
-    }
+    // In the server, since the noise of a round trip is larger than what is measured.
+    Subject.execute(
+        connection,
+        "do $$ begin for i in 1..%d loop update t set mark = 'x' where id = i; commit; end loop; end $$"
+            .formatted(rows));
   }
 
   private void compare(

@@ -25,6 +25,7 @@ final class Scripts {
       Stream.of("schema", "tables", "layout", "capture", "history", "triggers", "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))
           .collect(Collectors.joining("\n"))
+          .replace("${log}", Resources.text(Scripts.class, "log.sql").strip())
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
           .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);

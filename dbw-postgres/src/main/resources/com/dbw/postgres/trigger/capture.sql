@@ -37,25 +37,17 @@ begin
   return '(' || array_to_string(fields, ',') || ')';
 end $$;
 
--- The facts that a statement's records share go on its first one only. A transaction-local setting
--- remembers that, and is rolled back together with the record.
-create or replace function dbw.log(op "char", layout text, image text, new_image text) returns boolean
-language plpgsql volatile as $$
-declare
-  statement text := statement_timestamp()::text || coalesce(current_setting('dbw.tag', true), '');
-  context text[];
-  query text;
+-- Declared immutable so that a session's plans hold these as constants.
+create or replace function dbw.client() returns text
+language plpgsql immutable as $$
 begin
-  if statement is distinct from current_setting('dbw.statement', true) then
-    context := array[session_user::text, current_setting('application_name'),
-                     host(inet_client_addr()), pg_backend_pid()::text, current_setting('dbw.tag', true)];
-    query := coalesce(left(current_query(), 10001), '');
-    statement := set_config('dbw.statement', statement, true);
-  end if;
-  insert into dbw.dbw_audit
-  values (dbw.server(), pg_current_xact_id()::text::bigint, pg_current_wal_insert_lsn(),
-          clock_timestamp(), op, layout, image, new_image, context, query);
-  return false;
+  return host(inet_client_addr());
+end $$;
+
+create or replace function dbw.session() returns text
+language plpgsql immutable as $$
+begin
+  return pg_backend_pid();
 end $$;
 
 -- Called in a trigger's WHEN, which runs at once: the body of an AFTER trigger would run after the
@@ -71,14 +63,21 @@ declare
                       then concat(dbw.relation(case when false then subject end),
                                   dbw.own_table('dbw_layout'), dbw.own_table('dbw_audit'))
                       else dbw.layout(case when false then subject end) end;
+  image text;
+  new_image text;
 begin
-  if layout is null then
-    return false;
-  elsif pg_column_size(subject) + coalesce(pg_column_size(updated), 0) <= 65536 then
+  if layout is not null and pg_column_size(subject) + coalesce(pg_column_size(updated), 0) <= 65536 then
     -- A cast to text could run a user's function with the rights of dbw's owner; record_out cannot.
-    return dbw.log(op, layout, textin(record_out(subject)), textin(record_out(updated)));
+    image := textin(record_out(subject));
+    new_image := textin(record_out(updated));
+  elsif layout is not null then
+    image := dbw.large_image(subject);
+    new_image := case op when 'U' then dbw.large_image(updated) end;
+  else
+    return false;
   end if;
-  return dbw.log(op, layout, dbw.large_image(subject), case op when 'U' then dbw.large_image(updated) end);
+  ${log}
+  return false;
 end $$;
 
 -- TRUNCATE of a partitioned table fires for the root and then for each partition. The root notes
@@ -86,6 +85,10 @@ end $$;
 create or replace function dbw.capture_truncate(rel regclass, as_partition boolean) returns boolean
 language plpgsql volatile security definer set search_path = pg_catalog, pg_temp as $$
 declare
+  op "char" := 'T';
+  layout text;
+  image text;
+  new_image text;
   root oid := dbw.watched_root(rel);
   under_way oid[] := coalesce(nullif(current_setting('dbw.truncating', true), ''), '{}');
 begin
@@ -93,8 +96,9 @@ begin
      or under_way && array(select relid::oid from pg_partition_ancestors(rel)) then
     return false;
   end if;
-  perform dbw.log('T', (array[coalesce(root, rel::oid)::text] || dbw.names(rel) || text ''
-                        || coalesce(dbw.names(root), '{NULL,NULL}'))::text, null, null);
+  layout := array[coalesce(root, rel::oid)::text] || dbw.names(rel) || text ''
+            || coalesce(dbw.names(root), '{NULL,NULL}');
+  ${log}
   if not exists (select from pg_partition_tree(rel) where not isleaf) then
     return false;
   end if;

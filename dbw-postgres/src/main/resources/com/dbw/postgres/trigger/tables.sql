@@ -18,7 +18,9 @@ create table if not exists dbw.dbw_audit (
 );
 -- Not unique: pos stands still while the table skips the WAL, and the write must not fail then.
 create index if not exists dbw_audit_order on dbw.dbw_audit (tx, pos);
-alter table dbw.dbw_audit set logged, replica identity full;
+-- Compressing a large row would cost its writer more than all the rest of capture.
+alter table dbw.dbw_audit set logged, replica identity full, set (toast_tuple_target = 8160),
+  alter image set storage external, alter new_image set storage external;
 
 -- The numbering. A chunk is a run of one transaction's records that is small enough to fetch.
 create table if not exists dbw.dbw_chunk (
