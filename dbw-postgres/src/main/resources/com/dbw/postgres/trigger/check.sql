@@ -18,7 +18,7 @@ select
     and not exists (select from relation, aclexplode(relacl) g where g.grantee <> relowner)
     and not exists (select from space, aclexplode(nspacl) g where g.grantee <> nspowner)
     and not exists (select from routine
-                    where proname like 'capture%' and not has_function_privilege('public', oid, 'execute'))
+                    where proname ~ '^(capture|fire)' and not has_function_privilege('public', oid, 'execute'))
     as sound,
   (select format('session %s (%s)', pid, application_name) from pg_stat_activity
    where exists (select from space) and not exists (select from complete)

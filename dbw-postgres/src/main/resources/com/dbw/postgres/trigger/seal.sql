@@ -17,9 +17,9 @@ begin
   end loop;
 end $$;
 
--- A WHEN condition runs with the writer's rights. Without USAGE on the schema, nobody can call
--- these by name.
-grant execute on function dbw.capture, dbw.capture_truncate to public;
+-- A WHEN condition runs with the writer's rights, and a new partition's triggers are made with its
+-- creator's. Without USAGE on the schema, nobody can call these by name.
+grant execute on function dbw.capture, dbw.capture_truncate, dbw.fire to public;
 
 select dbw.recover(null, true) where current_setting('dbw.fresh') = 'true';
 

@@ -74,6 +74,18 @@ class RolesIT extends DatabaseTest {
   }
 
   @Test
+  void anOwnerWhoIsNoMemberOfDbwsOwnerStillAddsPartitions() {
+    db.execute("create table t (id int) partition by list (id)");
+    db.executeAsSuperuser("alter default privileges revoke execute on functions from public");
+    try (Tap tap = Tap.on(Target.ofUrl(db.superuserUrl()))) {
+      db.execute(
+          "create table one partition of t default", "insert into t values (1)", "truncate t");
+
+      assertThat(tap.awaitBrief(2)).containsExactly("insert t 1", "truncate t");
+    }
+  }
+
+  @Test
   void aTableThatMovesBeyondTheOwnersReachStillTakesWrites() {
     db.execute("create table t (id int)");
     try (Tap tap = Tap.on(db.target())) {
