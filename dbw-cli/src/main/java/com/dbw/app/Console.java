@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 final class Console {
   private static final int INTERRUPTED = 130;
   private static final int NARROWEST = 40;
-  private static final String INDENT = "     ";
+  private static final int INDENT = 5;
 
   /** Not System.out, which would hide a closed pipe. */
   private final OutputStream out = new FileOutputStream(FileDescriptor.out);
@@ -44,16 +44,14 @@ final class Console {
   }
 
   void tell(String message) {
-    String text = TerminalText.escape("dbw: " + message);
-    // A terminal would break the line inside a word. Elsewhere it stays one line, for grep.
+    err.println(fitted("dbw: " + message));
+  }
+
+  /** A terminal would break the line inside a word. Elsewhere it stays one line, for grep. */
+  private static String fitted(String line) {
+    String text = TerminalText.escape(line);
     int width = text.length() > NARROWEST && Screen.errIsTerminal() ? Screen.width().orElse(0) : 0;
-    err.println(
-        width < NARROWEST
-            ? text
-            : text.replaceAll(
-                "(?=.{%d})\\G(.{1,%d}) "
-                    .formatted(width - INDENT.length(), width - INDENT.length() - 1),
-                "$1\n" + INDENT));
+    return width < NARROWEST ? text : Help.wrap(text, width, INDENT);
   }
 
   void tell(Notice notice) {
@@ -77,7 +75,7 @@ final class Console {
 
   /** Returns the answer, or nothing at the end of input. */
   Optional<String> ask(String question) {
-    err.print(TerminalText.escape(question) + " ");
+    err.print(fitted(question) + " ");
     try {
       Optional<String> answer = Optional.ofNullable(in.readLine()).map(String::strip);
       if (answer.isEmpty() || !Screen.inIsTerminal()) {

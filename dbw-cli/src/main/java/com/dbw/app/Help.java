@@ -4,6 +4,7 @@ import java.util.List;
 
 /** The text of {@code --help}. */
 final class Help {
+  private static final int WIDTH = 80;
   private static final int FLAG_WIDTH = 26;
 
   private Help() {}
@@ -12,8 +13,24 @@ final class Help {
     return command instanceof WatchCommand ? "dbw" : "dbw " + command.name();
   }
 
+  /** Breaks a line at spaces, and indents its later parts. A longer word stays whole. */
+  static String wrap(String line, int width, int indent) {
+    StringBuilder text = new StringBuilder();
+    int start = 0;
+    for (int room = width; line.length() - start > room; room = width - indent) {
+      int end = line.lastIndexOf(' ', start + room);
+      end = end > start ? end : line.indexOf(' ', start + room);
+      if (end < 0) {
+        break;
+      }
+      text.append(line, start, end).append('\n').append(" ".repeat(indent));
+      start = end + 1;
+    }
+    return text.append(line, start, line.length()).toString();
+  }
+
   static String of(Command command, List<Command> all) {
-    StringBuilder text = new StringBuilder(command.summary()).append("\n\nUsage: ");
+    StringBuilder text = new StringBuilder(wrap(command.summary(), WIDTH, 0)).append("\n\nUsage: ");
     text.append((invocation(command) + " " + command.operands()).strip()).append(" [flags]\n");
     if (command.operands().contains("TARGET")) {
       text.append(
@@ -24,11 +41,12 @@ final class Help {
           """);
     }
     text.append("\nExamples:\n");
-    command.examples().forEach(example -> text.append("  ").append(example).append('\n'));
+    command.examples().forEach(example -> text.append(wrap("  " + example, WIDTH, 6)).append('\n'));
     if (command instanceof WatchCommand) {
       text.append("\nOther commands, each with its own --help:\n");
       for (Command other : all.subList(1, all.size())) {
-        text.append("  %-11s %s\n".formatted(other.name(), other.summary()));
+        text.append(wrap("  %-11s %s".formatted(other.name(), other.summary()), WIDTH, 14))
+            .append('\n');
       }
     }
     text.append("\nFlags:\n");
@@ -39,7 +57,8 @@ final class Help {
               + (flag.value() == null ? "" : " " + flag.value());
       int padding = FLAG_WIDTH - usage.length();
       text.append(usage).append(padding > 1 ? " ".repeat(padding) : "\n" + " ".repeat(FLAG_WIDTH));
-      text.append(flag.help()).append('\n');
+      text.append(wrap(" ".repeat(FLAG_WIDTH) + flag.help(), WIDTH, FLAG_WIDTH).strip())
+          .append('\n');
     }
     return text.append("\nExit status: 0 done, 1 failed or refused, 2 bad usage or config.\n")
         .toString();

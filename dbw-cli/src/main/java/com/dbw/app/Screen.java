@@ -1,9 +1,11 @@
 package com.dbw.app;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jline.nativ.JLineNativeLoader;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.terminal.impl.jni.JniTerminalProvider;
@@ -35,10 +37,10 @@ final class Screen {
     return isTerminal(SystemStream.Input);
   }
 
-  /** Returns the columns of the terminal at standard output, if it is one and reports a size. */
+  /** Returns the terminal's columns. Output that goes through a pipe mostly ends up there too. */
   static OptionalInt width() {
-    int columns =
-        TERMINALS != null && outIsTerminal() ? TERMINALS.systemStreamWidth(SystemStream.Output) : 0;
+    SystemStream stream = outIsTerminal() ? SystemStream.Output : SystemStream.Error;
+    int columns = TERMINALS != null && isTerminal(stream) ? TERMINALS.systemStreamWidth(stream) : 0;
     return columns > 0 ? OptionalInt.of(columns) : OptionalInt.empty();
   }
 
@@ -68,7 +70,13 @@ final class Screen {
 
   private static @Nullable TerminalProvider load() {
     try {
-      return new JniTerminalProvider();
+      TerminalProvider terminals = new JniTerminalProvider();
+      // JLine deletes its unpacked library on exit, which Ctrl-C's halt and a kill both skip.
+      String library = JLineNativeLoader.getNativeLibraryPath();
+      if (library != null && new File(library + ".lck").delete()) {
+        new File(library).delete();
+      }
+      return terminals;
     } catch (RuntimeException | LinkageError e) {
       // Without a usable temporary folder the library cannot load. That only costs colour and
       // prompts, so it must not stop dbw.

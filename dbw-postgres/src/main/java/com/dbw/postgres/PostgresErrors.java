@@ -18,12 +18,11 @@ final class PostgresErrors {
     boolean aboutPassword =
         state.startsWith("08") && text.matches(".*(password|authentication failed).*");
     if (state.equals("28P01") || aboutPassword) {
-      return new DatabaseException(
-          Reason.PASSWORD,
-          ("The password for %s is wrong or missing, or there is no such user. Give it in the URL"
-                  + " or config, in PGPASSWORD or in .pgpass.")
-              .formatted(place),
-          error);
+      String fault =
+          text.contains("no password")
+              ? "%s needs a password. Give it in the URL or config, in PGPASSWORD or in .pgpass."
+              : "The password for %s is wrong, or there is no such user. Check both.";
+      return new DatabaseException(Reason.PASSWORD, fault.formatted(place), error);
     }
     // A function that is dropped while a query calls it gives an internal error, never translated.
     boolean dropped = state.equals("XX000") && text.startsWith("cache lookup failed for function");

@@ -127,14 +127,13 @@ final class UndoPlan {
     if (step.kind() != Kind.TRUNCATE && !had.equals(has)) {
       throw refusal(
           step,
-          "the table's shape has changed (then: %s; now: %s)"
-              .formatted(without(had, has), without(has, had)));
+          "the table's shape has changed" + missing(had, has, "gone") + missing(has, had, "new"));
     }
   }
 
-  private static String without(List<String> columns, List<String> others) {
+  private static String missing(List<String> columns, List<String> others, String word) {
     List<String> rest = columns.stream().filter(column -> !others.contains(column)).toList();
-    return rest.isEmpty() ? "the other columns only" : String.join(", ", rest);
+    return rest.isEmpty() ? "" : " (" + word + ": " + String.join(", ", rest) + ")";
   }
 
   private void checkIdentity(Form form, Step step) {
@@ -178,7 +177,7 @@ final class UndoPlan {
             && !replay.covered().test(key.child())) {
           throw refusal(
               Objects.requireNonNull(forms.get(form)),
-              "it may have cascaded into %s, which was not watched or is not selected"
+              "it may have cascaded into %s, which was not watched then, or which -t leaves out"
                   .formatted(key.child()));
         }
       }
