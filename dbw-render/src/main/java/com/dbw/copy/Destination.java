@@ -34,20 +34,9 @@ record Destination(ManagedLink link, EventTable table) implements AutoCloseable 
           "dbw cannot copy into a database of type %s. Give one of: %s."
               .formatted(connector.dialect().type(), String.join(", ", kinds.keySet())));
     }
-    try {
-      return open(connector, kind, table);
-    } catch (DatabaseException e) {
-      if (e.reason() != DatabaseException.Reason.PASSWORD || connector.endpoint().hasPassword()) {
-        throw e;
-      }
-      String password = passwords.apply(connector.endpoint().place()).orElseThrow(() -> e);
-      return open(connector.withPassword(password), kind, table);
-    }
-  }
-
-  private static Destination open(Connector connector, EventTables kind, String table) {
     ManagedLink link = new ManagedLink(connector);
     try {
+      link.logIn(passwords);
       return new Destination(link, kind.open(link, table));
     } catch (RuntimeException e) {
       link.close();
