@@ -30,6 +30,13 @@ public final class Names {
     return nearest(typed, names).map(name -> " Did you mean '" + name + "'?").orElse("");
   }
 
+  /** Tells whether a typed name differs from another in at most a quarter of its letters. */
+  public static boolean isNearMiss(String typed, String name) {
+    int allowed = typed.length() / 4;
+    return Math.abs(typed.length() - name.length()) <= allowed
+        && edits(comparable(typed), comparable(name)) <= allowed;
+  }
+
   private static String comparable(String name) {
     return name.substring(0, Math.min(name.length(), LONGEST_COMPARED)).toLowerCase(Locale.ROOT);
   }

@@ -70,4 +70,17 @@ public record Operation(
     }
     return names;
   }
+
+  /** Returns one short line, such as {@code No. 42 UPDATE public.film {id=1} [cost]}. */
+  @Override
+  public String toString() {
+    Row row = row();
+    return "No. %d %s %s%s%s"
+        .formatted(
+            no,
+            kind,
+            table.name(),
+            row == null ? "" : " " + (table.key().isEmpty() ? row : key()),
+            kind == Kind.UPDATE ? " " + changed() : "");
+  }
 }

@@ -1,5 +1,6 @@
 package com.dbw;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param schema null where the source has no schemas
  */
 public record TableName(@Nullable String schema, String name) {
+  // Written out, since linking a record's own costs each start of the CLI 20 ms.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TableName that && name.equals(that.name) && Objects.equals(schema, that.schema);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Objects.hashCode(schema) + name.hashCode();
+  }
+
   @Override
   public String toString() {
     return schema == null ? name : schema + "." + name;

@@ -30,9 +30,14 @@ final class Console {
       new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
   private final BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
   private final CompletableFuture<Integer> status = new CompletableFuture<>();
+  private volatile String lastNotice = "";
 
   OutputStream out() {
     return out;
+  }
+
+  OutputStream err() {
+    return err;
   }
 
   void print(String text) {
@@ -56,7 +61,12 @@ final class Console {
 
   void tell(Notice notice) {
     String warning = notice.kind() == Notice.Kind.GAP ? "GAP: " : "";
-    tell(notice.database().name() + ": " + warning + notice.message());
+    String message = notice.database().name() + ": " + warning + notice.message();
+    // A database's tables and its queries each report the same lost connection.
+    if (notice.kind() != Notice.Kind.STATUS || !message.equals(lastNotice)) {
+      tell(message);
+    }
+    lastNotice = message;
   }
 
   /** Writes a line to standard error. Names and the server's words in it stay text. */
@@ -108,7 +118,11 @@ final class Console {
                         .join());
           }
         };
-    Runtime.getRuntime().addShutdownHook(new Thread(hook, "dbw-interrupt"));
+    try {
+      Runtime.getRuntime().addShutdownHook(new Thread(hook, "dbw-interrupt"));
+    } catch (IllegalStateException pressedAlready) {
+      stop.run();
+    }
   }
 
   void exit(int exitStatus) {

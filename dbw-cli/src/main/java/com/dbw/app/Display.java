@@ -67,6 +67,10 @@ final class Display {
     }
   }
 
+  boolean isText() {
+    return format == Format.TEXT;
+  }
+
   boolean isSql() {
     return format == Format.REDO || format == Format.UNDO;
   }

@@ -10,6 +10,7 @@ import com.dbw.watch.Selection;
 import com.dbw.watch.Session;
 import com.dbw.watch.Undoing;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.List;
 
@@ -69,7 +70,7 @@ final class RunCommand implements Command {
       Output output = display.open(origin);
       Undoing undoing = arguments.has(UNDO) ? session.undoing() : null;
       try (Interval interval = begin(session, ending)) {
-        int status = execute(arguments.rest(), console);
+        int status = execute(arguments.rest(), display.isText(), console);
         interval.end();
         display.summarize(interval.show(output, arguments.has(NET)), origin);
         if (undoing != null) {
@@ -93,11 +94,14 @@ final class RunCommand implements Command {
     return new Interval(session);
   }
 
-  private static int execute(List<String> command, Console console) {
+  private static int execute(List<String> command, boolean sharesOutput, Console console) {
     try {
-      Process process = new ProcessBuilder(command).inheritIO().start();
+      ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+      // A format that a program reads keeps standard output to itself.
+      Process process = (sharesOutput ? builder : builder.redirectOutput(Redirect.PIPE)).start();
       // After Ctrl-C, what the command has done so far is still shown, and undone.
       console.onInterrupt(process::destroy, Duration.ofMinutes(10));
+      process.getInputStream().transferTo(console.err());
       return process.onExit().join().exitValue();
     } catch (IOException e) {
       throw new DbwException(

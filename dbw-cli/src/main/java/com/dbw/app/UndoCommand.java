@@ -1,5 +1,6 @@
 package com.dbw.app;
 
+import com.dbw.DbwException;
 import com.dbw.feed.Feed;
 import com.dbw.replay.Recording;
 import com.dbw.replay.ScriptOutput;
@@ -48,13 +49,14 @@ final class UndoCommand implements Command {
       session.inspectHistory(selection);
       try (Recording recording = undoing.recording()) {
         Feed.drain(session.history(selection).get(0), recording);
-        if (arguments.has(APPLY) || recording.isEmpty()) {
+        boolean sinceMark = selection instanceof Selection.SinceMark && Flag.FILTERS.stream().noneMatch(arguments::has);
+        if (recording.isEmpty() && !sinceMark) {
+          throw new DbwException("Nothing was undone: no stored operation matches. Check the selection and the filters.");
+        } else if (arguments.has(APPLY) || recording.isEmpty()) {
           apply(undoing, undoing.whole(recording), console);
         } else {
           ScriptOutput.print(recording, undoing.scriptSource(), console.out());
-          console.tell(
-              "This would undo %s. Add --apply to run it."
-                  .formatted(Ending.count(recording.size(), "operation")));
+          console.tell("This would undo %s. Add --apply to run it.".formatted(describe(recording)));
         }
       }
     }
@@ -65,9 +67,10 @@ final class UndoCommand implements Command {
     try (ProgressBar bar = new ProgressBar(console, "Undoing", recording.size())) {
       undoing.apply(recording, bar::show);
     }
-    console.tell(
-        recording.isEmpty()
-            ? "Nothing to undo."
-            : "Undid " + Ending.count(recording.size(), "operation") + ".");
+    console.tell(recording.isEmpty() ? "Nothing to undo." : "Undid " + describe(recording) + ".");
+  }
+
+  private static String describe(Recording recording) {
+    return Ending.count(recording.size(), "operation") + " (" + recording.describe() + ")";
   }
 }

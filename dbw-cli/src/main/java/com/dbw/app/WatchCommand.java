@@ -14,6 +14,8 @@ import java.util.Optional;
 
 /** {@code dbw [TARGET]}: shows changes as they happen, and the history before them. */
 final class WatchCommand implements Command {
+  private static final String NO_HISTORY =
+      ": dbw was not watching, so the history starts now. 'dbw wal' may find earlier changes.";
   private static final Flag CLEAR_CACHE =
       new Flag("C", "clear-cache", null, "Forget these configs' cache entries, and exit");
   private static final Flag DELETE =
@@ -83,9 +85,13 @@ final class WatchCommand implements Command {
       toDelete.ifPresent(count -> session.requireTriggers(DELETE + " needs a history"));
       session.inspect(selection);
       Output output = display.open(origin(session, live));
+      List<WatchedDatabase> fresh = session.databases().stream().filter(each -> !each.isInstalled()).toList();
       boolean mentionKept = false;
       try {
         ending.start(session, false);
+        if (chosen.isPresent()) {
+          fresh.forEach(database -> console.tell(database.database().name() + NO_HISTORY));
+        }
         toDelete.ifPresent(count -> delete(count, session, console));
         Feed feed = new Feed(live ? session.live(selection) : session.history(selection), interval);
         if (live) {
@@ -94,7 +100,7 @@ final class WatchCommand implements Command {
           session.followers().forEach(follower -> announce(follower, console));
         }
         feed.run(live ? output : ending.abandonable(output));
-        mentionKept = live;
+        mentionKept = live || !fresh.isEmpty();
       } finally {
         ending.end(session, mentionKept);
       }

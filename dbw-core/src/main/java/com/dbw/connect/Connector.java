@@ -79,7 +79,7 @@ public record Connector(
   }
 
   private boolean isMistakenFor(Connector other) {
-    return database.equals(other.database) && !endpoint.url().equals(other.endpoint.url());
+    return !endpoint.url().equals(other.endpoint.url()) && database.equals(other.database);
   }
 
   /** Asks a data source which database it leads to. */

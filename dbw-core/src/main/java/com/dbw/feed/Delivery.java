@@ -5,6 +5,7 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Transaction;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Hands events to an output, and tells it where transactions end. */
@@ -52,6 +53,6 @@ public final class Delivery {
   }
 
   boolean continues(Event event) {
-    return event instanceof Operation operation && operation.transaction().equals(open);
+    return event instanceof Operation operation && Objects.equals(open, operation.transaction());
   }
 }

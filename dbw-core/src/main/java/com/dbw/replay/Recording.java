@@ -3,6 +3,7 @@ package com.dbw.replay;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.Summary;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
@@ -32,6 +33,7 @@ public final class Recording implements Output, AutoCloseable {
   private final ColumnList mask;
   private final BiPredicate<TableName, String> masked;
   private final Map<TableName, Set<TableName>> names = new HashMap<>();
+  private final Summary summary = new Summary();
   private final Spool spool = new Spool();
   private final Set<Table> tables = new HashSet<>();
   private final Set<String> writers = new TreeSet<>();
@@ -61,6 +63,7 @@ public final class Recording implements Output, AutoCloseable {
       addWriter(operation.transaction());
     }
     last = operation;
+    summary.add(operation);
     earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
     Step step = new Step(operation.no(), operation.table(), operation.before(), operation.after());
     if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
@@ -90,6 +93,14 @@ public final class Recording implements Output, AutoCloseable {
 
   public long size() {
     return spool.size();
+  }
+
+  /** Says what was recorded, such as {@code No. 4 to 5; public.film: 2 updates}. */
+  public String describe() {
+    if (first == null || last == null) {
+      return summary.toString();
+    }
+    return "No. " + first.no() + (last.no() == first.no() ? "" : " to " + last.no()) + "; " + summary;
   }
 
   /** Returns the first operation, if there is one. */

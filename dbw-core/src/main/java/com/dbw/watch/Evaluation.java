@@ -1,6 +1,7 @@
 package com.dbw.watch;
 
 import com.dbw.DbwException;
+import com.dbw.Names;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
@@ -83,6 +84,34 @@ final class Evaluation {
     }
   }
 
+  /**
+   * Throws if a mask names no column but nearly names one, whose values would then show. A mask that
+   * is near nothing is only remarked on: one list may serve many databases.
+   */
+  void checkMasks(ColumnList masks) {
+    BiPredicate<TableName, String> masked = masks.matcher();
+    for (String entry : masks.entries()) {
+      for (TableFacts table : namesNoColumn(entry) ? wanted.values() : List.<TableFacts>of()) {
+        for (String column : table.columns()) {
+          for (String prefix : List.of("", table.name().name() + ".", table.name() + ".")) {
+            if (Names.isNearMiss(entry, prefix + column) && !masked.test(table.name(), column)) {
+              throw new UsageException(
+                  "The mask '%s' names no column, so it would hide nothing. Did you mean '%s'?"
+                      .formatted(entry, prefix + column));
+            }
+          }
+        }
+      }
+    }
+  }
+
+  private boolean namesNoColumn(String entry) {
+    BiPredicate<TableName, String> named = ColumnList.matcher(entry);
+    return !Glob.isGlob(entry)
+        && wanted.values().stream()
+            .noneMatch(table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)));
+  }
+
   Survey survey() {
     return survey;
   }
@@ -150,11 +179,7 @@ final class Evaluation {
                 "Skipping %s: %s %s."
                     .formatted(abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
     for (String entry : wish.columns().entries()) {
-      BiPredicate<TableName, String> named = ColumnList.matcher(entry);
-      if (!Glob.isGlob(entry)
-          && wanted.values().stream()
-              .noneMatch(
-                  table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)))) {
+      if (namesNoColumn(entry)) {
         remarks.add("No watched table has a column '%s'. Check its spelling.".formatted(entry));
       }
     }

@@ -189,7 +189,8 @@ public final class TransientWatch implements AutoCloseable {
 
   private void hear(Notice notice) {
     if (notice.kind() == Notice.Kind.STATUS) {
-      LOG.warn("{}", notice);
+      // Not in a field: without a logging back end, getting a logger prints a warning.
+      LoggerFactory.getLogger("com.dbw.Watcher").warn("{}", notice);
     } else {
       news.add(notice);
     }

@@ -145,6 +145,7 @@ public final class WatchedDatabase implements AutoCloseable {
     if (target.file() != null || wish().watch().pid() != null) {
       wish().tables().check(made.names(), wish().schema());
     }
+    made.checkMasks(view.mask());
     provisioning.adopt(made);
     return made.names();
   }
@@ -157,7 +158,7 @@ public final class WatchedDatabase implements AutoCloseable {
   }
 
   /** After {@link #inspect}: tells whether dbw's objects are there. */
-  boolean isInstalled() {
+  public boolean isInstalled() {
     return evaluation == null || evaluation.survey().state() != State.ABSENT;
   }
 
@@ -193,6 +194,11 @@ public final class WatchedDatabase implements AutoCloseable {
     } else if (view.withQuery() && !view.showsQuery()) {
       tell("No statement is shown while columns are masked: it could hold their values.");
     }
+    remark();
+  }
+
+  /** After {@link #inspect}: says which tables are skipped, and which columns do not exist. */
+  void remark() {
     provisioning.remarks().forEach(this::tell);
   }
 

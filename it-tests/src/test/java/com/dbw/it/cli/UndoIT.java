@@ -36,7 +36,7 @@ class UndoIT extends CliTest {
     assertThat(script).contains("SET \"name\" = 'first'").doesNotContain("DROP CONSTRAINT");
     assertThat(db.dump()).isEqualTo(after);
 
-    assertThat(dbw("undo", db.url(), "--apply").succeeded().err()).contains("Undid 3 operations");
+    assertThat(dbw("undo", db.url(), "--apply").succeeded().err()).contains("Undid 3 operations (No. 2 to 4; public.p: 3 updates)");
     assertThat(db.dump()).isEqualTo(before);
     assertThat(Programs.psql(db, script).output()).contains("changed since");
 
@@ -44,6 +44,15 @@ class UndoIT extends CliTest {
     assertThat(db.dump()).isEqualTo(after);
     db.execute("create table newcomer (p int references p on delete cascade)");
     assertThat(Programs.psql(db, script).output()).contains("changed since this script was made");
+  }
+
+  @Test
+  void aSelectionThatMatchesNothingFailsUnlessItIsAMark() {
+    dbw("mark", db.url(), "now").succeeded();
+
+    assertRefused("--no 999", "Nothing was undone");
+    assertRefused("--since now --user nobody", "Nothing was undone");
+    dbw("undo", db.url(), "--since", "now", "--apply").succeeded();
   }
 
   @Test
@@ -143,6 +152,7 @@ class UndoIT extends CliTest {
             "update p set name = 'x' where id = 1",
             "update p set name = 'y', id = 7 where id = 1",
             "insert into p values (3)",
+            "select 'not JSON'",
             "delete from p where id = 3");
 
     assertThat(Json.field(result.succeeded().out(), "before"))

@@ -48,6 +48,12 @@ class WatchIT extends CliTest {
   }
 
   @Test
+  void aFirstLookAtTheHistorySaysThatThereIsNone() {
+    assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err()).contains("history starts now", "-p");
+    assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err()).isEmpty();
+  }
+
+  @Test
   void cleanRemovesTheTriggersOnExit() {
     try (DbwProcess dbw = watch(db.url(), "--clean")) {
       assertThat(dbw.interrupt().succeeded().err()).contains("Removed the triggers from 2 tables");
@@ -161,8 +167,9 @@ class WatchIT extends CliTest {
       assertThat(result.status()).isEqualTo(format.endsWith("do") ? 1 : 0);
     }
     assertThat(Json.field(history("-c", config), "changed")).endsWith("[password]");
-    assertThat(dbw(db.url(), "-l0", "-o", "--mask", "pasword").err())
-        .contains("No watched table has a column 'pasword'");
+    assertFails(dbw(db.url(), "-l9", "-o", "--mask", "pasword"), 2, "Did you mean 'password'?");
+    assertFails(dbw("undo", db.url(), "--mask", "acount.password"), 2, "'account.password'");
+    assertThat(dbw(db.url(), "-l0", "-o", "--mask", "ssn").succeeded().err()).contains("No watched table has a column 'ssn'");
   }
 
   @Test
