@@ -114,7 +114,15 @@ public final class Mine implements AutoCloseable {
       if (schema == null && target.file() != null) {
         schema = server().connector().endpoint().defaultSchema();
       }
-      wanted = wanted.and(target.tables().matcher(survey.tables(), schema));
+      Predicate<TableName> listed = target.tables().matcher(survey.tables(), schema);
+      for (TableList.Entry entry : only.named()) {
+        if (survey.tables().stream().noneMatch(listed.and(entry.matcher(survey.tables(), null)))) {
+          throw new UsageException(
+              "%s: the config leaves out '%s'. Add it to its tables, or use a URL."
+                  .formatted(entry.origin(), entry.text()));
+        }
+      }
+      wanted = wanted.and(listed);
     }
     return new Dig(
         dictionary,

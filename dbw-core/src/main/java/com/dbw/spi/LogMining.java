@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
@@ -74,6 +75,14 @@ public interface LogMining {
   interface Survey {
     /** Returns every name that a table whose changes are logged has had. */
     Set<TableName> tables();
+
+    /**
+     * Returns, as {@code schema.table.column}, the names that fail a test although the same column
+     * has had one that passes it.
+     */
+    default List<String> otherNames(BiPredicate<TableName, String> test) {
+      return List.of();
+    }
 
     /** Says, in one sentence, how far the log reaches. */
     String extent();
