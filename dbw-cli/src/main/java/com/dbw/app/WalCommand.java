@@ -1,32 +1,22 @@
 package com.dbw.app;
 
-import com.dbw.Notice;
-import com.dbw.Operation;
-import com.dbw.Output;
-import com.dbw.Summary;
 import com.dbw.UsageException;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.View;
 import com.dbw.mine.Dig;
 import com.dbw.mine.Findings;
 import com.dbw.mine.LogFiles;
 import com.dbw.mine.Mine;
-import com.dbw.render.TerminalText;
 import com.dbw.spi.Link;
-import com.dbw.spi.LogMining.Commits;
 import com.dbw.spi.LogMining.Segment;
 import com.dbw.spi.LogRange;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.DoubleConsumer;
 
 /** {@code dbw wal}: past changes, from the write-ahead log. */
 final class WalCommand implements Command {
@@ -46,7 +36,6 @@ final class WalCommand implements Command {
   private static final Flag TO_XID = Flag.of("to-xid", "ID", "Transactions up to this id");
   private static final Flag INTO = Flag.of("into", "URL", "Keep the result in this database");
   private static final Flag TABLE = Flag.of("table", "NAME", "The new table for --into");
-  private static final int STEPS = 1000;
 
   @Override
   public String name() {
@@ -96,14 +85,14 @@ final class WalCommand implements Command {
         console.tell("Saved the dictionary in " + file + ".");
         return Dbw.DONE;
       } else if (arguments.has(LIST)) {
-        list(mine, console);
+        WalReport.list(segments(mine, console), console);
         return Dbw.DONE;
       }
       Optional<Link> into = arguments.value(INTO).map(mine::destination);
       TableList only = TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString());
       Dig dig;
       Findings findings;
-      try (Progress progress = new Progress(console)) {
+      try (WalProgress progress = new WalProgress(console)) {
         dig = mine.dig(range, only, view, progress);
         findings =
             into.isPresent()
@@ -113,7 +102,7 @@ final class WalCommand implements Command {
                         display.open(new Display.Origin(false, false, false, dig::scriptSource)),
                         display.isSql()));
       }
-      summarize(dig, findings, console);
+      WalReport.summarize(dig, findings, console);
       return dig.isDamaged() ? Dbw.FAILED : Dbw.DONE;
     }
   }
@@ -199,119 +188,9 @@ final class WalCommand implements Command {
     return text.map(Long::valueOf);
   }
 
-  private static void list(Mine mine, Console console) {
-    List<Segment> segments;
-    try (Progress progress = new Progress(console)) {
-      segments = mine.segments(progress);
-    }
-    DateTimeFormatter clock =
-        DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS").withZone(ZoneId.systemDefault());
-    String columns = "%-24s  %-23s  %-23s  %-21s  %7s  %s";
-    console.print(
-        columns
-                .formatted("Segment", "First commit", "Last commit", "Transactions", "Commits", "")
-                .strip()
-            + "\n");
-    for (Segment segment : segments) {
-      Commits commits = segment.commits();
-      String line =
-          commits == null
-              ? columns.formatted(segment.name(), "-", "-", "-", 0, segment.remark())
-              : columns.formatted(
-                  segment.name(),
-                  clock.format(commits.from()),
-                  clock.format(commits.to()),
-                  commits.fromId() + ".." + commits.toId(),
-                  commits.count(),
-                  segment.remark());
-      console.print(TerminalText.escape(line.strip()) + "\n");
-    }
-  }
-
-  private static void summarize(Dig dig, Findings findings, Console console) {
-    Summary summary = findings.summary();
-    console.tell(dig.extent());
-    console.tell(
-        summary.total() == 0
-            ? "Found no changes."
-            : "Found %s. %s.".formatted(Ending.count(summary.total(), "operation"), summary));
-    if (dig.unattributed() > 0) {
-      console.tell(
-          "Unknown: the table of %s.".formatted(Ending.count(dig.unattributed(), "WAL record")));
-    }
-    if (findings.unknownRows() > 0) {
-      console.tell(
-          "Unknown: the old or new row of %s. Earlier segments may hold them."
-              .formatted(Ending.count(findings.unknownRows(), "operation")));
-    }
-    findings
-        .unknownValues()
-        .forEach(
-            (column, count) ->
-                console.tell(
-                    "Unknown: %s in %s.".formatted(column, Ending.count(count, "operation"))));
-  }
-
-  /**
-   * A bar that gives way to whatever else is written to its terminal. The reader's thread moves it.
-   */
-  private static final class Progress implements DoubleConsumer, AutoCloseable {
-    private final Console console;
-    private final ProgressBar bar;
-    private boolean isClosed;
-
-    Progress(Console console) {
-      this.console = console;
-      this.bar = new ProgressBar(console, "Reading the WAL", STEPS);
-    }
-
-    @Override
-    public synchronized void accept(double done) {
-      if (!isClosed) {
-        bar.show((long) (done * STEPS));
-      }
-    }
-
-    synchronized void tell(Notice notice) {
-      bar.close();
-      console.tell(notice);
-    }
-
-    Output around(Output output, boolean printsAtEnd) {
-      return new ForwardingOutput(output) {
-        private boolean hasBegun = printsAtEnd;
-
-        @Override
-        public void operation(Operation operation) {
-          if (!hasBegun && Screen.outIsTerminal()) {
-            close();
-          }
-          hasBegun = true;
-          super.operation(operation);
-        }
-
-        @Override
-        public void notice(Notice notice) {
-          synchronized (Progress.this) {
-            bar.close();
-            super.notice(notice);
-          }
-        }
-
-        @Override
-        public void finish() {
-          close();
-          super.finish();
-        }
-      };
-    }
-
-    @Override
-    public synchronized void close() {
-      if (!isClosed) {
-        isClosed = true;
-        bar.close();
-      }
+  private static List<Segment> segments(Mine mine, Console console) {
+    try (WalProgress progress = new WalProgress(console)) {
+      return mine.segments(progress);
     }
   }
 }

@@ -36,6 +36,9 @@ public final class Findings {
 
   void add(Operation operation) {
     summary.add(operation);
+    if (isKnown(operation.before()) && isKnown(operation.after())) {
+      return;
+    }
     List<Column> columns = operation.table().columns();
     for (int i = 0; i < columns.size(); i++) {
       if (operation.isUnknown(i)) {
@@ -46,6 +49,16 @@ public final class Findings {
         unknownValues.merge(operation.table().name() + "." + columns.get(i).name(), 1L, Long::sum);
       }
     }
+  }
+
+  private static boolean isKnown(@Nullable Row row) {
+    List<Value> values = row == null ? List.of() : row.values();
+    for (int i = values.size() - 1; i >= 0; i--) {
+      if (values.get(i) instanceof Value.Absent absent && absent.isUnknown()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isLost(@Nullable Row row) {

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog implements AutoCloseable {
   private static final int BLOCK = 1 << 18;
-  private static final int MOST_IN_MEMORY = 8 << 20;
-  private static final int HEADER = 26;
+  private static final int MOST_IN_MEMORY = 4 << 20;
+  private static final int OVERHEAD = 100;
   private static final byte[] NO_TUPLE = {};
   private static final List<Operation.Kind> KINDS = List.of(Operation.Kind.values());
 
@@ -28,25 +28,15 @@ final class Backlog implements AutoCloseable {
   private long inMemory;
   private int blocksOnDisk;
 
-  /**
-   * A change. Its tuples follow each other in the bytes; one that it lacks has no length.
-   *
-   * @param at where the old tuple starts
-   */
-  @SuppressWarnings("ArrayRecordComponent") // never compared
-  record Entry(
-      Operation.Kind kind,
-      long file,
-      long lsn,
-      boolean keyOnly,
-      byte[] bytes,
-      int at,
-      int beforeLength,
-      int afterLength) {}
+  record Entry(long lsn, Change change) {
+    /** Returns about how much memory it takes, which is more than it takes on disk. */
+    int weight() {
+      return OVERHEAD + length(change.before()) + length(change.after());
+    }
+  }
 
-  /** Some entries: in memory, or at a position on disk. */
-  @SuppressWarnings("ArrayRecordComponent") // never compared
-  private record Block(byte @Nullable [] bytes, long position, int length) {}
+  /** Some entries on disk. */
+  private record Block(long position, int length) {}
 
   Queue of(int xid) {
     return open.computeIfAbsent(xid, any -> new Queue());
@@ -62,11 +52,39 @@ final class Backlog implements AutoCloseable {
     disk.close();
   }
 
-  /** One transaction's changes, in order. */
+  private static int length(byte @Nullable [] tuple) {
+    return tuple == null ? 0 : tuple.length;
+  }
+
+  private static void write(ByteBuffer to, Entry entry) {
+    Change change = entry.change;
+    to.putLong(entry.lsn).put((byte) KINDS.indexOf(change.kind())).putLong(change.file());
+    to.putInt(length(change.before())).put(Objects.requireNonNullElse(change.before(), NO_TUPLE));
+    to.put((byte) (change.keyOnly() ? 1 : 0));
+    to.putInt(length(change.after())).put(Objects.requireNonNullElse(change.after(), NO_TUPLE));
+  }
+
+  private static Entry read(ByteBuffer from) {
+    return new Entry(
+        from.getLong(),
+        new Change(
+            KINDS.get(from.get()), from.getLong(), tuple(from), from.get() != 0, tuple(from)));
+  }
+
+  private static byte @Nullable [] tuple(ByteBuffer from) {
+    byte[] tuple = new byte[from.getInt()];
+    from.get(tuple);
+    return tuple.length == 0 ? null : tuple;
+  }
+
+  /**
+   * One transaction's changes, in order: those read back from disk, those on disk, and the rest.
+   */
   final class Queue {
-    private final Deque<Block> blocks = new ArrayDeque<>(1);
-    private ByteBuffer tail = ByteBuffer.allocate(0);
-    private ByteBuffer head = tail;
+    private final Deque<Block> blocks = new ArrayDeque<>(0);
+    private final Deque<Entry> newest = new ArrayDeque<>(1);
+    private @Nullable ByteBuffer oldest;
+    private int weight;
     private long size;
 
     long size() {
@@ -76,69 +94,51 @@ final class Backlog implements AutoCloseable {
     /** Takes out the oldest, which must be there. */
     Entry next() {
       size--;
-      if (!head.hasRemaining()) {
-        if (blocks.isEmpty()) {
-          seal(false);
-        }
-        Block block = blocks.remove();
-        head = ByteBuffer.wrap(load(block), 0, block.length);
+      if (oldest == null && !blocks.isEmpty()) {
+        oldest = load(blocks.remove());
       }
-      Operation.Kind kind = KINDS.get(head.get());
-      Entry entry =
-          new Entry(
-              kind,
-              head.getLong(),
-              head.getLong(),
-              head.get() != 0,
-              head.array(),
-              head.position() + 8,
-              head.getInt(),
-              head.getInt());
-      head.position(entry.at + entry.beforeLength + entry.afterLength);
+      if (oldest == null) {
+        return takeFromMemory();
+      }
+      Entry entry = read(oldest);
+      oldest = oldest.hasRemaining() ? oldest : null;
       return entry;
     }
 
     void add(long lsn, Change change) {
+      Entry entry = new Entry(lsn, change);
+      newest.add(entry);
       size++;
-      byte[] before = Objects.requireNonNullElse(change.before(), NO_TUPLE);
-      byte[] after = Objects.requireNonNullElse(change.after(), NO_TUPLE);
-      int length = HEADER + before.length + after.length;
-      if (tail.remaining() < length) {
-        int capacity = Math.max(length, Math.min(BLOCK, 4 * tail.capacity()));
-        seal(inMemory > MOST_IN_MEMORY);
-        tail = ByteBuffer.allocate(capacity);
-      }
-      tail.put((byte) KINDS.indexOf(change.kind()))
-          .putLong(change.file())
-          .putLong(lsn)
-          .put((byte) (change.keyOnly() ? 1 : 0));
-      tail.putInt(before.length).putInt(after.length).put(before).put(after);
-    }
-
-    private void seal(boolean toDisk) {
-      int length = tail.position();
-      if (length > 0) {
-        blocks.add(
-            toDisk
-                ? new Block(null, disk.append(tail.array(), length), length)
-                : new Block(tail.array(), 0, length));
-        blocksOnDisk += toDisk ? 1 : 0;
-        inMemory += toDisk ? 0 : length;
-        tail = ByteBuffer.allocate(0);
+      weight += entry.weight();
+      inMemory += entry.weight();
+      while (inMemory > MOST_IN_MEMORY && weight >= BLOCK) {
+        store();
       }
     }
 
-    private byte[] load(Block block) {
-      if (block.bytes != null) {
-        inMemory -= block.length;
-        return block.bytes;
+    private Entry takeFromMemory() {
+      Entry entry = newest.remove();
+      weight -= entry.weight();
+      inMemory -= entry.weight();
+      return entry;
+    }
+
+    private void store() {
+      ByteBuffer bytes = ByteBuffer.allocate(Math.max(BLOCK, newest.element().weight()));
+      while (!newest.isEmpty() && newest.element().weight() <= bytes.remaining()) {
+        write(bytes, takeFromMemory());
       }
+      blocks.add(new Block(disk.append(bytes.array(), bytes.position()), bytes.position()));
+      blocksOnDisk++;
+    }
+
+    private ByteBuffer load(Block block) {
       byte[] bytes = new byte[block.length];
       disk.read(block.position, bytes, bytes.length);
       if (--blocksOnDisk == 0) {
         disk.close();
       }
-      return bytes;
+      return ByteBuffer.wrap(bytes);
     }
   }
 }

@@ -4,6 +4,7 @@ import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.Value;
 import com.dbw.postgres.wal.catalog.Shape;
+import com.dbw.postgres.wal.heap.Heap.Change;
 import com.dbw.postgres.wal.log.Unreadable;
 import com.dbw.postgres.wal.value.Tuple;
 import java.util.List;
@@ -23,15 +24,15 @@ final class Rows {
    *
    * @param isWhole whether all of its transaction is in the log
    */
-  Rows(Shape shape, Backlog.Entry change, boolean isWhole, Tuple.OutOfLine outOfLine) {
+  Rows(Shape shape, Change change, boolean isWhole, Tuple.OutOfLine outOfLine) {
     this.shape = shape;
     this.kind = change.kind();
     this.fits = shape.fits();
     int count = shape.table().columns().size();
     this.before = new Value[count];
     this.after = new Value[count];
-    Tuple old = split(change.bytes(), change.at(), change.beforeLength());
-    Tuple fresh = split(change.bytes(), change.at() + change.beforeLength(), change.afterLength());
+    Tuple old = split(change.before());
+    Tuple fresh = split(change.after());
     for (int i = 0; i < count; i++) {
       Value fixed = shape.fixed(i);
       if (fixed != null) {
@@ -46,6 +47,9 @@ final class Rows {
               : value(old, i, outOfLine);
       boolean isSame = old != null && fresh != null && old.isSame(source, fresh);
       after[i] = isSame ? before[i] : value(fresh, i, outOfLine);
+      if (after[i] instanceof Value.Text) {
+        continue;
+      }
       if (isSame && before[i].isUnknown()) {
         before[i] = Value.Absent.UNNEEDED;
         after[i] = Value.Absent.UNNEEDED;
@@ -89,9 +93,9 @@ final class Rows {
     return value;
   }
 
-  private @Nullable Tuple split(byte[] bytes, int at, int length) {
+  private @Nullable Tuple split(byte @Nullable [] bytes) {
     try {
-      return length == 0 ? null : shape.split(bytes, at, length);
+      return bytes == null ? null : shape.split(bytes, 0, bytes.length);
     } catch (Unreadable e) {
       fits = false;
       return null;

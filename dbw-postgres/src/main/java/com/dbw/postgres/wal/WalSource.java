@@ -1,15 +1,10 @@
 package com.dbw.postgres.wal;
 
 import com.dbw.DbwException;
-import com.dbw.Event;
-import com.dbw.Notice;
-import com.dbw.Operation;
 import com.dbw.Operation.Kind;
-import com.dbw.Row;
-import com.dbw.Table;
+import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.postgres.wal.catalog.Relations;
-import com.dbw.postgres.wal.catalog.Shape;
 import com.dbw.postgres.wal.heap.Heap;
 import com.dbw.postgres.wal.heap.Heap.Change;
 import com.dbw.postgres.wal.log.Commit;
@@ -19,14 +14,11 @@ import com.dbw.postgres.wal.log.WalReader;
 import com.dbw.postgres.wal.log.WalRecord;
 import com.dbw.spi.AuditSource;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.DoubleConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  * commit.
  */
 final class WalSource implements AuditSource, Heap.Listener {
-  private static final int BATCH_EVENTS = 256;
-  private static final int BATCH_CHARACTERS = 1 << 20;
   private static final int BATCH_RECORDS = 100_000;
   private static final int TRUNCATE_FILE = 0x20;
 
-  private final WalSurvey survey;
+  private final Segments segments;
+  private final Selection selection;
+  private final Coverage coverage;
   private final Relations relations;
   private final WalReader reader;
   private final Map<Long, Heap.Use> uses;
@@ -47,11 +39,7 @@ final class WalSource implements AuditSource, Heap.Listener {
   private final Heap heap;
   private final Backlog backlog = new Backlog();
   private final Iterator<Stretch> stretches;
-  private final NavigableMap<Long, Notice> notices;
-  private final Set<Long> unknownFiles = new HashSet<>();
-  private final Set<String> told = new HashSet<>();
-  private List<Event> events = new ArrayList<>();
-  private long characters;
+  private final Events events;
   private Stretch stretch;
 
   /** The transaction that is being given out, and how many of its changes must still wait. */
@@ -63,48 +51,48 @@ final class WalSource implements AuditSource, Heap.Listener {
   private long nextTruncation;
   private long lastFile = -1;
   private Heap.Use lastUse = Heap.Use.NONE;
-  private long count;
 
   private record Committed(Transaction transaction, Backlog.Queue changes, boolean isWhole) {}
 
-  WalSource(WalSurvey survey, WalReader reader, Map<Long, Heap.Use> uses, Meter meter) {
-    this.survey = survey;
-    this.relations = survey.relations();
-    this.reader = reader;
-    this.uses = uses;
-    this.meter = meter;
-    this.heap = new Heap(survey.snapshot().database(), this);
-    this.notices = survey.notices();
-    this.stretches = survey.stretches().iterator();
+  WalSource(
+      Segments segments,
+      long database,
+      Selection selection,
+      Coverage coverage,
+      Relations relations,
+      Predicate<TableName> wanted,
+      DoubleConsumer progress) {
+    this.segments = segments;
+    this.selection = selection;
+    this.coverage = coverage;
+    this.relations = relations;
+    this.reader = new WalReader(segments, false);
+    this.uses = relations.uses(wanted);
+    this.heap = new Heap(database, this);
+    this.events = new Events(coverage, relations, heap.toast());
+    this.stretches = coverage.stretches().iterator();
     this.stretch = stretches.next();
+    this.meter = new Meter(stretch.start(), selection.lastCommit(), progress);
     reader.seek(stretch.start());
-    tellUpTo(stretch.start());
-    this.coming = survey.distantCommitAfter(0);
+    events.tellUpTo(stretch.start());
+    this.coming = selection.distantCommitAfter(0);
   }
 
   @Override
   public synchronized Batch poll(Duration wait) {
-    for (int steps = 0;
-        !hasEnded
-            && steps < BATCH_RECORDS
-            && events.size() < BATCH_EVENTS
-            && characters < BATCH_CHARACTERS;
-        steps++) {
+    for (int steps = 0; !hasEnded && steps < BATCH_RECORDS && !events.isFull(); steps++) {
       if (committed != null && committed.changes.size() > heldBack) {
-        giveOut(committed);
+        Backlog.Entry next = committed.changes.next();
+        events.add(committed.transaction, next.lsn(), next.change(), committed.isWhole, stretch);
       } else {
         committed = heldBack == 0 ? null : committed;
         read();
       }
     }
-    Batch batch =
-        new Batch(
-            events,
-            hasEnded ? State.ENDED : committed != null ? State.MID_TRANSACTION : State.MORE,
-            reader.position());
-    events = new ArrayList<>(BATCH_EVENTS);
-    characters = 0;
-    return batch;
+    return new Batch(
+        events.take(),
+        hasEnded ? State.ENDED : committed != null ? State.MID_TRANSACTION : State.MORE,
+        reader.position());
   }
 
   synchronized void close() {
@@ -124,15 +112,15 @@ final class WalSource implements AuditSource, Heap.Listener {
 
   @Override
   public void changed(WalRecord record, Change change) {
-    int transaction = survey.transactionOf(record.xid());
+    int transaction = selection.transactionOf(record.xid());
     if (transaction != 0) {
       Backlog.Queue changes = backlog.of(transaction);
       changes.add(record.lsn(), change);
       // What is known to commit next can go out as it is read. Its last changes wait, since the
       // TOAST chunks of a deleted row follow it.
-      if (coming != null && coming.xid() == transaction && changes.size() > BATCH_EVENTS) {
+      if (coming != null && coming.xid() == transaction && changes.size() > Events.BATCH) {
         begin(coming, changes);
-        heldBack = BATCH_EVENTS;
+        heldBack = Events.BATCH;
         coming = null;
       }
     }
@@ -142,13 +130,13 @@ final class WalSource implements AuditSource, Heap.Listener {
   public void passedOver(WalRecord record, long file) {
     if (!uses.containsKey(file)
         && !Relations.isSystemFile(file)
-        && survey.transactionOf(record.xid()) != 0) {
-      tellUnknown(file);
+        && selection.transactionOf(record.xid()) != 0) {
+      events.tellUnknown(file);
     }
   }
 
   private void read() {
-    if (reader.position() > survey.lastCommit()) {
+    if (reader.position() > selection.lastCommit()) {
       end();
     } else if (reader.position() >= stretch.end()) {
       stretch = stretches.next();
@@ -157,22 +145,22 @@ final class WalSource implements AuditSource, Heap.Listener {
         committed = new Committed(committed.transaction, committed.changes, false);
       }
       reader.seek(stretch.start());
-      tellUpTo(stretch.start() - 1);
+      events.tellUpTo(stretch.start() - 1);
     } else {
       WalRecord record = reader.next();
       if (record == null) {
         throw new DbwException(
             "The WAL changed while it was read. %s"
-                .formatted(Gap.of(survey.segments(), reader.stop(), -1).message()));
+                .formatted(Gap.of(segments, reader.stop(), -1).message()));
       }
       try {
         follow(record);
       } catch (Unreadable e) {
         heap.close();
-        survey.damaged();
-        tell(
+        coverage.damaged();
+        events.tell(
             Gap.of(
-                    survey.segments(),
+                    segments,
                     new WalReader.Stop(record.lsn(), WalReader.Cause.DAMAGED),
                     reader.position())
                 .message());
@@ -189,16 +177,18 @@ final class WalSource implements AuditSource, Heap.Listener {
         begin(commit, changes);
         heldBack = 0;
       }
-      if (survey.transactionOf(commit.xid()) != 0) {
-        coming = survey.distantCommitAfter(record.lsn());
+      if (selection.transactionOf(commit.xid()) != 0) {
+        coming = selection.distantCommitAfter(record.lsn());
       }
     } else if (record.manager() == WalRecord.STORAGE && record.info() == TRUNCATE_FILE) {
       long file =
           WalRecord.file(
               Integer.toUnsignedLong(record.mainInt(4)),
               Integer.toUnsignedLong(record.mainInt(12)));
+      // Vacuum does this too, but not in the transaction that made the file.
       if (record.mainInt(0) == 0
-          && relations.isCreator(record.xid(), file)) { // vacuum does this too
+          && selection.transactionOf(relations.creator(file))
+              == selection.transactionOf(record.xid())) {
         truncated(record, file);
       }
     } else {
@@ -217,7 +207,7 @@ final class WalSource implements AuditSource, Heap.Listener {
 
   private void begin(Commit commit, Backlog.Queue changes) {
     committed =
-        new Committed(survey.transaction(commit), changes, stretch.holdsStartOf(commit.xid()));
+        new Committed(selection.transaction(commit), changes, stretch.holdsStartOf(commit.xid()));
   }
 
   private void truncated(WalRecord record, long file) {
@@ -226,69 +216,8 @@ final class WalSource implements AuditSource, Heap.Listener {
     }
   }
 
-  private void giveOut(Committed from) {
-    Backlog.Entry change = from.changes.next();
-
-    Shape shape = relations.shape(change.file(), change.lsn());
-    if (shape == null) {
-      if (!relations.isKnown(change.file(), change.lsn())) {
-        tellUnknown(change.file());
-      }
-      return;
-    }
-    if (!from.isWhole && told.add("start " + stretch.start())) {
-      tell(
-          "Transaction %s, and others of its time, may have begun before %s, so their first changes may be missing. Add earlier segments, or start the range later."
-              .formatted(from.transaction.id(), Segments.position(stretch.start())));
-    }
-    if (change.kind() == Kind.TRUNCATE) {
-      add(from.transaction, Kind.TRUNCATE, shape.truncated(), null, null);
-      return;
-    }
-    Rows rows =
-        new Rows(
-            shape,
-            change,
-            from.isWhole && survey.hasReadAll(),
-            (table, id, size) -> heap.toast().find(relations.file(table, change.lsn()), id, size));
-    if (!rows.fits()) {
-      tell(
-          "The dictionary does not fit %s, which was altered outside this WAL, so values are unknown. Use a dictionary of that time, or add the segments in between."
-              .formatted(shape.table().name()));
-    }
-    add(from.transaction, change.kind(), shape.table(), rows.before(), rows.after());
-    characters += rows.characters();
-  }
-
-  private void add(
-      Transaction transaction, Kind kind, Table table, @Nullable Row before, @Nullable Row after) {
-    events.add(
-        new Operation(++count, transaction, transaction.at(), kind, table, before, after, null));
-  }
-
   private void end() {
-    tellUpTo(Long.MAX_VALUE);
+    events.tellUpTo(Long.MAX_VALUE);
     hasEnded = true;
-  }
-
-  private void tellUpTo(long position) {
-    Map<Long, Notice> due = notices.headMap(position, true);
-    events.addAll(due.values());
-    due.clear();
-  }
-
-  private void tellUnknown(long file) {
-    survey.leftOut();
-    if (unknownFiles.add(file)) {
-      tell(
-          "Changes to file %d are left out: the dictionary has no such table, which was made, rewritten or dropped outside this WAL. Use a dictionary of that time, or add the segments in between."
-              .formatted(file & 0xFFFFFFFFL));
-    }
-  }
-
-  private void tell(String message) {
-    if (told.add(message)) {
-      events.add(survey.notice(Notice.Kind.GAP, message));
-    }
   }
 }

@@ -8,6 +8,8 @@ import java.util.Map;
 /** A set of transaction ids. The log holds their low 32 bits, which wrap around. */
 final class Xids {
   private final Map<Integer, BitSet> blocks = new HashMap<>();
+  private BitSet last = new BitSet();
+  private int lastBlock = -1;
 
   /** Returns the whole id, given any that is near it in time. */
   static long widen(int xid, long near) {
@@ -20,7 +22,7 @@ final class Xids {
   }
 
   void add(int xid) {
-    blocks.computeIfAbsent(xid >>> 16, block -> new BitSet()).set(xid & 0xFFFF);
+    block(xid).set(xid & 0xFFFF);
   }
 
   /** Adds a transaction and its subtransactions. */
@@ -32,7 +34,15 @@ final class Xids {
   }
 
   boolean contains(int xid) {
-    BitSet block = blocks.get(xid >>> 16);
-    return block != null && block.get(xid & 0xFFFF);
+    return block(xid).get(xid & 0xFFFF);
+  }
+
+  /** Neighbours in the log nearly always share a block. */
+  private BitSet block(int xid) {
+    if (xid >>> 16 != lastBlock) {
+      lastBlock = xid >>> 16;
+      last = blocks.computeIfAbsent(lastBlock, any -> new BitSet());
+    }
+    return last;
   }
 }

@@ -174,6 +174,22 @@ class WalCommandIT {
   }
 
   @Test
+  void excludingAPartitionedTableExcludesItsPartitions() {
+    db.execute(
+        "create table visit (id int) partition by list (id)",
+        "create table one partition of visit for values in (1)",
+        "create table two partition of visit for values in (2)",
+        "insert into visit values (1), (2); insert into note values ('kept')",
+        "drop table two");
+
+    assertThat(wal("--from-xid", "" + first, "-t", "~visit").succeeded().out())
+        .contains("kept")
+        .doesNotContain("visit");
+    assertThat(wal("--from-xid", "" + first, "-t", "visit", "--format", "json").succeeded().out())
+        .hasLineCount(2);
+  }
+
+  @Test
   void masksHoldInEveryOutput() {
     db.execute("update product set secret = 'psst' where id = 2");
 

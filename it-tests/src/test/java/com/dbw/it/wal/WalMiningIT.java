@@ -59,6 +59,30 @@ class WalMiningIT {
   }
 
   @Test
+  void aTruncateIsSeenInTheTransactionWhoseSavepointMadeTheTable() {
+    long first = Mined.nextId(db);
+    db.execute(
+        "begin; savepoint s; create table t (id int); insert into t values (1); release s; truncate t; commit");
+
+    assertThat(Mined.online(db, first).lines())
+        .containsExactly("INSERT t null -> {id=1}", "TRUNCATE t null -> null");
+  }
+
+  @Test
+  void aCopysTableIsLeftOutButNotAUsersInTheSchemaDbw() {
+    long first = Mined.nextId(db);
+    db.execute(
+        "create table events (id int); comment on table events is 'Filled by dbw copy, and never captured.'",
+        "create schema dbw; create table dbw.t (id int)",
+        "insert into events values (1); insert into dbw.t values (2)");
+
+    Mined mined = Mined.online(db, first);
+
+    assertThat(mined.lines()).containsExactly("INSERT t null -> {id=2}");
+    assertThat(mined.notices()).isEmpty();
+  }
+
+  @Test
   void rowsWhosePageImageIsEarlierAreUnknown() throws IOException {
     db.execute(
         "create table t (id int primary key, name text)",

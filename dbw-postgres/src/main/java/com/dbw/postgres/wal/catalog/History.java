@@ -39,6 +39,8 @@ public final class History implements Heap.Listener {
   private final Map<Integer, List<Blur>> unread = new HashMap<>();
   private final List<Edit> edits = new ArrayList<>();
   private final List<Blur> blurs = new ArrayList<>();
+  private long lastFile = -1;
+  private Heap.Use lastUse = Heap.Use.NONE;
 
   @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Layout(SystemTable table, Field[] fields, List<Integer> indexes) {}
@@ -71,7 +73,11 @@ public final class History implements Heap.Listener {
 
   @Override
   public Heap.Use use(long file) {
-    return layouts.containsKey(file) ? Heap.Use.ROWS : Heap.Use.NONE;
+    if (file != lastFile) {
+      lastFile = file;
+      lastUse = layouts.containsKey(file) ? Heap.Use.ROWS : Heap.Use.NONE;
+    }
+    return lastUse;
   }
 
   @Override

@@ -28,6 +28,14 @@ public final class Relations {
   private final NavigableMap<Long, Catalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
   private final Map<Long, Set<TableName>> names = new HashMap<>();
+  private final Set<Long> bornPartitions = new HashSet<>();
+
+  /**
+   * A partition has no parent for a moment while it is made or dropped. Were its own name to count,
+   * excluding the partitioned table would not exclude its rows.
+   */
+  private final Map<Long, Set<TableName>> passingNames = new HashMap<>();
+
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
@@ -44,6 +52,7 @@ public final class Relations {
     this.snapshot = snapshot;
     this.types = types;
     this.catalogs = catalogs;
+    findBornPartitions(edits);
     for (Fact fact : snapshot.facts()) {
       note(fact, catalogs.firstKey());
       note(fact, Long.MAX_VALUE);
@@ -52,6 +61,7 @@ public final class Relations {
       note(edit.before(), edit.lsn() - 1);
       note(edit.after(), edit.lsn());
     }
+    passingNames.forEach(names::putIfAbsent);
     edits.forEach(this::noteNewFile);
   }
 
@@ -93,10 +103,11 @@ public final class Relations {
   }
 
   /**
-   * Tells whether a transaction gave a table this file. Truncating it again then keeps the file.
+   * Returns the transaction or subtransaction that gave a table this file, or 0. Truncating it
+   * again before the commit keeps the file.
    */
-  public boolean isCreator(int xid, long file) {
-    return Objects.equals(creators.get(file), xid);
+  public int creator(long file) {
+    return creators.getOrDefault(file, 0);
   }
 
   /** Tells whether a file belonged to a known relation at a position. */
@@ -161,11 +172,18 @@ public final class Relations {
         && relation.text("relkind").equals("r")
         && relation.text("relpersistence").equals("p")
         && relation.number("relrewrite") == 0
-        && !"dbw".equals(catalog.name(relation, lsn).schema())
+        && !isOwn(catalog.name(relation, lsn))
+        && !snapshot.copies().contains(relation.id())
+        && !snapshot.copies().contains(catalog.root(relation, lsn).id())
         && !ResultTable.isOne(
             catalog.attributes(relation.id(), lsn).stream()
                 .map(each -> each.text("attname"))
                 .toList());
+  }
+
+  /** A role named dbw may keep its own tables in that schema. */
+  private static boolean isOwn(TableName table) {
+    return "dbw".equals(table.schema()) && table.name().startsWith("dbw_");
   }
 
   private void note(@Nullable Fact fact, long lsn) {
@@ -178,8 +196,27 @@ public final class Relations {
       // A new table's columns follow its row, so they are looked for later on too.
       if (isShown(fact, lsn) && isShown(fact, Long.MAX_VALUE)) {
         Catalog catalog = catalog(lsn);
-        add(names, fact.id(), catalog.name(fact, lsn));
-        add(names, fact.id(), catalog.name(catalog.root(fact, lsn), lsn));
+        Fact root = catalog.root(fact, lsn);
+        boolean isPassing = root.is("relispartition") || bornPartitions.contains(root.id());
+        add(
+            isPassing && root.id() == fact.id() ? passingNames : names,
+            fact.id(),
+            catalog.name(root, lsn));
+      }
+    }
+  }
+
+  private void findBornPartitions(List<Edit> edits) {
+    Map<Long, Integer> makers = new HashMap<>();
+    for (Edit edit : edits) {
+      Fact after = edit.after();
+      if (after != null && after.table() == SystemTable.PG_CLASS) {
+        if (edit.before() == null) {
+          makers.put(after.id(), edit.xid());
+        }
+        if (after.is("relispartition") && Objects.equals(makers.get(after.id()), edit.xid())) {
+          bornPartitions.add(after.id());
+        }
       }
     }
   }

@@ -1,5 +1,6 @@
 package com.dbw.postgres.wal.catalog;
 
+import com.dbw.postgres.sql.CopyMark;
 import com.dbw.postgres.sql.ExactValues;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.postgres.wal.log.ServerFiles;
@@ -9,6 +10,7 @@ import com.dbw.spi.Resources;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A database's catalog at one moment. Saved dictionaries depend on its components' names.
@@ -17,6 +19,7 @@ import java.util.List;
  * @param tablespace the database's default
  * @param position how far the log had been written
  * @param nextXid later than any transaction that it shows, with its epoch
+ * @param copies the tables that a copy fills
  */
 public record Snapshot(
     String name,
@@ -29,7 +32,12 @@ public record Snapshot(
     long position,
     long nextXid,
     List<StoredType> types,
-    List<Fact> facts) {
+    List<Fact> facts,
+    List<Long> copies) {
+
+  public Snapshot {
+    copies = Objects.requireNonNullElse(copies, List.of()); // a saved dictionary may lack them
+  }
 
   /**
    * A type.
@@ -54,14 +62,17 @@ public record Snapshot(
                 ExactValues.each("set local ", "; ", true)
                     + "set local jit = off; "
                     + Resources.text(Snapshot.class, "snapshot.sql")
-                        .replace("${written}", ServerFiles.WRITTEN),
+                        .replace("${written}", ServerFiles.WRITTEN)
+                        .replace("${isCopy}", CopyMark.isOn("c.oid")),
                 row -> Sql.texts(row, 1));
     List<StoredType> types = new ArrayList<>();
     List<Fact> facts = new ArrayList<>();
+    List<Long> copies = new ArrayList<>();
     String[] server = {};
     for (String[] row : rows) {
       switch (row[0]) {
         case "server" -> server = row;
+        case "copy" -> copies.add(Long.valueOf(row[1]));
         case "type" ->
             types.add(
                 new StoredType(
@@ -91,7 +102,8 @@ public record Snapshot(
         Long.parseLong(server[7]),
         Long.parseLong(server[8]),
         types,
-        facts);
+        facts,
+        copies);
   }
 
   /** Returns the file of a row of pg_class. */

@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 /** Every page that the log has told of. Those not used lately wait on disk. */
 final class Pages implements AutoCloseable {
   /** Each takes about 12 kB. A smaller heap gets fewer. */
-  private static final long MOST_IN_MEMORY = Math.min(4096, Runtime.getRuntime().maxMemory() >> 16);
+  private static final long MOST_IN_MEMORY = Math.min(8192, Runtime.getRuntime().maxMemory() >> 16);
 
   private final Map<Key, Page> recent = new LinkedHashMap<>(16, 0.75f, true);
   private final Shelf shelf = new Shelf();
+  private Key lastKey = new Key(0, 0);
+  private @Nullable Page last;
 
   private record Key(long file, int number) {
     // Written out, since a record's own are slow under the CLI's compiler.
@@ -28,6 +30,9 @@ final class Pages implements AutoCloseable {
 
   /** Returns a page, which is valid until the next call. */
   Page get(long file, int number) {
+    if (last != null && file == lastKey.file && number == lastKey.number) {
+      return last;
+    }
     Key key = new Key(file, number);
     Page page = recent.get(key);
     if (page == null) {
@@ -38,12 +43,15 @@ final class Pages implements AutoCloseable {
       }
       recent.put(key, page);
     }
+    lastKey = key;
+    last = page;
     return page;
   }
 
   /** Forgets them all. It may be used again. */
   @Override
   public void close() {
+    last = null;
     recent.clear();
     shelf.close();
   }

@@ -1,7 +1,6 @@
 package com.dbw.postgres.wal.log;
 
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.stream.IntStream;
 
 /**
@@ -12,7 +11,7 @@ import java.util.stream.IntStream;
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record Commit(int xid, Instant at, int[] subtransactions, int[] altered) {
-  private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
+  private static final long EPOCH = 946_684_800; // the start of 2000
   private static final int[] NONE = {};
   private static final int COMMIT_PREPARED = 0x30;
   private static final int MESSAGE = 16;
@@ -54,8 +53,12 @@ public record Commit(int xid, Instant at, int[] subtransactions, int[] altered) 
               .toArray();
     }
     int xid = (record.info() & 0x70) == COMMIT_PREPARED ? record.mainInt(at) : record.xid();
+    long micros = record.mainLong(0);
     return new Commit(
-        xid, EPOCH.plus(record.mainLong(0), ChronoUnit.MICROS), subtransactions, altered);
+        xid,
+        Instant.ofEpochSecond(EPOCH + micros / 1_000_000, micros % 1_000_000 * 1000),
+        subtransactions,
+        altered);
   }
 
   /** Returns the offset after a counted list. */

@@ -20,6 +20,8 @@ public final class WalRecord {
   public static final int HEAP = 10;
   static final int HEADER = 24;
 
+  private static final int FIRST_INDEX = 11;
+  private static final int LAST_INDEX = 14;
   private static final int LAST_BLOCK = 32;
   private static final int TOP_LEVEL_XID = 252;
   private static final int ORIGIN = 253;
@@ -103,13 +105,16 @@ public final class WalRecord {
     return manager() == XLOG && info() == 0x40;
   }
 
-  /** Tells whether the record's parts add up to its length. */
+  /** Tells whether the record's parts add up to its length. An index's record is given no parts. */
   boolean parse(long position, byte[] source, int from, int length) {
     lsn = position;
     bytes = source;
     start = from;
     blockCount = 0;
     mainLength = 0;
+    if (manager() >= FIRST_INDEX && manager() <= LAST_INDEX) {
+      return true;
+    }
     int at = from + HEADER;
     long payload = 0;
     try {

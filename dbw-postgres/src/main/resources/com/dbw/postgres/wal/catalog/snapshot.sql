@@ -35,3 +35,5 @@ select array['PG_INHERITS', xmin::text, inhrelid::text, inhparent::text] from pg
 union all
 select array['PG_INDEX', xmin::text, indrelid::text, 't', indnkeyatts::text, concat(indkey)]
 from pg_index where indisprimary and indrelid >= 16384
+union all
+select array['copy', c.oid::text] from pg_class c where c.oid >= 16384 and ${isCopy}

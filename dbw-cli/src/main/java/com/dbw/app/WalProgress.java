@@ -1,0 +1,72 @@
+package com.dbw.app;
+
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.feed.ForwardingOutput;
+import java.util.function.DoubleConsumer;
+
+/**
+ * A bar that gives way to whatever else is written to its terminal. The reader's thread moves it.
+ */
+final class WalProgress implements DoubleConsumer, AutoCloseable {
+  private static final int STEPS = 1000;
+
+  private final Console console;
+  private final ProgressBar bar;
+  private boolean isClosed;
+
+  WalProgress(Console console) {
+    this.console = console;
+    this.bar = new ProgressBar(console, "Reading the WAL", STEPS);
+  }
+
+  @Override
+  public synchronized void accept(double done) {
+    if (!isClosed) {
+      bar.show((long) (done * STEPS));
+    }
+  }
+
+  synchronized void tell(Notice notice) {
+    bar.close();
+    console.tell(notice);
+  }
+
+  Output around(Output output, boolean printsAtEnd) {
+    return new ForwardingOutput(output) {
+      private boolean hasBegun = printsAtEnd;
+
+      @Override
+      public void operation(Operation operation) {
+        if (!hasBegun && Screen.outIsTerminal()) {
+          close();
+        }
+        hasBegun = true;
+        super.operation(operation);
+      }
+
+      @Override
+      public void notice(Notice notice) {
+        synchronized (WalProgress.this) {
+          bar.close();
+          super.notice(notice);
+        }
+      }
+
+      @Override
+      public void finish() {
+        close();
+        super.finish();
+      }
+    };
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!isClosed) {
+      isClosed = true;
+      bar.close();
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package com.dbw.postgres.wal;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.postgres.wal.catalog.Snapshot;
+import com.dbw.postgres.wal.log.Segments;
+import com.dbw.spi.LogRange;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** How much of a range the log holds, and what is to be said of the rest. */
+final class Coverage {
+  private final Segments segments;
+  private final Walk walk;
+  private final Database database;
+  private final Snapshot snapshot;
+  private final LogRange range;
+  private boolean hasBadRecord;
+  private long leftOut;
+
+  Coverage(Segments segments, Walk walk, WalDictionary dictionary, LogRange range) {
+    this.segments = segments;
+    this.walk = walk;
+    this.database = dictionary.database();
+    this.snapshot = dictionary.snapshot();
+    this.range = range;
+  }
+
+  List<Stretch> stretches() {
+    return walk.stretches();
+  }
+
+  String extent() {
+    Instant from = earliest(walk.stretches().stream());
+    String positions =
+        "Read the WAL from %s to %s"
+            .formatted(Segments.position(first().start()), Segments.position(walk.end()));
+    return from.equals(Instant.MAX)
+        ? positions + "."
+        : "%s, written from %s to %s."
+            .formatted(positions, from, latest(walk.stretches().stream()));
+  }
+
+  boolean isDamaged() {
+    return hasBadRecord || walk.gaps().stream().anyMatch(this::mayHideRange);
+  }
+
+  long unattributed() {
+    return leftOut;
+  }
+
+  /** Notes a record whose checksum is right, but whose rows make no sense. */
+  void damaged() {
+    hasBadRecord = true;
+  }
+
+  /** Tells whether every change of the range has been understood so far. */
+  boolean hasReadAll() {
+    return !hasBadRecord && leftOut == 0;
+  }
+
+  /** Counts a change to a file of no known table. */
+  void leftOut() {
+    leftOut++;
+  }
+
+  Notice notice(Notice.Kind kind, String message) {
+    return Notice.now(database, kind, null, message);
+  }
+
+  /** Returns what must be said, by the position to which it belongs. */
+  NavigableMap<Long, Notice> notices() {
+    NavigableMap<Long, Notice> notices = new TreeMap<>();
+    if (snapshot.walLevel().equals("minimal")) {
+      notices.put(
+          0L,
+          notice(
+              Notice.Kind.GAP,
+              "With wal_level=minimal, rows that a transaction writes to a table that it has created or truncated are not logged. Set it to replica."));
+    }
+    if (snapshot.position() < first().start()
+        || snapshot.position() > (segments.end() == Long.MAX_VALUE ? walk.end() : segments.end())) {
+      notices.put(
+          1L,
+          notice(
+              Notice.Kind.STATUS,
+              "The dictionary is from %s, which this WAL does not include. What was renamed in between has the dictionary's name."
+                  .formatted(Segments.position(snapshot.position()))));
+    }
+    if (startsBeforeLog()) {
+      notices.put(
+          2L,
+          notice(
+              Notice.Kind.GAP,
+              "The range starts before the WAL does. %s Start later, or add earlier segments with --files."
+                  .formatted(extent())));
+    }
+    for (Gap gap : walk.gaps()) {
+      notices.put(
+          gap.position(),
+          notice(mayHideRange(gap) ? Notice.Kind.GAP : Notice.Kind.STATUS, gap.message()));
+    }
+    return notices;
+  }
+
+  private boolean startsBeforeLog() {
+    boolean isFirstEver = first().start() == segments.size();
+    boolean hasTime = !range.from().equals(Instant.MIN);
+    boolean hasId = range.fromId() > 0;
+    return !isFirstEver
+        && (hasTime || hasId)
+        && range.from().isBefore(first().earliest())
+        && (!hasId || first().follows((int) range.fromId()));
+  }
+
+  private boolean mayHideRange(Gap gap) {
+    List<Stretch> later =
+        walk.stretches().stream().filter(each -> each.start() > gap.position()).toList();
+    int id = (int) range.fromId();
+    return !range
+            .to()
+            .isBefore(
+                latest(walk.stretches().stream().filter(each -> each.start() <= gap.position())))
+        && !range.from().isAfter(earliest(later.stream()))
+        && !(range.fromId() > 0 && later.stream().anyMatch(each -> each.holdsStartOf(id)))
+        && !(range.fromId() == range.toId()
+            && walk.stretches().stream()
+                .anyMatch(each -> each.hasCommitted(id) && each.holdsStartOf(id)));
+  }
+
+  private Stretch first() {
+    return walk.stretches().get(0);
+  }
+
+  private static Instant earliest(Stream<Stretch> stretches) {
+    return stretches.map(Stretch::earliest).min(Comparator.naturalOrder()).orElse(Instant.MAX);
+  }
+
+  private static Instant latest(Stream<Stretch> stretches) {
+    return stretches.map(Stretch::latest).max(Comparator.naturalOrder()).orElse(Instant.MIN);
+  }
+}

@@ -1,0 +1,119 @@
+package com.dbw.postgres.wal;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Operation.Kind;
+import com.dbw.Row;
+import com.dbw.Table;
+import com.dbw.Transaction;
+import com.dbw.postgres.wal.catalog.Relations;
+import com.dbw.postgres.wal.catalog.Shape;
+import com.dbw.postgres.wal.heap.Heap.Change;
+import com.dbw.postgres.wal.heap.Toast;
+import com.dbw.postgres.wal.log.Segments;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The operations and notices of the next batch. */
+final class Events {
+  static final int BATCH = 256;
+
+  private static final int BATCH_CHARACTERS = 1 << 20;
+
+  private final Coverage coverage;
+  private final Relations relations;
+  private final Toast toast;
+  private final NavigableMap<Long, Notice> notices;
+  private final Set<Long> unknownFiles = new HashSet<>();
+  private final Set<String> told = new HashSet<>();
+  private List<Event> events = new ArrayList<>();
+  private long characters;
+  private long count;
+  private long doubted = -1;
+
+  Events(Coverage coverage, Relations relations, Toast toast) {
+    this.coverage = coverage;
+    this.relations = relations;
+    this.toast = toast;
+    this.notices = coverage.notices();
+  }
+
+  boolean isFull() {
+    return events.size() >= BATCH || characters >= BATCH_CHARACTERS;
+  }
+
+  /** Returns the batch, and starts another. */
+  List<Event> take() {
+    List<Event> taken = events;
+    events = new ArrayList<>(BATCH);
+    characters = 0;
+    return taken;
+  }
+
+  /** Adds a committed change. Its transaction is whole if it began inside the stretch. */
+  void add(Transaction transaction, long lsn, Change change, boolean isWhole, Stretch stretch) {
+    Shape shape = relations.shape(change.file(), lsn);
+    if (shape == null) {
+      if (!relations.isKnown(change.file(), lsn)) {
+        tellUnknown(change.file());
+      }
+      return;
+    }
+    if (!isWhole && doubted != stretch.start()) {
+      doubted = stretch.start();
+      tell(
+          "Transaction %s, and others of its time, may have begun before %s, so their first changes may be missing. Add earlier segments, or start the range later."
+              .formatted(transaction.id(), Segments.position(stretch.start())));
+    }
+    if (change.kind() == Kind.TRUNCATE) {
+      add(transaction, Kind.TRUNCATE, shape.truncated(), null, null);
+      return;
+    }
+    Rows rows =
+        new Rows(
+            shape,
+            change,
+            isWhole && coverage.hasReadAll(),
+            (table, id, size) -> toast.find(relations.file(table, lsn), id, size));
+    if (!rows.fits()) {
+      tell(
+          "The dictionary does not fit %s, which was altered outside this WAL, so values are unknown. Use a dictionary of that time, or add the segments in between."
+              .formatted(shape.table().name()));
+    }
+    add(transaction, change.kind(), shape.table(), rows.before(), rows.after());
+    characters += rows.characters();
+  }
+
+  private void add(
+      Transaction transaction, Kind kind, Table table, @Nullable Row before, @Nullable Row after) {
+    events.add(
+        new Operation(++count, transaction, transaction.at(), kind, table, before, after, null));
+  }
+
+  void tellUpTo(long position) {
+    Map<Long, Notice> due = notices.headMap(position, true);
+    events.addAll(due.values());
+    due.clear();
+  }
+
+  void tellUnknown(long file) {
+    coverage.leftOut();
+    if (unknownFiles.add(file)) {
+      tell(
+          "Changes to file %d are left out: the dictionary has no such table, which was made, rewritten or dropped outside this WAL. Use a dictionary of that time, or add the segments in between."
+              .formatted(file & 0xFFFFFFFFL));
+    }
+  }
+
+  void tell(String message) {
+    if (told.add(message)) {
+      events.add(coverage.notice(Notice.Kind.GAP, message));
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package com.dbw.postgres.wal;
+
+import com.dbw.Database;
+import com.dbw.Transaction;
+import com.dbw.postgres.wal.catalog.Snapshot;
+import com.dbw.postgres.wal.heap.Index;
+import com.dbw.postgres.wal.log.Commit;
+import com.dbw.spi.LogRange;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The committed transactions of a range. */
+final class Selection implements AutoCloseable {
+  private static final long LONG_RUN = 1 << 20;
+
+  private final Database database;
+  private final Snapshot snapshot;
+  private final LogRange range;
+  private final Xids selected = new Xids();
+  private final Index parents = new Index();
+  private final Map<Long, Commit> longRuns = new HashMap<>();
+  private long lastCommit;
+
+  Selection(WalDictionary dictionary, LogRange asked) {
+    this.database = dictionary.database();
+    this.snapshot = dictionary.snapshot();
+    this.range = new LogRange(asked.from(), asked.to(), whole(asked.fromId()), whole(asked.toId()));
+  }
+
+  /** Takes each of the log's commits, in order. */
+  void add(long lsn, Commit commit) {
+    if (commit.xid() != 0
+        && range.contains(Xids.widen(commit.xid(), snapshot.nextXid()), commit.at())) {
+      selected.add(commit);
+      for (int subtransaction : commit.subtransactions()) {
+        parents.put(0, subtransaction, commit.xid());
+      }
+      if (lsn - lastCommit > LONG_RUN) {
+        longRuns.put(lastCommit, new Commit(commit.xid(), commit.at(), new int[0], new int[0]));
+      }
+      lastCommit = lsn;
+    }
+  }
+
+  /** Returns the range, whose ids have their epoch. */
+  LogRange range() {
+    return range;
+  }
+
+  /** Returns the position of the last commit in the range. */
+  long lastCommit() {
+    return lastCommit;
+  }
+
+  /** Returns the range's next commit after one at a position, or after 0, if it is far away. */
+  @Nullable Commit distantCommitAfter(long lsn) {
+    return longRuns.get(lsn);
+  }
+
+  /** Returns the transaction of the range to which a record's id belongs, or 0. */
+  int transactionOf(int xid) {
+    if (!selected.contains(xid)) {
+      return 0;
+    }
+    int parent = (int) parents.get(0, xid);
+    return parent != 0 ? parent : xid;
+  }
+
+  Transaction transaction(Commit commit) {
+    return new Transaction(
+        database,
+        Long.toString(Xids.widen(commit.xid(), snapshot.nextXid())),
+        commit.at(),
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
+
+  @Override
+  public void close() {
+    parents.close();
+  }
+
+  /** A user may have the id without its epoch, as a row's xmin shows it. */
+  private long whole(long id) {
+    return id > 0 && id >> 32 == 0 && snapshot.nextXid() >> 32 > 0
+        ? Xids.widen((int) id, snapshot.nextXid())
+        : id;
+  }
+}
