@@ -4,6 +4,7 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.TableName;
+import com.dbw.config.ColumnList;
 import com.dbw.feed.Feed;
 import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.Lens;
@@ -36,7 +37,11 @@ public final class Dig {
     this.dictionary = dictionary;
     this.survey = survey;
     this.wanted = wanted;
-    this.view = view;
+    // Whoever masks a column by today's name would not expect its values under an earlier one.
+    this.view =
+        view.mask().isEmpty()
+            ? view
+            : view.and(ColumnList.NONE, new ColumnList(survey.otherNames(view.mask().matcher())));
     this.progress = progress;
   }
 

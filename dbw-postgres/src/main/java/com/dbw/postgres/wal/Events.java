@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The operations and notices of the next batch. */
 final class Events {
-  static final int BATCH = 256;
-
+  private static final int BATCH = 256;
   private static final int BATCH_CHARACTERS = 1 << 20;
 
   private final Coverage coverage;

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * commit.
  */
 final class WalSource implements AuditSource, Heap.Listener {
+  private static final int HELD_BACK = 256;
   private static final int BATCH_RECORDS = 100_000;
   private static final int TRUNCATE_FILE = 0x20;
 
@@ -118,9 +119,9 @@ final class WalSource implements AuditSource, Heap.Listener {
       changes.add(record.lsn(), change);
       // What is known to commit next can go out as it is read. Its last changes wait, since the
       // TOAST chunks of a deleted row follow it.
-      if (coming != null && coming.xid() == transaction && changes.size() > Events.BATCH) {
+      if (coming != null && coming.xid() == transaction && changes.size() > HELD_BACK) {
         begin(coming, changes);
-        heldBack = Events.BATCH;
+        heldBack = HELD_BACK;
         coming = null;
       }
     }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -69,6 +70,11 @@ final class WalSurvey implements LogMining.Survey {
   @Override
   public Set<TableName> tables() {
     return tables;
+  }
+
+  @Override
+  public List<String> otherNames(BiPredicate<TableName, String> test) {
+    return relations.otherNames(test);
   }
 
   @Override

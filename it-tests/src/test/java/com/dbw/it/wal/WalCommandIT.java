@@ -190,6 +190,17 @@ class WalCommandIT {
   }
 
   @Test
+  void aMaskHoldsUnderAColumnsEarlierNames() {
+    db.execute(
+        "update product set name = 'Cup' where id = 2",
+        "alter table product rename secret to pin; alter table product rename to item");
+
+    assertThat(wal("--tx", "" + first, "--mask", "item.pin").succeeded().out())
+        .contains("Cup", "masked")
+        .doesNotContain("hush");
+  }
+
+  @Test
   void masksHoldInEveryOutput() {
     db.execute("update product set secret = 'psst' where id = 2");
 

@@ -6,6 +6,7 @@ import com.dbw.postgres.wal.catalog.Catalog.Edit;
 import com.dbw.postgres.wal.catalog.Snapshot.StoredType;
 import com.dbw.postgres.wal.heap.Heap;
 import com.dbw.postgres.wal.store.ResultTable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ public final class Relations {
    */
   private final Map<Long, Set<TableName>> passingNames = new HashMap<>();
 
+  private final Map<Long, Map<Long, Set<String>>> columnNames = new HashMap<>();
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
@@ -60,6 +63,11 @@ public final class Relations {
     for (Edit edit : edits) {
       note(edit.before(), edit.lsn() - 1);
       note(edit.after(), edit.lsn());
+      if (renamesOthers(edit)) {
+        for (long oid : List.copyOf(names.keySet())) {
+          note(catalog(edit.lsn()).relation(oid, edit.lsn()), edit.lsn());
+        }
+      }
     }
     passingNames.forEach(names::putIfAbsent);
     edits.forEach(this::noteNewFile);
@@ -68,6 +76,29 @@ public final class Relations {
   /** Returns every name that a table whose rows are logged has had. */
   public Set<TableName> names() {
     return names.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+  }
+
+  /**
+   * Returns the columns' whole names that fail a test, although the same column has had one that
+   * passes.
+   */
+  public List<String> otherNames(BiPredicate<TableName, String> test) {
+    List<String> others = new ArrayList<>();
+    names.forEach(
+        (oid, tableNames) -> {
+          for (Set<String> column : columnNames.getOrDefault(oid, Map.of()).values()) {
+            List<String> failing = new ArrayList<>();
+            for (TableName table : tableNames) {
+              column.stream()
+                  .filter(name -> !test.test(table, name))
+                  .forEach(name -> failing.add(table + "." + name));
+            }
+            if (failing.size() < tableNames.size() * column.size()) {
+              others.addAll(failing);
+            }
+          }
+        });
+    return others;
   }
 
   /** Returns the use of each file that is known, given which tables are wanted. */
@@ -190,6 +221,11 @@ public final class Relations {
     if (fact != null
         && fact.table() == SystemTable.PG_INHERITS) { // a table may have become a partition
       note(catalog(lsn).relation(fact.id(), lsn), lsn);
+    } else if (fact != null && fact.table() == SystemTable.PG_ATTRIBUTE) {
+      add(
+          columnNames.computeIfAbsent(fact.id(), any -> new HashMap<>()),
+          fact.key(),
+          fact.text("attname"));
     } else if (fact != null && fact.table() == SystemTable.PG_CLASS) {
       add(owners, snapshot.file(fact), fact.id());
       add(toastTables, fact.id(), fact.number("reltoastrelid"));
@@ -204,6 +240,16 @@ public final class Relations {
             catalog.name(root, lsn));
       }
     }
+  }
+
+  /** A schema gives its name to its tables, and a partitioned table to its partitions. */
+  private static boolean renamesOthers(Edit edit) {
+    Fact after = edit.after();
+    return edit.before() != null
+        && after != null
+        && !edit.before().values().equals(after.values())
+        && (after.table() == SystemTable.PG_NAMESPACE
+            || (after.table() == SystemTable.PG_CLASS && after.text("relkind").equals("p")));
   }
 
   private void findBornPartitions(List<Edit> edits) {
