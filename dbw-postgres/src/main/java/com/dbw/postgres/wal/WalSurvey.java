@@ -64,7 +64,7 @@ final class WalSurvey implements LogMining.Survey {
     }
     this.coverage = new Coverage(segments, walk, dictionary, selection.range());
     this.relations = history.relations(catalogs);
-    this.tables = relations.names();
+    this.tables = relations.names().tables();
   }
 
   @Override
@@ -74,7 +74,7 @@ final class WalSurvey implements LogMining.Survey {
 
   @Override
   public List<String> otherNames(BiPredicate<TableName, String> test) {
-    return relations.otherNames(test);
+    return relations.names().otherNames(test);
   }
 
   @Override

@@ -6,7 +6,6 @@ import com.dbw.postgres.wal.catalog.Catalog.Edit;
 import com.dbw.postgres.wal.catalog.Snapshot.StoredType;
 import com.dbw.postgres.wal.heap.Heap;
 import com.dbw.postgres.wal.store.ResultTable;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,9 +14,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which table each of the log's files belonged to, and when. */
@@ -29,16 +26,7 @@ public final class Relations {
   private final Map<Long, StoredType> types;
   private final NavigableMap<Long, Catalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
-  private final Map<Long, Set<TableName>> names = new HashMap<>();
-  private final Set<Long> bornPartitions = new HashSet<>();
-
-  /**
-   * A partition has no parent for a moment while it is made or dropped. Were its own name to count,
-   * excluding the partitioned table would not exclude its rows.
-   */
-  private final Map<Long, Set<TableName>> passingNames = new HashMap<>();
-
-  private final Map<Long, Map<Long, Set<String>>> columnNames = new HashMap<>();
+  private final Names names;
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
@@ -55,7 +43,7 @@ public final class Relations {
     this.snapshot = snapshot;
     this.types = types;
     this.catalogs = catalogs;
-    findBornPartitions(edits);
+    this.names = new Names(edits);
     for (Fact fact : snapshot.facts()) {
       note(fact, catalogs.firstKey());
       note(fact, Long.MAX_VALUE);
@@ -63,55 +51,33 @@ public final class Relations {
     for (Edit edit : edits) {
       note(edit.before(), edit.lsn() - 1);
       note(edit.after(), edit.lsn());
-      if (renamesOthers(edit)) {
-        for (long oid : List.copyOf(names.keySet())) {
+      if (Names.renamesOthers(edit)) {
+        for (long oid : List.copyOf(names.byTable().keySet())) {
           note(catalog(edit.lsn()).relation(oid, edit.lsn()), edit.lsn());
         }
       }
     }
-    passingNames.forEach(names::putIfAbsent);
+    names.finish();
     edits.forEach(this::noteNewFile);
   }
 
-  /** Returns every name that a table whose rows are logged has had. */
-  public Set<TableName> names() {
-    return names.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-  }
-
-  /**
-   * Returns the columns' whole names that fail a test, although the same column has had one that
-   * passes.
-   */
-  public List<String> otherNames(BiPredicate<TableName, String> test) {
-    List<String> others = new ArrayList<>();
-    names.forEach(
-        (oid, tableNames) -> {
-          for (Set<String> column : columnNames.getOrDefault(oid, Map.of()).values()) {
-            List<String> failing = new ArrayList<>();
-            for (TableName table : tableNames) {
-              column.stream()
-                  .filter(name -> !test.test(table, name))
-                  .forEach(name -> failing.add(table + "." + name));
-            }
-            if (failing.size() < tableNames.size() * column.size()) {
-              others.addAll(failing);
-            }
-          }
-        });
-    return others;
+  public Names names() {
+    return names;
   }
 
   /** Returns the use of each file that is known, given which tables are wanted. */
   public Map<Long, Heap.Use> uses(Predicate<TableName> wanted) {
     Set<Long> rows = new HashSet<>();
     Set<Long> toasts = new HashSet<>();
-    names.forEach(
-        (oid, all) -> {
-          if (all.stream().anyMatch(wanted)) {
-            rows.add(oid);
-            toasts.addAll(toastTables.getOrDefault(oid, Set.of()));
-          }
-        });
+    names
+        .byTable()
+        .forEach(
+            (oid, all) -> {
+              if (all.stream().anyMatch(wanted)) {
+                rows.add(oid);
+                toasts.addAll(toastTables.getOrDefault(oid, Set.of()));
+              }
+            });
     Map<Long, Heap.Use> uses = new HashMap<>();
     owners.forEach(
         (file, oids) ->
@@ -222,47 +188,13 @@ public final class Relations {
         && fact.table() == SystemTable.PG_INHERITS) { // a table may have become a partition
       note(catalog(lsn).relation(fact.id(), lsn), lsn);
     } else if (fact != null && fact.table() == SystemTable.PG_ATTRIBUTE) {
-      add(
-          columnNames.computeIfAbsent(fact.id(), any -> new HashMap<>()),
-          fact.key(),
-          fact.text("attname"));
+      names.addColumn(fact);
     } else if (fact != null && fact.table() == SystemTable.PG_CLASS) {
       add(owners, snapshot.file(fact), fact.id());
       add(toastTables, fact.id(), fact.number("reltoastrelid"));
       // A new table's columns follow its row, so they are looked for later on too.
       if (isShown(fact, lsn) && isShown(fact, Long.MAX_VALUE)) {
-        Catalog catalog = catalog(lsn);
-        Fact root = catalog.root(fact, lsn);
-        boolean isPassing = root.is("relispartition") || bornPartitions.contains(root.id());
-        add(
-            isPassing && root.id() == fact.id() ? passingNames : names,
-            fact.id(),
-            catalog.name(root, lsn));
-      }
-    }
-  }
-
-  /** A schema gives its name to its tables, and a partitioned table to its partitions. */
-  private static boolean renamesOthers(Edit edit) {
-    Fact after = edit.after();
-    return edit.before() != null
-        && after != null
-        && !edit.before().values().equals(after.values())
-        && (after.table() == SystemTable.PG_NAMESPACE
-            || (after.table() == SystemTable.PG_CLASS && after.text("relkind").equals("p")));
-  }
-
-  private void findBornPartitions(List<Edit> edits) {
-    Map<Long, Integer> makers = new HashMap<>();
-    for (Edit edit : edits) {
-      Fact after = edit.after();
-      if (after != null && after.table() == SystemTable.PG_CLASS) {
-        if (edit.before() == null) {
-          makers.put(after.id(), edit.xid());
-        }
-        if (after.is("relispartition") && Objects.equals(makers.get(after.id()), edit.xid())) {
-          bornPartitions.add(after.id());
-        }
+        names.addTable(fact, catalog(lsn), lsn);
       }
     }
   }
@@ -286,7 +218,7 @@ public final class Relations {
     }
   }
 
-  private static <T> void add(Map<Long, Set<T>> sets, long key, T item) {
+  static <T> void add(Map<Long, Set<T>> sets, long key, T item) {
     sets.computeIfAbsent(key, any -> new HashSet<>()).add(item);
   }
 }
