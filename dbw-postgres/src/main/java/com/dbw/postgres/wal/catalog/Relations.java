@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which table each of the log's files belonged to, and when. */
@@ -27,7 +26,7 @@ public final class Relations {
   private final Map<Long, StoredType> types;
   private final NavigableMap<Long, Catalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
-  private final Map<Long, Set<TableName>> names = new HashMap<>();
+  private final Names names;
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
@@ -44,6 +43,7 @@ public final class Relations {
     this.snapshot = snapshot;
     this.types = types;
     this.catalogs = catalogs;
+    this.names = new Names(edits);
     for (Fact fact : snapshot.facts()) {
       note(fact, catalogs.firstKey());
       note(fact, Long.MAX_VALUE);
@@ -51,26 +51,33 @@ public final class Relations {
     for (Edit edit : edits) {
       note(edit.before(), edit.lsn() - 1);
       note(edit.after(), edit.lsn());
+      if (Names.renamesOthers(edit)) {
+        for (long oid : List.copyOf(names.byTable().keySet())) {
+          note(catalog(edit.lsn()).relation(oid, edit.lsn()), edit.lsn());
+        }
+      }
     }
+    names.finish();
     edits.forEach(this::noteNewFile);
   }
 
-  /** Returns every name that a table whose rows are logged has had. */
-  public Set<TableName> names() {
-    return names.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+  public Names names() {
+    return names;
   }
 
   /** Returns the use of each file that is known, given which tables are wanted. */
   public Map<Long, Heap.Use> uses(Predicate<TableName> wanted) {
     Set<Long> rows = new HashSet<>();
     Set<Long> toasts = new HashSet<>();
-    names.forEach(
-        (oid, all) -> {
-          if (all.stream().anyMatch(wanted)) {
-            rows.add(oid);
-            toasts.addAll(toastTables.getOrDefault(oid, Set.of()));
-          }
-        });
+    names
+        .byTable()
+        .forEach(
+            (oid, all) -> {
+              if (all.stream().anyMatch(wanted)) {
+                rows.add(oid);
+                toasts.addAll(toastTables.getOrDefault(oid, Set.of()));
+              }
+            });
     Map<Long, Heap.Use> uses = new HashMap<>();
     owners.forEach(
         (file, oids) ->
@@ -93,10 +100,11 @@ public final class Relations {
   }
 
   /**
-   * Tells whether a transaction gave a table this file. Truncating it again then keeps the file.
+   * Returns the transaction or subtransaction that gave a table this file, or 0. Truncating it
+   * again before the commit keeps the file.
    */
-  public boolean isCreator(int xid, long file) {
-    return Objects.equals(creators.get(file), xid);
+  public int creator(long file) {
+    return creators.getOrDefault(file, 0);
   }
 
   /** Tells whether a file belonged to a known relation at a position. */
@@ -161,25 +169,32 @@ public final class Relations {
         && relation.text("relkind").equals("r")
         && relation.text("relpersistence").equals("p")
         && relation.number("relrewrite") == 0
-        && !"dbw".equals(catalog.name(relation, lsn).schema())
+        && !isOwn(catalog.name(relation, lsn))
+        && !snapshot.copies().contains(relation.id())
+        && !snapshot.copies().contains(catalog.root(relation, lsn).id())
         && !ResultTable.isOne(
             catalog.attributes(relation.id(), lsn).stream()
                 .map(each -> each.text("attname"))
                 .toList());
   }
 
+  /** A role named dbw may keep its own tables in that schema. */
+  private static boolean isOwn(TableName table) {
+    return "dbw".equals(table.schema()) && table.name().startsWith("dbw_");
+  }
+
   private void note(@Nullable Fact fact, long lsn) {
     if (fact != null
         && fact.table() == SystemTable.PG_INHERITS) { // a table may have become a partition
       note(catalog(lsn).relation(fact.id(), lsn), lsn);
+    } else if (fact != null && fact.table() == SystemTable.PG_ATTRIBUTE) {
+      names.addColumn(fact);
     } else if (fact != null && fact.table() == SystemTable.PG_CLASS) {
       add(owners, snapshot.file(fact), fact.id());
       add(toastTables, fact.id(), fact.number("reltoastrelid"));
       // A new table's columns follow its row, so they are looked for later on too.
       if (isShown(fact, lsn) && isShown(fact, Long.MAX_VALUE)) {
-        Catalog catalog = catalog(lsn);
-        add(names, fact.id(), catalog.name(fact, lsn));
-        add(names, fact.id(), catalog.name(catalog.root(fact, lsn), lsn));
+        names.addTable(fact, catalog(lsn), lsn);
       }
     }
   }
@@ -203,7 +218,7 @@ public final class Relations {
     }
   }
 
-  private static <T> void add(Map<Long, Set<T>> sets, long key, T item) {
+  static <T> void add(Map<Long, Set<T>> sets, long key, T item) {
     sets.computeIfAbsent(key, any -> new HashSet<>()).add(item);
   }
 }
