@@ -12,7 +12,9 @@ public record TableName(@Nullable String schema, String name) {
   // Written out, since linking a record's own costs each start of the CLI 20 ms.
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof TableName that && name.equals(that.name) && Objects.equals(schema, that.schema);
+    return other instanceof TableName that
+        && name.equals(that.name)
+        && Objects.equals(schema, that.schema);
   }
 
   @Override

@@ -22,7 +22,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag TX = of("tx", "ID", "The operations of one transaction");
 
   static final Flag TABLES =
-      new Flag("t", "tables", "TABLES", "Show only these tables; with a URL, watch only these");
+      new Flag("t", "tables", "TABLES", "Only these tables; a URL then watches no others");
   static final Flag OP = of("op", "KINDS", "Only insert, update, delete or truncate");
   static final Flag USER = of("user", "NAMES", "Only changes by these database users");
   static final Flag APP = of("app", "NAMES", "Only changes by these applications");

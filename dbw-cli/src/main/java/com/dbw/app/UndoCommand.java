@@ -49,9 +49,12 @@ final class UndoCommand implements Command {
       session.inspectHistory(selection);
       try (Recording recording = undoing.recording()) {
         Feed.drain(session.history(selection).get(0), recording);
-        boolean sinceMark = selection instanceof Selection.SinceMark && Flag.FILTERS.stream().noneMatch(arguments::has);
+        boolean sinceMark =
+            selection instanceof Selection.SinceMark
+                && Flag.FILTERS.stream().noneMatch(arguments::has);
         if (recording.isEmpty() && !sinceMark) {
-          throw new DbwException("Nothing was undone: no stored operation matches. Check the selection and the filters.");
+          throw new DbwException(
+              "Nothing was undone: no stored operation matches. Check the selection and the filters.");
         } else if (arguments.has(APPLY) || recording.isEmpty()) {
           apply(undoing, undoing.whole(recording), console);
         } else {

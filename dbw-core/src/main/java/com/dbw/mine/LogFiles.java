@@ -28,7 +28,9 @@ public final class LogFiles {
     if (found.isEmpty()) {
       throw new UsageException(
           "There are no files in %s%s."
-              .formatted(paths, excluded.isEmpty() ? "" : ", apart from those that are excluded"));
+              .formatted(
+                  String.join(", ", paths.stream().map(Path::toString).toList()),
+                  excluded.isEmpty() ? "" : ", apart from those that are excluded"));
     }
     return found;
   }

@@ -110,10 +110,9 @@ public final class Mine implements AutoCloseable {
     Predicate<TableName> wanted = only.matcher(survey.tables(), null);
     Target target = sources.target;
     if (target != null) {
-      String schema = target.database().schema();
-      if (schema == null && target.file() != null) {
-        schema = server().connector().endpoint().defaultSchema();
-      }
+      String schema =
+          target.file() == null ? null : server().connector().endpoint().defaultSchema();
+      target.tables().check(survey.tables(), schema);
       Predicate<TableName> listed = target.tables().matcher(survey.tables(), schema);
       for (TableList.Entry entry : only.named()) {
         if (survey.tables().stream().noneMatch(listed.and(entry.matcher(survey.tables(), null)))) {

@@ -100,7 +100,11 @@ public final class Recording implements Output, AutoCloseable {
     if (first == null || last == null) {
       return summary.toString();
     }
-    return "No. " + first.no() + (last.no() == first.no() ? "" : " to " + last.no()) + "; " + summary;
+    return "No. "
+        + first.no()
+        + (last.no() == first.no() ? "" : " to " + last.no())
+        + "; "
+        + summary;
   }
 
   /** Returns the first operation, if there is one. */

@@ -85,8 +85,8 @@ final class Evaluation {
   }
 
   /**
-   * Throws if a mask names no column but nearly names one, whose values would then show. A mask that
-   * is near nothing is only remarked on: one list may serve many databases.
+   * Throws if a mask names no column but nearly names one, whose values would then show. A mask
+   * that is near nothing is only remarked on: one list may serve many databases.
    */
   void checkMasks(ColumnList masks) {
     BiPredicate<TableName, String> masked = masks.matcher();
@@ -109,7 +109,8 @@ final class Evaluation {
     BiPredicate<TableName, String> named = ColumnList.matcher(entry);
     return !Glob.isGlob(entry)
         && wanted.values().stream()
-            .noneMatch(table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)));
+            .noneMatch(
+                table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)));
   }
 
   Survey survey() {

@@ -208,7 +208,8 @@ public final class Session implements AutoCloseable {
     for (WatchedDatabase database : databases()) {
       if (!database.isInstalled()) {
         throw new DbwException(
-            database.database().name() + " has no history, since dbw has not been watching it."
+            database.database().name()
+                + " has no history, since dbw has not been watching it."
                 + " 'dbw wal' may find the changes in the database's own log.");
       }
       database.remark();

@@ -6,6 +6,8 @@ import com.dbw.postgres.wal.catalog.Snapshot;
 import com.dbw.postgres.wal.log.Segments;
 import com.dbw.spi.LogRange;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -37,12 +39,18 @@ final class Coverage {
   String extent() {
     Instant from = earliest(walk.stretches().stream());
     String positions =
-        "Read the WAL from %s to %s"
+        "The WAL at hand runs from %s to %s"
             .formatted(Segments.position(first().start()), Segments.position(walk.end()));
     return from.equals(Instant.MAX)
         ? positions + "."
         : "%s, written from %s to %s."
-            .formatted(positions, from, latest(walk.stretches().stream()));
+            .formatted(positions, local(from), local(latest(walk.stretches().stream())));
+  }
+
+  /** As the text format has it, and as --from takes it. */
+  private static String local(Instant time) {
+    return DateTimeFormatter.ofPattern("dd-MM-yyyy HH:mm:ss.SSS")
+        .format(time.atZone(ZoneId.systemDefault()));
   }
 
   boolean isDamaged() {
@@ -96,7 +104,7 @@ final class Coverage {
           2L,
           notice(
               Notice.Kind.GAP,
-              "The range starts before the WAL does. %s Start later, or add earlier segments with --files."
+              "The range starts before the WAL does. %s Start later, choose a transaction with --tx, or add earlier segments with --files."
                   .formatted(extent())));
     }
     for (Gap gap : walk.gaps()) {
