@@ -18,14 +18,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A watch that removes its triggers when it is closed. Thread-safe: calls take turns on its link.
  */
 public final class TransientWatch implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger("com.dbw.Watcher");
   private static final int MOST_ATTEMPTS = 5;
 
   private final WatchedDatabase database;

@@ -36,7 +36,8 @@ class UndoIT extends CliTest {
     assertThat(script).contains("SET \"name\" = 'first'").doesNotContain("DROP CONSTRAINT");
     assertThat(db.dump()).isEqualTo(after);
 
-    assertThat(dbw("undo", db.url(), "--apply").succeeded().err()).contains("Undid 3 operations (No. 2 to 4; public.p: 3 updates)");
+    assertThat(dbw("undo", db.url(), "--apply").succeeded().err())
+        .contains("Undid 3 operations (No. 2 to 4; public.p: 3 updates)");
     assertThat(db.dump()).isEqualTo(before);
     assertThat(Programs.psql(db, script).output()).contains("changed since");
 

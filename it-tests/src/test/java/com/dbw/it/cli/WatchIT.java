@@ -169,7 +169,8 @@ class WatchIT extends CliTest {
     assertThat(Json.field(history("-c", config), "changed")).endsWith("[password]");
     assertFails(dbw(db.url(), "-l9", "-o", "--mask", "pasword"), 2, "Did you mean 'password'?");
     assertFails(dbw("undo", db.url(), "--mask", "acount.password"), 2, "'account.password'");
-    assertThat(dbw(db.url(), "-l0", "-o", "--mask", "ssn").succeeded().err()).contains("No watched table has a column 'ssn'");
+    assertThat(dbw(db.url(), "-l0", "-o", "--mask", "ssn").succeeded().err())
+        .contains("No watched table has a column 'ssn'");
   }
 
   @Test
