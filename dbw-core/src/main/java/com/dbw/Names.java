@@ -30,9 +30,9 @@ public final class Names {
     return nearest(typed, names).map(name -> " Did you mean '" + name + "'?").orElse("");
   }
 
-  /** Tells whether a typed name differs from another in at most a quarter of its letters. */
+  /** Tells whether a typed name differs from another in at most a third of its letters. */
   public static boolean isNearMiss(String typed, String name) {
-    int allowed = typed.length() / 4;
+    int allowed = typed.length() / 3;
     return Math.abs(typed.length() - name.length()) <= allowed
         && edits(comparable(typed), comparable(name)) <= allowed;
   }

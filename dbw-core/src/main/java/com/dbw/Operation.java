@@ -71,16 +71,13 @@ public record Operation(
     return names;
   }
 
-  /** Returns one short line, such as {@code No. 42 UPDATE public.film {id=1} [cost]}. */
+  /** Returns one line, such as {@code No. 42 UPDATE public.film {cost=2} -> {cost=1}}. */
   @Override
   public String toString() {
-    Row row = row();
-    return "No. %d %s %s%s%s"
-        .formatted(
-            no,
-            kind,
-            table.name(),
-            row == null ? "" : " " + (table.key().isEmpty() ? row : key()),
-            kind == Kind.UPDATE ? " " + changed() : "");
+    String rows =
+        (before == null ? "" : " " + before)
+            + (kind == Kind.UPDATE ? " ->" : "")
+            + (after == null ? "" : " " + after);
+    return "No. " + no + " " + kind + " " + table.name() + rows;
   }
 }

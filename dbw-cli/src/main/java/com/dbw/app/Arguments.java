@@ -59,10 +59,7 @@ record Arguments(Command command, CommandLine line, List<String> rest) {
       List<String> names = flags.stream().map(flag -> "--" + flag.name()).toList();
       throw new UsageException(
           "Unknown flag %s.%s See '%s --help'."
-              .formatted(
-                  typed,
-                  typed.startsWith("--") ? Names.suggestion(typed, names) : "",
-                  Help.invocation(command)));
+              .formatted(typed, suggestion(typed, names), Help.invocation(command)));
     } catch (MissingArgumentException e) {
       Flag flag =
           flags.stream()
@@ -73,6 +70,13 @@ record Arguments(Command command, CommandLine line, List<String> rest) {
     } catch (ParseException e) {
       throw new UsageException(e.getMessage() + ". See 'dbw --help'.", e);
     }
+  }
+
+  private static String suggestion(String typed, List<String> names) {
+    if (List.of("-l", "--latest", "--since").contains(typed) && names.contains("--from-xid")) {
+      return " Here a time goes with --from.";
+    }
+    return typed.startsWith("--") ? Names.suggestion(typed, names) : "";
   }
 
   private static String withoutAlias(String word) {

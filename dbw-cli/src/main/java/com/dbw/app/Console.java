@@ -110,6 +110,9 @@ final class Console {
     Runnable hook =
         () -> {
           if (!status.isDone()) {
+            if (Screen.errIsTerminal()) {
+              redraw(""); // over the terminal's ^C
+            }
             stop.run();
             Runtime.getRuntime()
                 .halt(

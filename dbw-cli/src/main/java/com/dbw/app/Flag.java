@@ -21,8 +21,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag NO = of("no", "17..23", "The operations with these numbers");
   static final Flag TX = of("tx", "ID", "The operations of one transaction");
 
-  static final Flag TABLES =
-      new Flag("t", "tables", "TABLES", "Only these tables; a URL then watches no others");
+  static final Flag TABLES = new Flag("t", "tables", "TABLES", "Only these tables");
   static final Flag OP = of("op", "KINDS", "Only insert, update, delete or truncate");
   static final Flag USER = of("user", "NAMES", "Only changes by these database users");
   static final Flag APP = of("app", "NAMES", "Only changes by these applications");

@@ -51,7 +51,7 @@ final class MarkCommand implements Command {
       session.start(true);
       for (WatchedDatabase database : session.databases()) {
         console.tell(
-            "%s: Marked '%s' after No. %d."
+            "%s: Marked '%s' after No. %d. The triggers stay until -p."
                 .formatted(database.database().name(), name, database.mark(name)));
       }
     }

@@ -9,7 +9,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -51,18 +50,15 @@ final class Selections {
     return Optional.of(Duration.of(Long.parseLong(parts.group(1)), unit));
   }
 
-  /**
-   * Reads an ISO time, the text format's, or a time of day, which is the last one that has passed.
-   */
+  /** Reads an ISO time, the text format's, or a time of today. */
   static Optional<Instant> time(String text) {
     String iso =
         text.replaceFirst("^(\\d\\d)-(\\d\\d)-(\\d{4})", "$3-$2-$1").replaceFirst(" ", "T");
     ZoneId zone = ZoneId.systemDefault();
     try {
       if (iso.matches("\\d\\d?:.*")) {
-        ZonedDateTime now = ZonedDateTime.now(zone);
-        ZonedDateTime today = now.with(LocalTime.parse(iso.charAt(1) == ':' ? "0" + iso : iso));
-        return Optional.of((today.isAfter(now) ? today.minusDays(1) : today).toInstant());
+        LocalTime time = LocalTime.parse(iso.charAt(1) == ':' ? "0" + iso : iso);
+        return Optional.of(LocalDate.now(zone).atTime(time).atZone(zone).toInstant());
       } else if (!iso.contains("T")) {
         return Optional.of(LocalDate.parse(iso).atStartOfDay(zone).toInstant());
       } else if (iso.matches(".*T.*[Z+-].*")) {
@@ -94,13 +90,20 @@ final class Selections {
     }
     return duration(text)
         .<Selection>map(Selection.Recent::new)
-        .or(() -> time(text).map(Selection.SinceTime::new))
+        .or(() -> time(text).map(time -> sincePast(text, time)))
         .orElseThrow(
             () ->
                 Arguments.bad(
                     Flag.SINCE,
                     text,
                     "a number, a mark, or a time such as 14:30 or 2027-01-02T14:30"));
+  }
+
+  private static Selection sincePast(String text, Instant time) {
+    if (text.matches("\\d\\d?:.*") && time.isAfter(Instant.now())) {
+      throw Arguments.bad(Flag.SINCE, text, "a time that has passed today, or one with its date");
+    }
+    return new Selection.SinceTime(time);
   }
 
   private static Selection numbers(String text) {

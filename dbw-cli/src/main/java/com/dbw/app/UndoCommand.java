@@ -1,6 +1,7 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.Operation;
 import com.dbw.feed.Feed;
 import com.dbw.replay.Recording;
 import com.dbw.replay.ScriptOutput;
@@ -74,6 +75,12 @@ final class UndoCommand implements Command {
   }
 
   private static String describe(Recording recording) {
-    return Ending.count(recording.size(), "operation") + " (" + recording.describe() + ")";
+    Operation first = recording.first();
+    boolean ownWork = first != null && "dbw".equals(first.transaction().app());
+    return "%s (%s)%s"
+        .formatted(
+            Ending.count(recording.size(), "operation"),
+            recording.describe(),
+            ownWork ? ", which dbw itself made in an earlier undo" : "");
   }
 }

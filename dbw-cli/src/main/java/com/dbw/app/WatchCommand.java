@@ -1,9 +1,11 @@
 package com.dbw.app;
 
+import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.UsageException;
 import com.dbw.feed.Feed;
 import com.dbw.feed.Follower;
+import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.View;
 import com.dbw.watch.Selection;
 import com.dbw.watch.Session;
@@ -11,6 +13,7 @@ import com.dbw.watch.WatchedDatabase;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** {@code dbw [TARGET]}: shows changes as they happen, and the history before them. */
 final class WatchCommand implements Command {
@@ -100,7 +103,12 @@ final class WatchCommand implements Command {
           session.databases().forEach(database -> announce(database, console));
           session.followers().forEach(follower -> announce(follower, console));
         }
-        feed.run(live ? output : ending.abandonable(output));
+        AtomicBoolean shown = new AtomicBoolean();
+        feed.run(live ? output : ending.abandonable(noting(output, shown)));
+        boolean askedForNone = selection instanceof Selection.Latest latest && latest.count() == 0;
+        if (!live && !shown.get() && !askedForNone && fresh.isEmpty()) {
+          console.tell("No stored operation matches.");
+        }
         mentionKept = live || !fresh.isEmpty();
       } finally {
         ending.end(session, mentionKept);
@@ -110,6 +118,16 @@ final class WatchCommand implements Command {
       }
     }
     return Dbw.DONE;
+  }
+
+  private static Output noting(Output output, AtomicBoolean shown) {
+    return new ForwardingOutput(output) {
+      @Override
+      public void operation(Operation operation) {
+        shown.set(true);
+        super.operation(operation);
+      }
+    };
   }
 
   static Display.Origin origin(Session session, boolean live) {

@@ -4,7 +4,9 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.TableName;
+import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
+import com.dbw.config.Columns;
 import com.dbw.feed.Feed;
 import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.Lens;
@@ -37,6 +39,14 @@ public final class Dig {
     this.dictionary = dictionary;
     this.survey = survey;
     this.wanted = wanted;
+    Columns columns = survey.columns();
+    columns.checkMasks(view.mask());
+    for (String column : view.filter().row().keySet()) {
+      if (columns.lack(column)) {
+        throw new UsageException(
+            "No table has a column '%s'.%s".formatted(column, columns.suggestion(column)));
+      }
+    }
     // Whoever masks a column by today's name would not expect its values under an earlier one.
     this.view =
         view.mask().isEmpty()

@@ -3,6 +3,7 @@ package com.dbw.spi;
 import com.dbw.Database;
 import com.dbw.Output;
 import com.dbw.TableName;
+import com.dbw.config.Columns;
 import com.dbw.feed.View;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -75,6 +76,9 @@ public interface LogMining {
   interface Survey {
     /** Returns every name that a table whose changes are logged has had. */
     Set<TableName> tables();
+
+    /** Returns every name that the columns of those tables have had. */
+    Columns columns();
 
     /**
      * Returns, as {@code schema.table.column}, the names that fail a test although the same column

@@ -1,11 +1,9 @@
 package com.dbw.watch;
 
 import com.dbw.DbwException;
-import com.dbw.Names;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.config.ColumnList;
-import com.dbw.config.Glob;
+import com.dbw.config.Columns;
 import com.dbw.config.TableList;
 import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.Nature;
@@ -20,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -84,33 +81,19 @@ final class Evaluation {
     }
   }
 
-  /**
-   * Throws if a mask names no column but nearly names one, whose values would then show. A mask
-   * that is near nothing is only remarked on: one list may serve many databases.
-   */
-  void checkMasks(ColumnList masks) {
-    BiPredicate<TableName, String> masked = masks.matcher();
-    for (String entry : masks.entries()) {
-      for (TableFacts table : namesNoColumn(entry) ? wanted.values() : List.<TableFacts>of()) {
-        for (String column : table.columns()) {
-          for (String prefix : List.of("", table.name().name() + ".", table.name() + ".")) {
-            if (Names.isNearMiss(entry, prefix + column) && !masked.test(table.name(), column)) {
-              throw new UsageException(
-                  "The mask '%s' names no column, so it would hide nothing. Did you mean '%s'?"
-                      .formatted(entry, prefix + column));
-            }
-          }
-        }
-      }
-    }
+  /** Returns the columns of the wanted tables. */
+  Columns columns() {
+    return new Columns(
+        wanted.values().stream()
+            .collect(Collectors.toMap(TableFacts::name, TableFacts::columns, (one, other) -> one)));
   }
 
-  private boolean namesNoColumn(String entry) {
-    BiPredicate<TableName, String> named = ColumnList.matcher(entry);
-    return !Glob.isGlob(entry)
-        && wanted.values().stream()
-            .noneMatch(
-                table -> table.columns().stream().anyMatch(c -> named.test(table.name(), c)));
+  /** Returns the wanted tables whose changes are not being captured. */
+  List<TableName> uncaptured() {
+    return wanted.values().stream()
+        .filter(table -> table.triggers() != Triggers.WORKING)
+        .map(TableFacts::name)
+        .toList();
   }
 
   Survey survey() {
@@ -180,14 +163,15 @@ final class Evaluation {
                 "Skipping %s: %s %s."
                     .formatted(abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
     for (String entry : wish.columns().entries()) {
-      if (namesNoColumn(entry)) {
-        remarks.add("No watched table has a column '%s'. Check its spelling.".formatted(entry));
+      if (columns().lack(entry)) {
+        remarks.add(
+            "No watched table has a column '%s'.%s".formatted(entry, columns().suggestion(entry)));
       }
     }
     return remarks;
   }
 
-  private static String abridged(List<TableName> tables) {
+  static String abridged(List<TableName> tables) {
     String first =
         tables.stream().limit(MOST_NAMED).map(String::valueOf).collect(Collectors.joining(", "));
     return tables.size() <= MOST_NAMED

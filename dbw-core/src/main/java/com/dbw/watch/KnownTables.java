@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that a watch had when it last looked, and the notices for what has changed since. */
 final class KnownTables {
+  private static final int MOST_TOLD_APART = 3;
+
   private final Database database;
   private final Map<String, Listing> byId = new HashMap<>();
   private boolean started;
@@ -31,11 +33,11 @@ final class KnownTables {
   }
 
   /** Takes the tables of the watch's last run. Only the first call counts. */
-  void startFrom(Collection<Listing> tables) {
+  void startFrom(Collection<Listing> tables, boolean hasRunBefore) {
     if (!started) {
       tables.forEach(table -> byId.put(table.id(), table));
       started = true;
-      ranBefore = !tables.isEmpty();
+      ranBefore = hasRunBefore;
     }
   }
 
@@ -58,6 +60,7 @@ final class KnownTables {
     Map<String, TableFacts> existing =
         evaluation.survey().tables().stream()
             .collect(Collectors.toMap(TableFacts::id, table -> table));
+    List<TableName> added = new ArrayList<>();
     Map<TableName, Listing> gone = new HashMap<>();
     for (Listing old : List.copyOf(byId.values())) {
       if (!evaluation.wanted().containsKey(old.id())) {
@@ -80,10 +83,16 @@ final class KnownTables {
       if (old != null) {
         compare(old, table, notices);
       } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
-        notices.add(sinceNow(Kind.GAP, table, "%s was dropped and created again."));
+        notices.add(sinceNow(Kind.GAP, table.name(), "%s was dropped and created again."));
       } else if (running || (ranBefore && table.triggers() == Triggers.NONE)) {
-        notices.add(sinceNow(Kind.WATCH, table, "Now watching %s."));
+        added.add(table.name());
       }
+    }
+    if (added.size() > MOST_TOLD_APART) {
+      String message = "Now watching %s. Their".formatted(Evaluation.abridged(added));
+      notices.add(Notice.now(database, Kind.WATCH, null, message + seenFromNow()));
+    } else {
+      added.forEach(name -> notices.add(sinceNow(Kind.WATCH, name, "Now watching %s.")));
     }
     for (TableName name : gone.keySet()) {
       notices.add(notice(Kind.WATCH, name, "%s was dropped. Its rows do not show as deletes."));
@@ -118,12 +127,15 @@ final class KnownTables {
             });
   }
 
-  private Notice sinceNow(Kind kind, TableFacts table, String message) {
-    return notice(
-        kind,
-        table.name(),
-        message + " Its changes are seen from %s on; earlier ones cannot be known.",
-        LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss.SSS")));
+  private Notice sinceNow(Kind kind, TableName table, String message) {
+    return notice(kind, table, message + " Its" + seenFromNow());
+  }
+
+  private static String seenFromNow() {
+    return " changes are seen from %s on; earlier ones cannot be known."
+        .formatted(
+            LocalTime.now(ZoneId.systemDefault())
+                .format(DateTimeFormatter.ofPattern("HH:mm:ss.SSS")));
   }
 
   private Notice notice(Kind kind, TableName table, String message) {

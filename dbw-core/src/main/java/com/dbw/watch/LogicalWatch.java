@@ -101,7 +101,7 @@ final class LogicalWatch implements Follower {
       target.tables().check(evaluation.names(), provisioning.wish().schema());
     }
     evaluation.checkReach();
-    evaluation.checkMasks(view().mask());
+    evaluation.columns().checkMasks(view().mask());
     provisioning.adopt(evaluation);
     return evaluation.names();
   }

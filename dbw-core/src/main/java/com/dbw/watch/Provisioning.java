@@ -98,7 +98,7 @@ final class Provisioning {
           matcher = wish.tables().matcher(names, wish.schema());
           List<Listing> own =
               found.tables().stream().filter(table -> matcher.test(table.name())).toList();
-          known.startFrom(own);
+          known.startFrom(own, true);
           for (Listing table : own) {
             note(table.id(), table.name());
           }
@@ -208,7 +208,7 @@ final class Provisioning {
     if (acted) {
       installation.register(wish.watch());
     }
-    known.startFrom(evaluation.listed());
+    known.startFrom(evaluation.listed(), !evaluation.needsRegistering());
     blocked.clear();
     for (TableFacts table : evaluation.toAttach()) {
       acted = true;

@@ -212,6 +212,7 @@ public final class Session implements AutoCloseable {
                 + " has no history, since dbw has not been watching it."
                 + " 'dbw wal' may find the changes in the database's own log.");
       }
+      database.checkCaptured(selection instanceof Selection.LastTransaction);
       database.remark();
     }
   }

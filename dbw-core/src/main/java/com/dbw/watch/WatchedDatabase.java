@@ -4,6 +4,7 @@ import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.UndoRefusedException;
 import com.dbw.config.ColumnList;
 import com.dbw.config.Target;
 import com.dbw.connect.Connector;
@@ -145,7 +146,7 @@ public final class WatchedDatabase implements AutoCloseable {
     if (target.file() != null || wish().watch().pid() != null) {
       wish().tables().check(made.names(), wish().schema());
     }
-    made.checkMasks(view.mask());
+    made.columns().checkMasks(view.mask());
     provisioning.adopt(made);
     return made.names();
   }
@@ -195,6 +196,26 @@ public final class WatchedDatabase implements AutoCloseable {
       tell("No statement is shown while columns are masked: it could hold their values.");
     }
     remark();
+  }
+
+  /**
+   * After {@link #inspect}: says which tables are not being captured, whose changes are therefore
+   * missing from the history.
+   *
+   * @param needsLatest whether the caller takes the history's end for the database's last change
+   */
+  void checkCaptured(boolean needsLatest) {
+    if (evaluation != null && !evaluation.uncaptured().isEmpty()) {
+      String fact =
+          "Changes to %s are not being captured"
+              .formatted(Evaluation.abridged(evaluation.uncaptured()));
+      if (needsLatest && !evaluation.needsRegistering()) {
+        throw new UndoRefusedException(
+            fact
+                + ", so the last stored transaction may not be the last one. Choose with -t, --tx or --no.");
+      }
+      tell(fact + ".");
+    }
   }
 
   /** After {@link #inspect}: says which tables are skipped, and which columns do not exist. */

@@ -30,11 +30,15 @@ record Window(long after, long upTo, Instant since, boolean cutsByTime) {
     Position start = database.position(extent, after, this::excludes);
     List<Notice> first = new ArrayList<>(database.upkeep().takeNotices());
     long oldest = extent.stored().first();
-    if (database.view().wholeRows() && cutsByTime && oldest > 1 && after < oldest) {
-      // Deleted operations leave no time behind, and an undo must not guess.
+    if (cutsByTime && oldest > 1 && after < oldest) {
+      // Deleted operations leave no time behind. A reader is told, and an undo must not guess.
+      boolean strict = database.view().wholeRows();
       String message =
-          "The operations before No. %d were deleted, and some may be of this time. Select by number.";
-      first.add(Notice.now(database.database(), Notice.Kind.GAP, null, message.formatted(oldest)));
+          "The operations before No. %d were deleted, and some may be of this time.%s"
+              .formatted(oldest, strict ? " Select by number." : "");
+      first.add(
+          Notice.now(
+              database.database(), strict ? Notice.Kind.GAP : Notice.Kind.STATUS, null, message));
     }
     return new HistorySource(database.cursorAt(start), extent, upTo, first);
   }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** From the commit of one UPDATE to its last row printed, each time in a new process. */
 class DrainBench {
-  private static final int ROUNDS = Integer.getInteger("dbw.rounds", 5);
+  private static final int ROUNDS = Integer.getInteger("dbw.rounds", 3);
   private static final Kind JSON = Follower.dbw("--format", "json");
   private static final String UPDATE = "update t set mark = 'DRAINED'";
 

@@ -3,6 +3,7 @@ package com.dbw.postgres.wal;
 import com.dbw.DbwException;
 import com.dbw.TableName;
 import com.dbw.UsageException;
+import com.dbw.config.Columns;
 import com.dbw.postgres.wal.catalog.Catalog;
 import com.dbw.postgres.wal.catalog.History;
 import com.dbw.postgres.wal.catalog.Relations;
@@ -75,6 +76,11 @@ final class WalSurvey implements LogMining.Survey {
   @Override
   public List<String> otherNames(BiPredicate<TableName, String> test) {
     return relations.names().otherNames(test);
+  }
+
+  @Override
+  public Columns columns() {
+    return new Columns(relations.names().columns());
   }
 
   @Override

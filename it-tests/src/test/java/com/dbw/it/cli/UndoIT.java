@@ -57,6 +57,22 @@ class UndoIT extends CliTest {
   }
 
   @Test
+  void theLastTransactionIsNotGuessedWhileATableIsUncaptured() {
+    install(db.url());
+    db.execute(
+        "update p set name = 'old'", "create table fresh (id int)", "insert into fresh values (1)");
+
+    assertFails(dbw("undo", db.url(), "--apply"), 1, "public.fresh", "may not be the last");
+    assertThat(dbw("undo", db.url(), "--no", "1..2", "--apply").succeeded().err())
+        .contains("public.fresh");
+    assertThat(dbw("undo", db.url(), "-t", "p").succeeded().err()).contains("earlier undo");
+
+    install(db.url(), "--clean");
+    assertFails(dbw("undo", db.url(), "--apply"), 1, "not being captured");
+    assertThat(dbw(db.url(), "-l0", "-o").succeeded().err()).contains("Now watching public.p");
+  }
+
+  @Test
   void refusesARowThatIsNowReferenced() {
     db.execute("create table plain (p int references p)");
     install(db.url());
@@ -79,7 +95,7 @@ class UndoIT extends CliTest {
   void refusesACascadeIntoATableThatWasNotWatched() {
     install(db.url(), "-t", "p");
     db.execute("delete from p where id = 1");
-    assertRefused("-l 1", "id=1", "cascaded into public.c");
+    assertRefused("-l 1 -t p", "id=1", "cascaded into public.c");
 
     install(db.url());
     assertRefused("-l 1", "cascaded into public.c");

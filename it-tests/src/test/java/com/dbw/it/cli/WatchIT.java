@@ -50,7 +50,8 @@ class WatchIT extends CliTest {
   @Test
   void aFirstLookAtTheHistorySaysThatThereIsNone() {
     assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err()).contains("history starts now", "-p");
-    assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err()).isEmpty();
+    assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err())
+        .isEqualTo("dbw: No stored operation matches.\n");
   }
 
   @Test
@@ -167,8 +168,8 @@ class WatchIT extends CliTest {
       assertThat(result.status()).isEqualTo(format.endsWith("do") ? 1 : 0);
     }
     assertThat(Json.field(history("-c", config), "changed")).endsWith("[password]");
-    assertFails(dbw(db.url(), "-l9", "-o", "--mask", "pasword"), 2, "Did you mean 'password'?");
-    assertFails(dbw("undo", db.url(), "--mask", "acount.password"), 2, "'account.password'");
+    assertFails(dbw(db.url(), "-l9", "-o", "--mask", "passwd"), 2, "Did you mean 'password'?");
+    assertFails(dbw("undo", db.url(), "--mask", "renamed.password"), 2, "'account.password'");
     assertThat(dbw(db.url(), "-l0", "-o", "--mask", "ssn").succeeded().err())
         .contains("No watched table has a column 'ssn'");
   }

@@ -30,10 +30,11 @@ class ManualIT extends CliTest {
   @ValueSource(strings = {"README.md", "docs/configuration.md", "docs/watching.md", "docs/undo.md"})
   void eachCommandWorks(String page) throws IOException {
     db.execute(
-        "create table film (id int primary key, cost numeric, fulltext text, updated_at date, password text)",
+        "create table film (id int primary key, cost numeric, fulltext text, updated_at date)",
         "create table rental (id int primary key)",
         "create schema billing",
         "create table billing.log (id int)",
+        "create table billing.account (password text)",
         "insert into film values (1, 1)",
         "insert into rental values (1)");
     Files.writeString(
@@ -54,6 +55,7 @@ class ManualIT extends CliTest {
 
         assertThat(dbw.interrupt().status()).as("%s: %s", command, dbw.err()).isZero();
       }
+      db.execute("update film set cost = cost + 1");
     }
   }
 

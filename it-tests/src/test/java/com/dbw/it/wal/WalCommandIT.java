@@ -201,6 +201,13 @@ class WalCommandIT {
   }
 
   @Test
+  void aMisspeltMaskOrColumnIsRefused() {
+    assertFails(wal("--tx", "" + first, "--mask", "secrt"), 2, "Did you mean 'secret'?");
+    assertFails(wal("--tx", "" + first, "--row", "nmae=Cup"), 2, "Did you mean 'name'?");
+    wal("--tx", "" + first, "--row", "id=2").succeeded();
+  }
+
+  @Test
   void masksHoldInEveryOutput() {
     db.execute("update product set secret = 'psst' where id = 2");
 

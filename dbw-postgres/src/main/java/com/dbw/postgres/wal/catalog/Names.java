@@ -80,6 +80,21 @@ public final class Names {
     return others;
   }
 
+  /** Returns, under each name of a table, every name that its columns have had. */
+  public Map<TableName, Set<String>> columns() {
+    Map<TableName, Set<String>> all = new HashMap<>();
+    names.forEach(
+        (oid, tableNames) -> {
+          for (TableName table : tableNames) {
+            columnNames
+                .getOrDefault(oid, Map.of())
+                .values()
+                .forEach(all.computeIfAbsent(table, any -> new HashSet<>())::addAll);
+          }
+        });
+    return all;
+  }
+
   Map<Long, Set<TableName>> byTable() {
     return names;
   }
