@@ -68,21 +68,21 @@ begin
     case current_setting('transaction_isolation') when 'read committed' then '' else '?' end);
 end $$;
 
--- OID, schema, name, key, the schema and name of a truncated partition's root, then name and base
--- type of each column.
-create or replace function dbw.describe(sample anyelement) returns text[]
-language plpgsql stable as $$
-declare
-  rel oid := dbw.relation(sample);
-  pairs text[];
-begin
-  -- COALESCE with an untyped NULL yields a domain's base type.
-  execute (select format('select array[%s]::text[]',
-                         string_agg(format('%L, pg_typeof(coalesce(($1).%I, null))::text', name, name), ', '))
-           from unnest((dbw.columns(rel)).names) as name)
-    into pairs using sample;
-  return array[rel::text] || dbw.names(rel) || array[dbw.primary_key(rel), null, null] || pairs;
-end $$;
+-- A query for the name and base type of each column, given an expression of the table's row type.
+-- COALESCE with an untyped NULL yields a domain's base type.
+create or replace function dbw.types_query(rel oid, sample text) returns text
+language sql stable as $$
+  select format('select array[%s]::text[]',
+                string_agg(format('%L, pg_typeof(coalesce((%s).%I, null))::text', name, sample, name), ', '))
+  from unnest((dbw.columns(rel)).names) as name
+$$;
+
+-- OID, schema, name, key, the schema and name of a truncated partition's root, then the types. Not
+-- polymorphic: a first start would keep plans for each table, and go through all at each DDL.
+create or replace function dbw.describe(rel oid, types text[]) returns text[]
+language sql volatile as $$
+  select array[rel::text] || dbw.names(rel) || array[dbw.primary_key(rel), null, null] || types
+$$;
 
 create or replace function dbw.layout_id(facts text[]) returns text
 language sql stable as $$
@@ -111,7 +111,8 @@ begin
   if not dbw.has_tables() or dbw.watched_root(dbw.relation(sample)) is not null then
     return null;
   end if;
-  described := dbw.describe(sample);
+  execute dbw.types_query(dbw.relation(sample), '$1') into described using sample;
+  described := dbw.describe(dbw.relation(sample), described);
   return coalesce((select id from dbw.dbw_layout where id = dbw.layout_id(described)), described::text);
 exception when insufficient_privilege or internal_error then
   return '?'; -- the write goes on, and readers report a record that they cannot read

@@ -81,8 +81,9 @@ begin
       'The triggers on %s were missing, or have been disabled. They are back now. '
       'Changes made without them cannot be known.', array_to_string(dbw.names(subject), '.')));
   end if;
-  execute format('select dbw.describe(null::%s)', (select reltype::regtype from pg_class where oid = subject))
+  execute dbw.types_query(subject, (select 'null::' || reltype::regtype from pg_class where oid = subject))
     into facts;
+  facts := dbw.describe(subject, facts);
   perform dbw.facts(facts::text);
   insert into dbw.dbw_watched
   select by_watch, subject, facts[2], facts[3], ids, names, coalesce(min(since), clock_timestamp())
