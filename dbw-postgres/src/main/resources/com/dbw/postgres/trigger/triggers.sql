@@ -54,7 +54,8 @@ begin
   where (m = rel or w.level = 'statement')
     and not exists (select from pg_trigger t
                     where t.tgrelid = m and t.tgfoid = 'dbw.fire'::regproc and t.tgparentid = 0
-                      and t.tgtype = w.type and (w.level = 'row' or t.tgname = w.name))
+                      and t.tgtype = w.type and (w.level = 'row' or t.tgname = w.name)
+                    offset 0) -- one probe per table: as a join, it reads every trigger each time
   union all
   -- ALWAYS, because fixture loaders set session_replication_role to switch triggers off.
   select m, format('alter table %s enable always trigger %I', m::regclass, t.tgname), true
