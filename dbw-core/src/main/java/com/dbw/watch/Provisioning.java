@@ -208,7 +208,8 @@ final class Provisioning {
     if (acted) {
       installation.register(wish.watch());
     }
-    known.startFrom(evaluation.listed(), !evaluation.needsRegistering());
+    known.startFrom(
+        evaluation.listed(), wish.watch().pid() == null && !evaluation.needsRegistering());
     blocked.clear();
     for (TableFacts table : evaluation.toAttach()) {
       acted = true;
