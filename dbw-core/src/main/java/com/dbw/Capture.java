@@ -1,8 +1,8 @@
 package com.dbw;
 
-import com.dbw.watch.TransientWatch;
-import com.dbw.watch.TransientWatch.Moment;
-import com.dbw.watch.TransientWatch.Reading;
+import com.dbw.internal.session.TransientWatch;
+import com.dbw.internal.session.TransientWatch.Moment;
+import com.dbw.internal.session.TransientWatch.Reading;
 import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package com.dbw;
 
 import com.dbw.config.TableList;
-import com.dbw.feed.Lens;
-import com.dbw.replay.NetEffect;
-import com.dbw.replay.Recording;
-import com.dbw.text.Names;
-import com.dbw.text.Words;
-import com.dbw.watch.TransientWatch;
+import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.NetEffect;
+import com.dbw.internal.session.TransientWatch;
+import com.dbw.internal.text.Names;
+import com.dbw.internal.text.Words;
+import com.dbw.internal.undo.ReplayBuffer;
 import java.sql.Connection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -48,7 +48,7 @@ public final class Changes {
     this.scope = scope;
     this.namesWriter = namesWriter;
     this.folded = folded;
-    Lens lens = new Lens(origin.watch.database().view(), table -> true);
+    EventFilter lens = new EventFilter(origin.watch.database().view(), table -> true);
     this.operations =
         (folded ? fold(captured) : captured)
             .stream().map(lens::apply).filter(Objects::nonNull).toList();
@@ -195,7 +195,7 @@ public final class Changes {
     return scope;
   }
 
-  void recordFor(TransientWatch watch, Recording recording) {
+  void recordFor(TransientWatch watch, ReplayBuffer recording) {
     watch.requireOpen();
     if (!watch.isSameDatabase(origin.watch)) {
       throw new UndoRefusedException("These changes were captured in another database.");

@@ -1,6 +1,6 @@
 package com.dbw;
 
-import com.dbw.text.Names;
+import com.dbw.internal.text.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

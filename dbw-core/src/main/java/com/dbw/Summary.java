@@ -1,6 +1,6 @@
 package com.dbw;
 
-import com.dbw.text.Words;
+import com.dbw.internal.text.Words;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -4,13 +4,13 @@ import com.dbw.config.ColumnList;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.connect.Connector;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
-import com.dbw.replay.Recording;
-import com.dbw.watch.Listening;
-import com.dbw.watch.TransientWatch;
-import com.dbw.watch.Undoing;
+import com.dbw.internal.connection.Connector;
+import com.dbw.internal.session.Listening;
+import com.dbw.internal.session.TransientWatch;
+import com.dbw.internal.undo.HistoryUndo;
+import com.dbw.internal.undo.ReplayBuffer;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -106,8 +106,8 @@ public final class Watcher implements AutoCloseable {
    *     and none of the {@code by…} methods of {@link Changes} says whose changes are meant
    */
   public void undo(Changes changes) {
-    Undoing undoing = new Undoing(watch.database(), changes.tablesInScope());
-    try (Recording recording = undoing.recording()) {
+    HistoryUndo undoing = new HistoryUndo(watch.database(), changes.tablesInScope());
+    try (ReplayBuffer recording = undoing.recording()) {
       changes.recordFor(watch, recording);
       undoing.apply(recording, done -> {});
     }

@@ -1,7 +1,7 @@
 package com.dbw.app;
 
 import com.dbw.UsageException;
-import com.dbw.text.Names;
+import com.dbw.internal.text.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -2,15 +2,15 @@ package com.dbw.app;
 
 import com.dbw.DbwException;
 import com.dbw.Output;
+import com.dbw.Selection;
 import com.dbw.UsageException;
-import com.dbw.config.ChecksumCache;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.feed.Feed;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
+import com.dbw.internal.config.ChecksumCache;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
 import com.dbw.spi.Sandbox;
-import com.dbw.watch.Session;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -73,7 +73,7 @@ final class DemoCommand implements Command {
       Output output = display.open(WatchCommand.origin(session, true));
       Selection unseen = play(shop, session, output, console);
       if (Screen.inIsTerminal() && Screen.outIsTerminal()) {
-        Feed feed = new Feed(session.live(unseen), PAUSE);
+        Pipeline feed = new Pipeline(session.live(unseen), PAUSE);
         console.onInterrupt(feed::stop, Duration.ofSeconds(30));
         console.line("");
         console.line("Your turn. Change something from another terminal, for example:");
@@ -94,7 +94,7 @@ final class DemoCommand implements Command {
       console.line("");
       console.line("# " + scene.title());
       scene.action().run();
-      Feed.drain(session.history(unseen).get(0), output);
+      Pipeline.drain(session.history(unseen).get(0), output);
       unseen = new Selection.SinceNo(session.databases().get(0).now().no());
       if (Screen.outIsTerminal()) {
         LockSupport.parkNanos(PAUSE.toNanos());

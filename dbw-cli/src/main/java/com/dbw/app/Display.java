@@ -1,15 +1,15 @@
 package com.dbw.app;
 
+import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
 import com.dbw.Output;
 import com.dbw.Summary;
-import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.View;
+import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.render.JsonFormat;
 import com.dbw.render.LineFormat;
 import com.dbw.render.Style;
 import com.dbw.render.TextFormat;
-import com.dbw.replay.ScriptOutput;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

@@ -1,11 +1,11 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.ForwardingOutput;
 import com.dbw.Output;
-import com.dbw.feed.ForwardingOutput;
-import com.dbw.text.Words;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
+import com.dbw.internal.text.Words;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,10 +1,10 @@
 package com.dbw.app;
 
+import com.dbw.Selection;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
 import java.util.List;
 
 /** {@code dbw mark}. It starts capture too, since a mark is of no use without what follows it. */

@@ -1,8 +1,8 @@
 package com.dbw.app;
 
-import com.dbw.watch.Footprint;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
+import com.dbw.internal.session.Footprint;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
 
 /** {@code dbw TARGET -p}: asks, and removes everything that dbw created. */
 final class Purging {

@@ -2,18 +2,18 @@ package com.dbw.app;
 
 import com.dbw.DbwException;
 import com.dbw.Output;
+import com.dbw.Selection;
 import com.dbw.UsageException;
 import com.dbw.config.Query;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.feed.Feed;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
-import com.dbw.query.Baselines;
-import com.dbw.query.QueryWatch;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.source.query.Baselines;
+import com.dbw.internal.source.query.QueryWatch;
+import com.dbw.internal.text.Words;
 import com.dbw.render.TerminalText;
-import com.dbw.text.Words;
-import com.dbw.watch.Session;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,7 +95,7 @@ final class QueryCommand implements Command {
       session.inspect(new Selection.Nothing());
       Output output = display.open(WatchCommand.origin(session, !once));
       session.start(false);
-      Feed feed = new Feed(session.live(new Selection.Nothing()), interval);
+      Pipeline feed = new Pipeline(session.live(new Selection.Nothing()), interval);
       if (!once) {
         console.onInterrupt(feed::stop, Duration.ofSeconds(5));
         session.followers().forEach(follower -> WatchCommand.announce(follower, console));

@@ -1,20 +1,17 @@
 package com.dbw.app;
 
-import com.dbw.DbwException;
 import com.dbw.Output;
+import com.dbw.Selection;
 import com.dbw.UndoRefusedException;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
-import com.dbw.replay.Recording;
-import com.dbw.watch.Interval;
-import com.dbw.watch.Session;
-import com.dbw.watch.Undoing;
-import java.io.IOException;
+import com.dbw.internal.session.Interval;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.undo.HistoryUndo;
+import com.dbw.internal.undo.ReplayBuffer;
 import java.io.UncheckedIOException;
-import java.lang.ProcessBuilder.Redirect;
-import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** {@code dbw run}. It exits with the command's status, unless dbw itself fails. */
 final class RunCommand implements Command {
@@ -69,10 +66,10 @@ final class RunCommand implements Command {
       session.inspect(new Selection.Nothing());
       Display.Origin origin = WatchCommand.origin(session, false);
       Output output = display.open(origin);
-      Undoing undoing = arguments.has(UNDO) ? session.undoing() : null;
+      HistoryUndo undoing = arguments.has(UNDO) ? session.undoing() : null;
       boolean first = !session.fresh().isEmpty();
       try (Interval interval = begin(session, ending)) {
-        int status = execute(arguments.rest(), display.isText(), console);
+        int status = ChildProcess.run(arguments.rest(), Map.of(), display.isText(), console);
         interval.end();
         try {
           display.summarize(interval.show(output, arguments.has(NET)), origin);
@@ -97,8 +94,8 @@ final class RunCommand implements Command {
     return new UsageException("Give the command after --, as in: dbw run -c shop.yml -- ./test.sh");
   }
 
-  private static void undo(Undoing undoing, Interval interval, View view, Console console) {
-    try (Recording recording = undoing.recording()) {
+  private static void undo(HistoryUndo undoing, Interval interval, View view, Console console) {
+    try (ReplayBuffer recording = undoing.recording()) {
       interval.record(recording);
       try {
         if (!view.filter().namesWriter()) {
@@ -117,22 +114,5 @@ final class RunCommand implements Command {
   private static Interval begin(Session session, Ending ending) {
     ending.start(session, true);
     return new Interval(session);
-  }
-
-  private static int execute(List<String> command, boolean sharesOutput, Console console) {
-    try {
-      ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-      // A format that a program reads keeps standard output to itself.
-      Process process = (sharesOutput ? builder : builder.redirectOutput(Redirect.PIPE)).start();
-      // After Ctrl-C, what the command has done so far is still shown, and undone.
-      console.onInterrupt(process::destroy, Duration.ofMinutes(10));
-      process.getInputStream().transferTo(console.err());
-      return process.onExit().join().exitValue();
-    } catch (IOException e) {
-      throw new DbwException(
-          "Cannot run '%s'. Check that it is on the PATH, and executable."
-              .formatted(command.get(0)),
-          e);
-    }
   }
 }

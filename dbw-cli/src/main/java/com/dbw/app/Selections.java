@@ -1,6 +1,6 @@
 package com.dbw.app;
 
-import com.dbw.history.Selection;
+import com.dbw.Selection;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package com.dbw.app;
 
+import com.dbw.internal.session.Footprint;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
 import com.dbw.render.StatusFormat;
-import com.dbw.watch.Footprint;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
 import java.util.List;
 
 /** {@code dbw status}. It changes nothing. */

@@ -1,17 +1,17 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
-import com.dbw.feed.Feed;
-import com.dbw.feed.ForwardingOutput;
-import com.dbw.history.Selection;
-import com.dbw.replay.Recording;
-import com.dbw.replay.ScriptOutput;
-import com.dbw.text.Words;
-import com.dbw.watch.Session;
-import com.dbw.watch.Undoing;
+import com.dbw.Selection;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.text.Words;
+import com.dbw.internal.undo.HistoryUndo;
+import com.dbw.internal.undo.ReplayBuffer;
+import com.dbw.internal.undo.ScriptOutput;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,11 +51,11 @@ final class UndoCommand implements Command {
   public int run(Arguments arguments, Console console) {
     Selection selection = Selections.of(arguments).orElse(new Selection.LastTransaction());
     try (Session session = new Targets(arguments, console).connect(Views.of(arguments).whole())) {
-      Undoing undoing = session.undoing();
+      HistoryUndo undoing = session.undoing();
       List<Notice> remarks = new ArrayList<>(session.inspectHistory(selection));
-      try (Recording recording = undoing.recording()) {
+      try (ReplayBuffer recording = undoing.recording()) {
         remarks.forEach(recording::notice);
-        Feed.drain(session.history(selection).get(0), keeping(remarks, recording));
+        Pipeline.drain(session.history(selection).get(0), keeping(remarks, recording));
         undoing.whole(recording).requireNoGap(aroundAGap(selection, recording));
         boolean sinceMark =
             selection instanceof Selection.SinceMark
@@ -84,7 +84,7 @@ final class UndoCommand implements Command {
     return Dbw.DONE;
   }
 
-  private static String aroundAGap(Selection selection, Recording recording) {
+  private static String aroundAGap(Selection selection, ReplayBuffer recording) {
     return "Choose other tables with -t, or changes beside the gap with --tx or --no."
         + recording
             .numbers()
@@ -93,7 +93,7 @@ final class UndoCommand implements Command {
             .orElse("");
   }
 
-  private static Output keeping(List<Notice> notices, Recording recording) {
+  private static Output keeping(List<Notice> notices, ReplayBuffer recording) {
     return new ForwardingOutput(recording) {
       @Override
       public void notice(Notice notice) {
@@ -103,14 +103,14 @@ final class UndoCommand implements Command {
     };
   }
 
-  static void apply(Undoing undoing, Recording recording, Console console) {
+  static void apply(HistoryUndo undoing, ReplayBuffer recording, Console console) {
     try (ProgressBar bar = new ProgressBar(console, "Undoing", recording.size())) {
       undoing.apply(recording, bar::show);
     }
     console.tell(recording.isEmpty() ? "Nothing to undo." : "Undid " + describe(recording) + ".");
   }
 
-  private static String describe(Recording recording) {
+  private static String describe(ReplayBuffer recording) {
     Operation first = recording.first();
     boolean ownWork = first != null && "dbw".equals(first.transaction().app());
     return "%s (%s)%s"

@@ -1,9 +1,9 @@
 package com.dbw.app;
 
+import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
-import com.dbw.feed.ForwardingOutput;
 import java.util.function.DoubleConsumer;
 
 /**

@@ -1,11 +1,11 @@
 package com.dbw.app;
 
 import com.dbw.Summary;
+import com.dbw.internal.text.Words;
 import com.dbw.mine.Findings;
 import com.dbw.mine.LoggedChanges;
 import com.dbw.spi.LogMining.Commits;
 import com.dbw.spi.LogMining.Segment;
-import com.dbw.text.Words;
 import java.util.List;
 
 /** What {@code dbw wal} says of the log itself. */

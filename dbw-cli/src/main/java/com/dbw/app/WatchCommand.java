@@ -1,16 +1,16 @@
 package com.dbw.app;
 
+import com.dbw.ForwardingOutput;
 import com.dbw.Output;
+import com.dbw.Selection;
 import com.dbw.UsageException;
-import com.dbw.feed.Feed;
-import com.dbw.feed.Follower;
-import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
+import com.dbw.internal.source.Follower;
+import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog.Range;
-import com.dbw.text.Words;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -97,7 +97,8 @@ final class WatchCommand implements Command {
           fresh.forEach(database -> console.tell(database.database().name() + NO_HISTORY));
         }
         toDelete.ifPresent(count -> delete(count, session, console));
-        Feed feed = new Feed(live ? session.live(selection) : session.history(selection), interval);
+        Pipeline feed =
+            new Pipeline(live ? session.live(selection) : session.history(selection), interval);
         if (live) {
           console.onInterrupt(feed::stop, ending.grace());
           session.databases().forEach(database -> announce(database, console));

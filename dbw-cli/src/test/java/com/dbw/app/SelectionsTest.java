@@ -2,7 +2,7 @@ package com.dbw.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.dbw.history.Selection;
+import com.dbw.Selection;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;

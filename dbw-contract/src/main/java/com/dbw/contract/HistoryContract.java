@@ -4,14 +4,14 @@ import static com.dbw.contract.Contract.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Operation;
+import com.dbw.Selection;
+import com.dbw.Status;
 import com.dbw.config.Retention;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject.Capability;
-import com.dbw.history.Selection;
-import com.dbw.provision.Status;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
 import com.dbw.spi.Installation.Triggers;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package com.dbw.contract;
 
-import com.dbw.feed.Feed;
+import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.spi.AuditSource;
 import java.time.Duration;
 import java.util.concurrent.Phaser;
@@ -12,7 +12,7 @@ import java.util.concurrent.Phaser;
 final class Polls {
   private final Phaser underWay = new Phaser(1);
 
-  Feed.Input track(Feed.Input input) {
+  Pipeline.Input track(Pipeline.Input input) {
     AuditSource tracked =
         new AuditSource() {
           @Override
@@ -30,7 +30,7 @@ final class Polls {
             input.source().shown(batch);
           }
         };
-    return new Feed.Input(tracked, input.lens(), input.live());
+    return new Pipeline.Input(tracked, input.lens(), input.live());
   }
 
   /** To be called once the session is closed, so that a later poll cannot connect. */

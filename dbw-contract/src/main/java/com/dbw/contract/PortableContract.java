@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Operation;
+import com.dbw.Selection;
 import com.dbw.UndoRefusedException;
 import com.dbw.contract.Subject.Capability;
-import com.dbw.history.Selection;
+import com.dbw.internal.session.Session;
 import com.dbw.spi.portable.OwnTable;
-import com.dbw.watch.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

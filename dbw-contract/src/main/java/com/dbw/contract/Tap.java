@@ -4,14 +4,14 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Row;
-import com.dbw.config.ChecksumCache;
+import com.dbw.Selection;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.feed.Feed;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
-import com.dbw.replay.Recording;
-import com.dbw.watch.Session;
+import com.dbw.internal.config.ChecksumCache;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.undo.ReplayBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,9 +45,9 @@ public final class Tap implements Output, AutoCloseable {
     Tap tap = new Tap();
     Session session = tap.start(target, selection);
     Polls polls = new Polls();
-    List<Feed.Input> inputs = session.live(selection).stream().map(polls::track).toList();
+    List<Pipeline.Input> inputs = session.live(selection).stream().map(polls::track).toList();
     tap.follow(
-        new Feed(inputs, Duration.ofMillis(100)),
+        new Pipeline(inputs, Duration.ofMillis(100)),
         () -> {
           session.close();
           polls.awaitEnd();
@@ -59,15 +59,15 @@ public final class Tap implements Output, AutoCloseable {
   public static Tap history(Target target, Selection selection) {
     Tap tap = new Tap();
     try (Session session = tap.start(target, selection)) {
-      new Feed(session.history(selection), Duration.ZERO).run(tap);
+      new Pipeline(session.history(selection), Duration.ZERO).run(tap);
     }
     return tap;
   }
 
   /** Takes a part of the history back. */
   public static void undo(Session session, Selection selection) {
-    try (Recording recording = session.undoing().recording()) {
-      Feed.drain(session.history(selection).get(0), recording);
+    try (ReplayBuffer recording = session.undoing().recording()) {
+      Pipeline.drain(session.history(selection).get(0), recording);
       session.undoing().apply(recording, done -> {});
     }
   }
@@ -86,7 +86,7 @@ public final class Tap implements Output, AutoCloseable {
   }
 
   /** Runs a feed into this tap until it is closed, and then runs {@code afterwards}. */
-  public void follow(Feed feed, Runnable afterwards) {
+  public void follow(Pipeline feed, Runnable afterwards) {
     CompletableFuture<Void> run =
         CompletableFuture.runAsync(() -> feed.run(this), task -> new Thread(task, "tap").start());
     running = run;

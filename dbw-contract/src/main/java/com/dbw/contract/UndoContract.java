@@ -3,9 +3,9 @@ package com.dbw.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Selection;
 import com.dbw.UndoRefusedException;
-import com.dbw.history.Selection;
-import com.dbw.watch.Session;
+import com.dbw.internal.session.Session;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

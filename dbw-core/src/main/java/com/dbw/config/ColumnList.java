@@ -2,6 +2,8 @@ package com.dbw.config;
 
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.text.Glob;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;

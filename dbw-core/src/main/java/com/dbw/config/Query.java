@@ -1,7 +1,7 @@
 package com.dbw.config;
 
 import com.dbw.UsageException;
-import com.dbw.text.SqlTokens;
+import com.dbw.internal.text.SqlTokens;
 import java.util.List;
 import java.util.regex.MatchResult;
 

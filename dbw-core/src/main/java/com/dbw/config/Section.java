@@ -1,7 +1,7 @@
 package com.dbw.config;
 
 import com.dbw.UsageException;
-import com.dbw.text.Names;
+import com.dbw.internal.text.Names;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,8 @@ package com.dbw.config;
 
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.text.Names;
+import com.dbw.internal.text.Glob;
+import com.dbw.internal.text.Names;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

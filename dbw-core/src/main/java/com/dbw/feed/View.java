@@ -1,7 +1,7 @@
 package com.dbw.feed;
 
-import com.dbw.config.Aliases;
 import com.dbw.config.ColumnList;
+import com.dbw.internal.mask.Aliases;
 
 /**
  * Which operations an output gets, and what of each.

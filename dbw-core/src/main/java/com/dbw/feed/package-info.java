@@ -1,4 +1,4 @@
-/** From sources to an output: the one place that filters, masks and merges. */
+/** Which operations an output gets, and what of each. */
 @NullMarked
 package com.dbw.feed;
 

@@ -1,7 +1,7 @@
 package com.dbw.mine;
 
 import com.dbw.UsageException;
-import com.dbw.config.Glob;
+import com.dbw.internal.text.Glob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

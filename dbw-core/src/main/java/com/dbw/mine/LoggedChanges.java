@@ -1,5 +1,6 @@
 package com.dbw.mine;
 
+import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
@@ -7,11 +8,10 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
 import com.dbw.config.ColumnList;
-import com.dbw.feed.Feed;
-import com.dbw.feed.ForwardingOutput;
-import com.dbw.feed.Lens;
 import com.dbw.feed.View;
-import com.dbw.replay.ScriptOutput;
+import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining.Dictionary;
 import com.dbw.spi.LogMining.Survey;
@@ -127,9 +127,9 @@ public final class LoggedChanges {
   }
 
   private void read(View seen, Findings findings, Output output) {
-    Feed.Input input =
-        new Feed.Input(survey.source(choice, progress), new Lens(seen, this::isShown));
-    new Feed(List.of(input), Duration.ZERO)
+    Pipeline.Input input =
+        new Pipeline.Input(survey.source(choice, progress), new EventFilter(seen, this::isShown));
+    new Pipeline(List.of(input), Duration.ZERO)
         .run(
             new ForwardingOutput(output) {
               @Override

@@ -3,7 +3,7 @@ package com.dbw.spi;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.UsageException;
-import com.dbw.config.Aliases.Naming;
+import com.dbw.internal.mask.Aliases.Naming;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

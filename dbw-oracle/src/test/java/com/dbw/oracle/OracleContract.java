@@ -4,11 +4,11 @@ import static com.dbw.contract.Contract.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Selection;
 import com.dbw.contract.PortableContract;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
-import com.dbw.watch.Session;
+import com.dbw.internal.session.Session;
 import org.junit.jupiter.api.Test;
 
 /** What runs both on the stand-in and on a server. */

@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.dbw.config.DatabaseConfig;
 import com.dbw.config.Target;
-import com.dbw.connect.Connector;
 import com.dbw.contract.Subject;
+import com.dbw.internal.connection.Connector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -5,16 +5,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Column;
+import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.feed.Feed;
-import com.dbw.history.Selection;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.oracle.standin.StandIn;
-import com.dbw.replay.ScriptOutput;
 import com.dbw.spi.portable.OwnTable;
-import com.dbw.watch.Session;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,7 +104,7 @@ class SourcesTest {
             "delete from node");
         for (boolean undo : List.of(true, false)) {
           ByteArrayOutputStream text = new ByteArrayOutputStream();
-          Feed.drain(
+          Pipeline.drain(
               session.history(new Selection.SinceNo(0)).get(0),
               new ScriptOutput(text, undo, session.undoing().scriptSource(), null));
           // The opening comment has times in it, and is not the dialect's.

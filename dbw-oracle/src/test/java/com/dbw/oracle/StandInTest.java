@@ -3,13 +3,13 @@ package com.dbw.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Selection;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
+import com.dbw.internal.session.Session;
 import com.dbw.oracle.standin.StandIn;
 import com.dbw.oracle.standin.StandInDriver;
-import com.dbw.watch.Session;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;

@@ -1,9 +1,9 @@
 package com.dbw.oracle;
 
+import com.dbw.Selection;
 import com.dbw.config.Target;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
-import com.dbw.watch.Session;
+import com.dbw.internal.session.Session;
 import java.io.File;
 import java.net.MalformedURLException;
 import java.net.URL;

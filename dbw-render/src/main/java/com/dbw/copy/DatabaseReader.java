@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
-import com.dbw.feed.Feed;
-import com.dbw.history.Selection;
+import com.dbw.Selection;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditSource;
@@ -15,17 +17,15 @@ import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.EventTable.Entry;
 import com.dbw.spi.EventTable.Reject;
 import com.dbw.spi.EventTable.Stamp;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies one database, branch after branch. It does without a {@link Feed}, which counts a batch as
- * shown when a flush returns: that would force a commit per poll, or let an operationsLimit delete
- * what is not stored yet.
+ * Copies one database, branch after branch. It does without a {@link Pipeline}, which counts a
+ * batch as shown when a flush returns: that would force a commit per poll, or let an
+ * operationsLimit delete what is not stored yet.
  */
 final class DatabaseReader implements Runnable {
   private static final Duration INTERVAL = Duration.ofMillis(500);
@@ -103,7 +103,7 @@ final class DatabaseReader implements Runnable {
   /** Returns true when it has caught up and is to stop, and false when the branch has ended. */
   private boolean copy(Branch branch) {
     Selection rest = new Selection.SinceNo(branch.after());
-    Feed.Input input = (settings.oneOff() ? session.history(rest) : session.live(rest)).get(0);
+    Pipeline.Input input = (settings.oneOff() ? session.history(rest) : session.live(rest)).get(0);
     AuditSource source = input.source();
     outage.end();
     if (!settings.oneOff()) {

@@ -1,13 +1,13 @@
 package com.dbw.copy;
 
+import com.dbw.Selection;
 import com.dbw.UsageException;
-import com.dbw.config.ChecksumCache;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
-import com.dbw.watch.Session;
-import com.dbw.watch.WatchedDatabase;
+import com.dbw.internal.config.ChecksumCache;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.session.WatchedDatabase;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package com.dbw.copy;
 
 import com.dbw.UsageException;
-import com.dbw.text.Names;
+import com.dbw.internal.text.Names;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;

@@ -1,13 +1,13 @@
 package com.dbw.render;
 
+import com.dbw.Status;
+import com.dbw.Status.TableStatus;
 import com.dbw.TableName;
-import com.dbw.provision.Status;
-import com.dbw.provision.Status.TableStatus;
+import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.LogicalCapture.Subscriber;
-import com.dbw.text.Words;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Locale;

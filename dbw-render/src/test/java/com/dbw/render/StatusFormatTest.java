@@ -3,9 +3,9 @@ package com.dbw.render;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Database;
+import com.dbw.Status;
+import com.dbw.Status.TableStatus;
 import com.dbw.TableName;
-import com.dbw.provision.Status;
-import com.dbw.provision.Status.TableStatus;
 import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dbw.Changes;
 import com.dbw.Operation;
-import com.dbw.feed.Delivery;
+import com.dbw.internal.pipeline.TransactionDelimiter;
 import com.dbw.render.Style;
 import com.dbw.render.TerminalText;
 import com.dbw.render.TextFormat;
@@ -41,7 +41,7 @@ final class Diff {
     Style style =
         new Style(30, 120, Duration.ofDays(1), true, false, false, false, ZoneId.systemDefault());
     TextFormat format = new TextFormat(bytes, style);
-    Delivery delivery = new Delivery(format);
+    TransactionDelimiter delivery = new TransactionDelimiter(format);
     operations.forEach(delivery::deliver);
     format.finish();
     return bytes.toString(UTF_8);

@@ -2,7 +2,7 @@ package com.dbw.test;
 
 import com.dbw.Changes;
 import com.dbw.Operation;
-import com.dbw.text.Words;
+import com.dbw.internal.text.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

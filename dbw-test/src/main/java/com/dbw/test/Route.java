@@ -2,7 +2,7 @@ package com.dbw.test;
 
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
-import com.dbw.connect.Connector;
+import com.dbw.internal.connection.Connector;
 import javax.sql.DataSource;
 
 /** A way to a database. */

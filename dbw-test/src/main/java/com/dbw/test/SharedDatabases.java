@@ -1,6 +1,6 @@
 package com.dbw.test;
 
-import com.dbw.connect.Connector;
+import com.dbw.internal.connection.Connector;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.extension.ExtensionContext;

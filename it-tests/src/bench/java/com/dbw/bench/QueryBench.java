@@ -2,18 +2,18 @@ package com.dbw.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.dbw.config.ChecksumCache;
+import com.dbw.Selection;
 import com.dbw.config.Query;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Tap;
-import com.dbw.feed.Feed;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
+import com.dbw.internal.config.ChecksumCache;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.source.query.Baselines;
 import com.dbw.it.support.DatabaseTest;
-import com.dbw.query.Baselines;
 import com.dbw.spi.AuditSource;
-import com.dbw.watch.Session;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -116,7 +116,7 @@ class QueryBench extends DatabaseTest {
       session.queries().get(0).once();
       session.inspect(new Selection.Nothing());
       session.start(false);
-      new Feed(session.live(new Selection.Nothing()), Duration.ZERO)
+      new Pipeline(session.live(new Selection.Nothing()), Duration.ZERO)
           .run(operation -> count.incrementAndGet());
     }
     return count.get();

@@ -3,7 +3,7 @@ package com.dbw.spi.portable;
 import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.config.Aliases.Naming;
+import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.spi.AuditLog;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;

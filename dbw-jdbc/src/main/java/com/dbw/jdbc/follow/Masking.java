@@ -4,12 +4,12 @@ import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Table;
-import com.dbw.config.Aliases;
 import com.dbw.config.ColumnList;
-import com.dbw.config.Columns;
-import com.dbw.config.Columns.NearMiss;
-import com.dbw.feed.Lens;
 import com.dbw.feed.View;
+import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.Columns.NearMiss;
+import com.dbw.internal.pipeline.EventFilter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ final class Masking {
   private final Scope scope;
   private final Set<Table> checked = new HashSet<>();
   private View view;
-  private Lens lens;
+  private EventFilter lens;
 
   Masking(View view, Scope scope) {
     this.scope = scope;
@@ -32,8 +32,8 @@ final class Masking {
     this.lens = lens(this.view, scope);
   }
 
-  private static Lens lens(View view, Scope scope) {
-    return new Lens(view, table -> scope.mayWatch(table.name()));
+  private static EventFilter lens(View view, Scope scope) {
+    return new EventFilter(view, table -> scope.mayWatch(table.name()));
   }
 
   List<Event> apply(List<Event> events) {

@@ -1,7 +1,7 @@
 package com.dbw.jdbc.sql;
 
 import com.dbw.Table;
-import com.dbw.text.Names;
+import com.dbw.internal.text.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.config.Aliases.Naming;
+import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.SqlValues;
 import java.util.ArrayList;

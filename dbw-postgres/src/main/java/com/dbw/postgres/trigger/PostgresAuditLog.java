@@ -3,7 +3,7 @@ package com.dbw.postgres.trigger;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.TableName;
-import com.dbw.config.Aliases.Naming;
+import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.postgres.sql.Sql;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;

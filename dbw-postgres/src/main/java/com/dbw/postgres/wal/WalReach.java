@@ -2,10 +2,10 @@ package com.dbw.postgres.wal;
 
 import com.dbw.Database;
 import com.dbw.Notice;
+import com.dbw.internal.text.Words;
 import com.dbw.postgres.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.wal.log.Segments;
 import com.dbw.spi.LogRange;
-import com.dbw.text.Words;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

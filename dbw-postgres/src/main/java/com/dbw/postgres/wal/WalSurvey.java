@@ -3,7 +3,7 @@ package com.dbw.postgres.wal;
 import com.dbw.DbwException;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.config.Columns;
+import com.dbw.internal.mask.Columns;
 import com.dbw.postgres.wal.catalog.CatalogHistory;
 import com.dbw.postgres.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.wal.catalog.PastCatalog;

@@ -2,17 +2,17 @@ package com.dbw.it.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.dbw.config.ChecksumCache;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.copy.Copy;
 import com.dbw.copy.Databases;
 import com.dbw.copy.EventSource;
 import com.dbw.feed.View;
+import com.dbw.internal.config.ChecksumCache;
+import com.dbw.internal.session.Session;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.Waiting;
-import com.dbw.watch.Session;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.time.Duration;

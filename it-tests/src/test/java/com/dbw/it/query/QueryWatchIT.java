@@ -4,24 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.ForwardingOutput;
 import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.Selection;
 import com.dbw.UsageException;
-import com.dbw.config.ChecksumCache;
 import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.feed.Feed;
-import com.dbw.feed.ForwardingOutput;
 import com.dbw.feed.View;
-import com.dbw.history.Selection;
+import com.dbw.internal.config.ChecksumCache;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.source.query.Baselines;
+import com.dbw.internal.source.query.QueryWatch;
 import com.dbw.it.support.DatabaseTest;
-import com.dbw.query.Baselines;
-import com.dbw.query.QueryWatch;
-import com.dbw.watch.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ class QueryWatchIT extends DatabaseTest {
       watch.once();
       session.inspect(new Selection.Nothing());
       session.start(false);
-      new Feed(session.live(new Selection.Nothing()), Duration.ZERO).run(output);
+      new Pipeline(session.live(new Selection.Nothing()), Duration.ZERO).run(output);
     }
   }
 

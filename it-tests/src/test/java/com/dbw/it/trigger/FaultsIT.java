@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Notice;
 import com.dbw.Operation;
+import com.dbw.Selection;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Traces;
 import com.dbw.it.support.Waiting;

@@ -3,10 +3,10 @@ package com.dbw.it.trigger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Operation;
+import com.dbw.Selection;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
 import com.dbw.it.support.CliTest;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.Json;

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.DbwException;
+import com.dbw.Selection;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
+import com.dbw.internal.session.Session;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Traces;
 import com.dbw.it.support.Waiting;
-import com.dbw.watch.Session;
 import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.Tag;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.dbw.Changes;
+import com.dbw.Selection;
 import com.dbw.Watcher;
 import com.dbw.contract.Tap;
-import com.dbw.history.Selection;
 import com.dbw.it.support.DatabaseTest;
 import java.util.List;
 import org.junit.jupiter.api.Tag;

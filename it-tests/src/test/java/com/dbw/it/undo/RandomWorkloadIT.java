@@ -3,16 +3,16 @@ package com.dbw.it.undo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.dbw.Selection;
 import com.dbw.contract.Tap;
-import com.dbw.feed.Feed;
-import com.dbw.history.Selection;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.session.Session;
+import com.dbw.internal.undo.ReplayBuffer;
+import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Json;
 import com.dbw.it.support.JsonReplay;
 import com.dbw.it.support.Programs;
-import com.dbw.replay.Recording;
-import com.dbw.replay.ScriptOutput;
-import com.dbw.watch.Session;
 import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.util.List;
@@ -47,15 +47,15 @@ class RandomWorkloadIT extends DatabaseTest {
         schema.work(connection, seed % 2 == 0 ? 45 : 250, false);
         Map<String, List<String>> after = db.dump();
         Tap tap = new Tap();
-        Feed.drain(session.history(ALL).get(0), tap);
+        Pipeline.drain(session.history(ALL).get(0), tap);
         Selection all = new Selection.Numbers(1, tap.operations().size());
 
         replay.check(Json.of(tap.operations()));
 
         String undo = script(session, all, true);
         String redo = script(session, all, false);
-        try (Recording recording = session.undoing().recording()) {
-          Feed.drain(session.history(all).get(0), recording);
+        try (ReplayBuffer recording = session.undoing().recording()) {
+          Pipeline.drain(session.history(all).get(0), recording);
           session.undoing().apply(recording, done -> {});
         }
         assertThat(db.dump()).isEqualTo(before).isNotEqualTo(after);
@@ -70,7 +70,7 @@ class RandomWorkloadIT extends DatabaseTest {
 
   private static String script(Session session, Selection selection, boolean isUndo) {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    Feed.drain(
+    Pipeline.drain(
         session.history(selection).get(0),
         new ScriptOutput(text, isUndo, session.undoing().scriptSource(), null));
     return text.toString(UTF_8);

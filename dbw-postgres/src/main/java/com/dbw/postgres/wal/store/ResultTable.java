@@ -6,8 +6,8 @@ import com.dbw.Output;
 import com.dbw.Row;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.feed.Lens;
 import com.dbw.feed.View;
+import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.postgres.sql.OwnSettings;
 import com.dbw.postgres.sql.Quote;
 import com.dbw.postgres.sql.Sql;
@@ -66,7 +66,7 @@ public final class ResultTable implements Output {
 
   private final Link link;
   private final String name;
-  private final Lens shown;
+  private final EventFilter shown;
   private final BiPredicate<TableName, String> masked;
   private final Function<TableName, Optional<Schema.Relation>> relations;
   private final List<@Nullable String[]> batch = new ArrayList<>();
@@ -77,7 +77,7 @@ public final class ResultTable implements Output {
       Link link, String name, View view, Function<TableName, Optional<Schema.Relation>> relations) {
     this.link = link;
     this.name = name;
-    this.shown = new Lens(view, table -> true);
+    this.shown = new EventFilter(view, table -> true);
     this.masked = view.mask().matcher();
     this.relations = relations;
   }

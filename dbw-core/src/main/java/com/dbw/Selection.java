@@ -1,0 +1,44 @@
+package com.dbw;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** A part of the stored history. Numbers and marks apply to each database by itself. */
+public sealed interface Selection {
+
+  /** Tells whether it means everything from some point on. */
+  default boolean reachesNow() {
+    return !(this instanceof OfTransaction
+        || (this instanceof Numbers numbers && numbers.last != Long.MAX_VALUE));
+  }
+
+  /** None of it. */
+  record Nothing() implements Selection {}
+
+  /** The latest operations that pass the filters, across all databases. */
+  record Latest(long count) implements Selection {}
+
+  /** The operations of the last while, by the database's clock. */
+  record Recent(Duration time) implements Selection {}
+
+  /** The operations made at or after a time. */
+  record SinceTime(Instant time) implements Selection {}
+
+  /** The operations after a number. */
+  record SinceNo(long no) implements Selection {}
+
+  /** The operations after a mark. */
+  record SinceMark(String name) implements Selection {}
+
+  /** The operations {@code first} to {@code last}, both included. */
+  record Numbers(long first, long last) implements Selection {}
+
+  /** The operations of the transaction with an id. */
+  record OfTransaction(String id) implements Selection {}
+
+  /**
+   * The latest transaction that has an operation which passes the filters. It reaches now, since a
+   * gap after it may hide a later one.
+   */
+  record LastTransaction() implements Selection {}
+}

@@ -1,0 +1,71 @@
+package com.dbw;
+
+import com.dbw.internal.provision.Evaluation;
+import com.dbw.spi.AuditLog.Mark;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.Storage;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.LogicalCapture.Subscriber;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is watched in a database and what is not, by whom, and how much is stored.
+ *
+ * @param storage null where dbw is not installed
+ * @param subscribers the logical captures that are running, or have left something behind
+ */
+public record Status(
+    Database database,
+    @Nullable Storage storage,
+    Map<String, Mark> marks,
+    List<TableStatus> tables,
+    List<Subscriber> subscribers) {
+
+  /**
+   * One table.
+   *
+   * @param watches those whose list it is on
+   * @param obstacle why this role cannot watch it
+   */
+  public record TableStatus(
+      TableName name, Triggers triggers, List<Watch> watches, @Nullable String obstacle) {}
+
+  public static Status of(
+      Database database,
+      Evaluation evaluation,
+      @Nullable Storage storage,
+      Map<String, Mark> marks) {
+    Map<TableName, List<Watch>> byName = new HashMap<>();
+    Map<String, List<Watch>> byId = new HashMap<>();
+    evaluation
+        .survey()
+        .register()
+        .forEach(
+            (watch, listings) -> {
+              for (Listing listing : listings) {
+                byName.computeIfAbsent(listing.name(), name -> new ArrayList<>()).add(watch);
+                byId.computeIfAbsent(listing.id(), id -> new ArrayList<>()).add(watch);
+              }
+            });
+    List<TableStatus> tables = new ArrayList<>();
+    for (TableFacts table : evaluation.survey().tables()) {
+      if (table.nature() == Nature.TABLE) {
+        List<Watch> watches =
+            byId.getOrDefault(table.id(), byName.getOrDefault(table.name(), List.of()));
+        tables.add(new TableStatus(table.name(), table.triggers(), watches, table.obstacle()));
+      }
+    }
+    return new Status(database, storage, marks, tables, List.of());
+  }
+
+  public Status with(List<Subscriber> others) {
+    return new Status(database, storage, marks, tables, others);
+  }
+}

@@ -1,5 +1,0 @@
-/** Reads a stored history by number, and says what is missing from it. Internal. */
-@NullMarked
-package com.dbw.history;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,108 @@
+package com.dbw.internal.history;
+
+import com.dbw.Database;
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Gap;
+import com.dbw.spi.AuditLog.Page;
+import com.dbw.spi.AuditLog.Range;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Reads a history forwards, and says so wherever something is missing from it. */
+public final class HistoryCursor {
+  private final AuditLog log;
+  private final Database database;
+  private final boolean withQuery;
+  private final Set<String> knownGaps;
+  private final List<Gap> pendingGaps = new ArrayList<>();
+  private String lineage;
+  private long no;
+  private long storedGaps;
+  private boolean midTransaction;
+
+  HistoryCursor(AuditLog log, Database database, Position start, boolean withQuery) {
+    this.log = log;
+    this.database = database;
+    this.withQuery = withQuery;
+    this.knownGaps = new HashSet<>(start.pastGaps());
+    this.lineage = start.lineage();
+    this.no = start.no();
+  }
+
+  public long no() {
+    return no;
+  }
+
+  public boolean isMidTransaction() {
+    return midTransaction;
+  }
+
+  /** Moves forward without reading. */
+  public void skipTo(long later) {
+    if (later > no) {
+      no = later;
+      midTransaction = false;
+      pendingGaps.removeIf(gap -> gap.afterNo() < later);
+    }
+  }
+
+  /** Takes in the history's present state, which may not continue what was read. */
+  public void meet(Extent extent, List<Event> events) {
+    boolean replaced = !extent.lineage().equals(lineage);
+    if (replaced || extent.gaps() != storedGaps) {
+      log.gaps().stream().filter(gap -> knownGaps.add(gap.id())).forEach(pendingGaps::add);
+      pendingGaps.sort(Comparator.comparingLong(Gap::afterNo));
+      storedGaps = extent.gaps();
+    }
+    if (replaced || extent.stored().last() < no) {
+      lineage = extent.lineage();
+      no = Math.min(no, replaced ? extent.lineageStart() : extent.stored().last());
+      midTransaction = false;
+      if (pendingGaps.stream().noneMatch(gap -> gap.notice().table() == null)) {
+        events.add(
+            gap(
+                "The history was removed, or replaced with an older one. Changes made meanwhile"
+                    + " may be missing. Numbers go on from %d.".formatted(no + 1)));
+      }
+    }
+  }
+
+  /** Reads the next page, no further than a number. */
+  public void read(long upTo, List<Event> events) {
+    takeGaps(upTo, events);
+    long end = pendingGaps.isEmpty() ? upTo : Math.min(upTo, pendingGaps.get(0).afterNo());
+    if (no < end) {
+      Page page = log.read(new Range(no + 1, end), withQuery);
+      long deleted = page.covers().first() - no - 1;
+      if (deleted > 0) {
+        events.add(
+            gap(
+                (deleted == 1
+                        ? "1 unread operation (No. %d)".formatted(no + 1)
+                        : "%d unread operations (No. %d to %d)"
+                            .formatted(deleted, no + 1, no + deleted))
+                    + " had been deleted, by an operationsLimit or by -D."));
+      }
+      events.addAll(page.events());
+      no = page.covers().last();
+      midTransaction = page.midTransaction();
+      takeGaps(upTo, events);
+    }
+  }
+
+  private void takeGaps(long upTo, List<Event> events) {
+    while (!pendingGaps.isEmpty() && pendingGaps.get(0).afterNo() <= Math.min(no, upTo)) {
+      events.add(pendingGaps.remove(0).notice());
+    }
+  }
+
+  private Notice gap(String message) {
+    return Notice.now(database, Notice.Kind.GAP, null, message);
+  }
+}

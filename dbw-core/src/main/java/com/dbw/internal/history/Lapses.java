@@ -1,0 +1,71 @@
+package com.dbw.internal.history;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.internal.text.Words;
+import com.dbw.spi.Coverage;
+import com.dbw.spi.Coverage.Lapse;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** Finds the tables that had no triggers for a part of the time up to {@code to}. */
+record Lapses(Database database, Coverage coverage, Instant to) {
+  /** Returns a gap, if some of these tables were without triggers, or still are and are awaited. */
+  Optional<Notice> gap(Instant from, Predicate<TableName> tables, Predicate<TableName> awaited) {
+    List<Lapse> within =
+        coverage.lapses().stream()
+            .filter(lapse -> tables.test(lapse.table()))
+            .filter(lapse -> lapse.isOver() || awaited.test(lapse.table()))
+            .filter(lapse -> lapse.until().isAfter(from) && lapse.from().isBefore(to))
+            .toList();
+    if (within.isEmpty()) {
+      return Optional.empty();
+    }
+    List<TableName> names =
+        within.stream()
+            .map(Lapse::table)
+            .distinct()
+            .sorted(Comparator.comparing(TableName::toString))
+            .toList();
+    Lapse last = Collections.max(within, Comparator.comparing(Lapse::until));
+    return notice(
+        Notice.Kind.GAP,
+        "%s had no triggers for a time between %s and %s. Changes made then cannot be known."
+            .formatted(
+                Words.abridged(names),
+                Words.time(Collections.min(within.stream().map(Lapse::from).toList())),
+                last.isOver() ? Words.time(last.until()) : "now"));
+  }
+
+  /** Returns a remark, if some of these tables were first watched after a time. */
+  Optional<Notice> latecomers(Instant from, Predicate<TableName> tables) {
+    Map<TableName, Instant> late = new TreeMap<>(Comparator.comparing(TableName::toString));
+    late.putAll(coverage.since());
+    for (Lapse lapse : coverage.lapses()) {
+      late.merge(lapse.table(), lapse.capturedSince(), (a, b) -> a.isBefore(b) ? a : b);
+    }
+    late.keySet().removeIf(tables.negate());
+    late.values().removeIf(since -> !since.isAfter(from) || !since.isBefore(to));
+    if (late.isEmpty()) {
+      return Optional.empty();
+    }
+    return notice(
+        Notice.Kind.STATUS,
+        "Changes to %s are known only from when dbw began to watch %s, at %s."
+            .formatted(
+                Words.abridged(List.copyOf(late.keySet())),
+                late.size() == 1 ? "it" : "each: the last one",
+                Words.time(Collections.max(late.values()))));
+  }
+
+  private Optional<Notice> notice(Notice.Kind kind, String message) {
+    return Optional.of(Notice.now(database, kind, null, message));
+  }
+}

@@ -1,0 +1,124 @@
+package com.dbw.internal.history;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.feed.View;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Gap;
+import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.TriggerCapture;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** One database's stored history, as one watch reads it. */
+public final class StoredHistory {
+  private final Database database;
+  private final AuditLog log;
+  private final TriggerCapture capture;
+  private final View view;
+  private final Predicate<TableName> awaited;
+  private Set<String> unannouncedGaps = Set.of();
+
+  /** A lapse that still lasts counts only for a table that is awaited: another's may never end. */
+  public StoredHistory(
+      Database database, TriggerCapture capture, View view, Predicate<TableName> awaited) {
+    this.awaited = awaited;
+    this.database = database;
+    this.log = capture.log();
+    this.capture = capture;
+    this.view = view;
+  }
+
+  /** Returns the ids of the stored gaps. */
+  public Set<String> gapIds() {
+    return gapIds(gap -> true);
+  }
+
+  /** Makes the next reading report the stored gaps but these, wherever it starts. */
+  public void announceGapsBut(Set<String> known) {
+    unannouncedGaps = gapIds(gap -> !known.contains(gap.id()));
+  }
+
+  /** Takes over what another watch of this history was to report. */
+  public void announceGapsOf(StoredHistory other) {
+    Set<String> both = new HashSet<>(unannouncedGaps);
+    both.addAll(other.unannouncedGaps);
+    unannouncedGaps = both;
+  }
+
+  /** Returns this moment's position. Every stored gap lies before it, so the new ones are told. */
+  public Position now(Consumer<Notice> messages) {
+    takeUnannounced(gap -> true).forEach(messages);
+    return end(log.advance());
+  }
+
+  /** Returns a cursor at the end of what is stored. */
+  public HistoryCursor cursorAtEnd(Extent extent) {
+    return cursorAt(end(extent));
+  }
+
+  /** Returns a source that reads a window, after some notices and those on what it lacks. */
+  public HistoryReader open(
+      Window window, Extent extent, Predicate<Table> shown, List<Notice> notices) {
+    List<Notice> first = new ArrayList<>(notices);
+    if (window.isBounded()) { // they are about the present, which the window does not reach
+      first.addAll(takeUnannounced(window::excludes));
+      first.replaceAll(
+          n -> new Notice(database, n.at(), Notice.Kind.STATUS, n.table(), n.message()));
+    }
+    first.addAll(
+        new SelectionWarnings(database, capture, view, shown, awaited, window, extent)
+            .beyond(notices));
+    Position start = position(extent, window.after(), window::excludes);
+    return new HistoryReader(cursorAt(start), extent, window.upTo(), first);
+  }
+
+  /** Deletes the oldest stored operations, and returns how many there were. */
+  public long deleteOldest(long count) {
+    Range stored = log.advance().stored();
+    long deleted = Math.min(count, stored.last() - stored.first() + 1);
+    if (deleted > 0) {
+      log.deleteThrough(stored.first() + deleted - 1);
+    }
+    return deleted;
+  }
+
+  HistoryCursor cursorAt(Position position) {
+    return new HistoryCursor(log, database, position, view.showsQuery());
+  }
+
+  private List<Notice> takeUnannounced(Predicate<Gap> told) {
+    List<Gap> gaps = unannouncedGaps.isEmpty() ? List.of() : log.gaps();
+    Set<String> ids = unannouncedGaps;
+    unannouncedGaps = Set.of();
+    return gaps.stream()
+        .filter(gap -> ids.contains(gap.id()))
+        .filter(told)
+        .map(Gap::notice)
+        .toList();
+  }
+
+  private Position end(Extent extent) {
+    return position(extent, extent.stored().last(), gap -> true);
+  }
+
+  private Position position(Extent extent, long no, Predicate<Gap> isPast) {
+    Set<String> past =
+        extent.gaps() == 0
+            ? Set.of()
+            : gapIds(gap -> isPast.test(gap) && !unannouncedGaps.contains(gap.id()));
+    return new Position(extent.lineage(), no, extent.now(), past);
+  }
+
+  private Set<String> gapIds(Predicate<Gap> test) {
+    return log.gaps().stream().filter(test).map(Gap::id).collect(Collectors.toSet());
+  }
+}

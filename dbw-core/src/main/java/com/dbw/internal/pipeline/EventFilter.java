@@ -1,0 +1,177 @@
+package com.dbw.internal.pipeline;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Row;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Value;
+import com.dbw.feed.View;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a {@link View} to one source's events. Not thread-safe. */
+public final class EventFilter {
+  private static final int MOST_CACHED = 10_000;
+
+  private final List<Part> parts;
+  private final IdentityHashMap<Table, Shape> shapes = new IdentityHashMap<>();
+
+  private record Part(View view, Predicate<Table> tables, Predicate<Operation> operations) {}
+
+  /** Makes a lens that shows the tables which pass a test. */
+  public EventFilter(View view, Predicate<Table> tables) {
+    this(view, tables, operation -> true);
+  }
+
+  /** Makes a lens whose operations must pass a test beside the view's filter. */
+  public EventFilter(View view, Predicate<Table> tables, Predicate<Operation> selected) {
+    this(List.of(new Part(view, tables, view.filter().and(selected))));
+  }
+
+  private EventFilter(List<Part> parts) {
+    this.parts = parts;
+  }
+
+  /** Returns a lens that leaves to another the tables which this one does not show. */
+  public EventFilter or(EventFilter other) {
+    return new EventFilter(Stream.concat(parts.stream(), other.parts.stream()).toList());
+  }
+
+  /** Returns the events as they are to be shown. */
+  public List<Event> apply(List<Event> events) {
+    List<Event> shown = new ArrayList<>(events.size());
+    for (Event event : events) {
+      Event result =
+          event instanceof Operation operation ? apply(operation) : apply((Notice) event);
+      if (result != null) {
+        shown.add(result);
+      }
+    }
+    return shown;
+  }
+
+  private @Nullable Notice apply(Notice notice) {
+    TableName name = notice.table();
+    return name == null || parts.stream().anyMatch(part -> passes(name, part.tables))
+        ? notice
+        : null;
+  }
+
+  /** Applies a test of tables to one of which only the name is known. */
+  public static boolean passes(TableName name, Predicate<Table> tables) {
+    return tables.test(new Table("", name, List.of(), List.of()));
+  }
+
+  /** Returns an operation as it is to be shown, or null if it is not. */
+  public @Nullable Operation apply(Operation operation) {
+    if (shapes.size() > MOST_CACHED) {
+      shapes.clear();
+    }
+    Shape shape = shapes.get(operation.table());
+    if (shape == null) {
+      shape = new Shape(operation.table());
+      shapes.put(operation.table(), shape);
+    }
+    return shape.operations.test(operation) ? shape.apply(operation) : null;
+  }
+
+  /** What the view means for one shape of a table. */
+  private final class Shape {
+    private final Table table;
+    private final View view;
+    private final Predicate<Operation> operations;
+    private final BitSet key = new BitSet();
+    private final BitSet kept = new BitSet();
+    private final BitSet hidden = new BitSet();
+    private final boolean isPlain;
+    private final Map<BitSet, Table> projections = new HashMap<>();
+
+    Shape(Table table) {
+      this.table = table;
+      Part shown = parts.stream().filter(part -> part.tables.test(table)).findFirst().orElse(null);
+      this.view = shown == null ? View.ALL : shown.view;
+      this.operations = shown == null ? operation -> false : shown.operations;
+      kept.set(0, table.columns().size());
+      if (!view.wholeRows()) {
+        kept.andNot(view.ignore().surePositionsIn(table));
+        hidden.or(view.mask().positionsIn(table));
+      }
+      table.key().forEach(key::set);
+      kept.or(key);
+      this.isPlain =
+          hidden.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();
+    }
+
+    private boolean narrowsUpdates() {
+      return view.changedOnly() && !view.wholeRows();
+    }
+
+    @Nullable Operation apply(Operation operation) {
+      if (isPlain && (operation.query() == null || view.showsQuery())) {
+        return operation;
+      }
+      BitSet columns = kept;
+      if (operation.kind() == Operation.Kind.UPDATE) {
+        BitSet touched = new BitSet();
+        for (int i = 0; i < table.columns().size(); i++) {
+          touched.set(i, operation.isChanged(i) || operation.isUnknown(i));
+        }
+        if (!touched.isEmpty() && !touched.intersects(kept)) {
+          return null;
+        }
+        if (narrowsUpdates()) {
+          touched.or(key);
+          touched.and(kept);
+          columns = touched;
+        }
+      }
+      if (projections.size() > MOST_CACHED) {
+        projections.clear();
+      }
+      Table projection = projections.computeIfAbsent(columns, this::project);
+      return new Operation(
+          operation.no(),
+          operation.transaction(),
+          operation.at(),
+          operation.kind(),
+          projection,
+          project(operation, operation.before(), projection, columns, Value.Absent.MASKED),
+          project(operation, operation.after(), projection, columns, Value.Absent.MASKED_CHANGED),
+          view.showsQuery() ? operation.query() : null);
+    }
+
+    private Table project(BitSet columns) {
+      return new Table(
+          table.id(),
+          table.name(),
+          columns.stream().mapToObj(table.columns()::get).toList(),
+          table.key().stream().map(position -> columns.get(0, position).cardinality()).toList(),
+          table.partitionOf());
+    }
+
+    private @Nullable Row project(
+        Operation operation, @Nullable Row row, Table projection, BitSet columns, Value ifChanged) {
+      if (row == null) {
+        return null;
+      }
+      List<Value> values = new ArrayList<>(projection.columns().size());
+      for (int i = columns.nextSetBit(0); i >= 0; i = columns.nextSetBit(i + 1)) {
+        if (!hidden.get(i) || row.get(i).isUnknown()) {
+          values.add(row.get(i));
+        } else {
+          values.add(operation.isChanged(i) ? ifChanged : Value.Absent.MASKED);
+        }
+      }
+      return new Row(projection, values);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package com.dbw.internal.provision;
+
+import com.dbw.Notice;
+import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.spi.DatabaseException;
+import java.time.Duration;
+import org.slf4j.LoggerFactory;
+
+/** Puts triggers on new tables in the background, while nothing reads the changes. */
+public final class BackgroundTableScanner implements AutoCloseable {
+  private static final Duration STEP = Duration.ofMillis(50);
+
+  private final TableScanner upkeep;
+  private final Thread thread = new Thread(this::keep, "dbw-upkeep");
+  private volatile boolean over;
+
+  /** Starts at once. Its {@link Notice}s wait for the next reading. */
+  public BackgroundTableScanner(TableScanner upkeep) {
+    this.upkeep = upkeep;
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void keep() {
+    while (!over) {
+      try {
+        upkeep.markDue();
+        upkeep.lookIfDue();
+      } catch (DatabaseException e) {
+        LoggerFactory.getLogger(BackgroundTableScanner.class)
+            .debug("The reading that follows will report this", e);
+      }
+      RetryPolicy.pause(STEP);
+    }
+  }
+
+  @Override
+  public void close() {
+    over = true;
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      throw RetryPolicy.interrupted(e);
+    }
+  }
+}

@@ -1,0 +1,218 @@
+package com.dbw.internal.provision;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Notice.Kind;
+import com.dbw.TableName;
+import com.dbw.internal.text.Words;
+import com.dbw.spi.Coverage;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that a watch had when it last looked, and the notices for what has changed since. */
+final class TableChangeTracker {
+  private static final int MOST_TOLD_APART = 3;
+
+  private final Database database;
+  private final Map<String, Listing> byId = new HashMap<>();
+  private final Map<String, Instant> since = new HashMap<>();
+  private final BiPredicate<String, Notice> store;
+  private volatile List<TableName> names = List.of();
+  private boolean started;
+  private boolean ranBefore;
+
+  /** Gaps go to a store first, which tells whether it has taken one, given its cause. */
+  TableChangeTracker(Database database, BiPredicate<String, Notice> store) {
+    this.store = store;
+    this.database = database;
+  }
+
+  /** Takes the tables of the watch's last run. Only the first call counts. */
+  void startFrom(Collection<Listing> tables, boolean hasRunBefore) {
+    if (!started) {
+      tables.forEach(table -> byId.put(table.id(), table));
+      started = true;
+      ranBefore = hasRunBefore;
+      publish();
+    }
+  }
+
+  Set<String> ids() {
+    return byId.keySet();
+  }
+
+  /** Safe from any thread. */
+  List<TableName> names() {
+    return names;
+  }
+
+  private void publish() {
+    names = byId.values().stream().map(Listing::name).toList();
+  }
+
+  /**
+   * Takes in the tables that are watched now.
+   *
+   * @param blocked the ids of the wanted tables that still have no working triggers
+   * @param running whether the user was already told which tables are watched
+   */
+  List<Notice> update(Evaluation evaluation, Set<String> blocked, boolean running) {
+    List<Notice> notices = new ArrayList<>();
+    Map<String, TableFacts> existing =
+        evaluation.survey().tables().stream()
+            .collect(Collectors.toMap(TableFacts::id, table -> table));
+    List<TableName> added = new ArrayList<>();
+    Map<TableName, Listing> gone = new HashMap<>();
+    for (Listing old : List.copyOf(byId.values())) {
+      if (!evaluation.wanted().containsKey(old.id())) {
+        byId.remove(old.id());
+        TableFacts table = existing.get(old.id());
+        if (table == null) {
+          gone.put(old.name(), old);
+        } else if (running) {
+          notices.add(
+              notice(Kind.WATCH, old.name(), "%s is no longer watched: it %s.", table.obstacle()));
+        }
+      }
+    }
+    for (TableFacts table : evaluation.wanted().values()) {
+      Listing replaced = gone.remove(table.name());
+      boolean recreated = replaced != null;
+      if (blocked.contains(table.id())) {
+        if (replaced != null) {
+          byId.put(replaced.id(), replaced); // to be reported when its successor has triggers
+        }
+        continue;
+      }
+      Listing old = byId.put(table.id(), Evaluation.listing(table));
+      if (old != null) {
+        compare(old, table, notices);
+      } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
+        gap(
+            table.id(),
+            sinceNow(Kind.GAP, table.name(), "%s was dropped and created again."),
+            notices);
+      } else if (running || (ranBefore && table.triggers() == Triggers.NONE)) {
+        added.add(table.name());
+      }
+    }
+    if (added.size() > MOST_TOLD_APART) {
+      String message = "Now watching %s. Their".formatted(Words.abridged(added));
+      notices.add(Notice.now(database, Kind.WATCH, null, message + seenFromNow()));
+    } else {
+      added.forEach(name -> notices.add(sinceNow(Kind.WATCH, name, "Now watching %s.")));
+    }
+    for (TableName name : gone.keySet()) {
+      notices.add(notice(Kind.WATCH, name, "%s was dropped. Its rows do not show as deletes."));
+    }
+    publish();
+    return notices;
+  }
+
+  /** Returns a time before every lapse that {@link #breaks} has not met. */
+  Instant lastStart() {
+    return since.isEmpty() ? Instant.MAX : Collections.max(since.values());
+  }
+
+  /** Takes in since when the tables are captured, and reports each lapse since the last call. */
+  List<Notice> breaks(Coverage coverage) {
+    List<Notice> notices = new ArrayList<>();
+    since.keySet().retainAll(byId.keySet());
+    for (Listing table : byId.values()) {
+      Instant now = coverage.since().get(table.name());
+      Instant before = now == null ? null : since.put(table.id(), now);
+      if (before != null
+          && !before.equals(now)
+          && coverage.lapses().stream()
+              .anyMatch(
+                  lapse -> lapse.table().equals(table.name()) && lapse.from().isAfter(before))) {
+        String message =
+            "Another dbw removed the triggers from %s. They are back now. Changes made meanwhile cannot be known.";
+        notices.add(notice(Kind.GAP, table.name(), message));
+      }
+    }
+    return notices;
+  }
+
+  /** Names the tables that are still there, of those whose triggers were just removed. */
+  Optional<Notice> leftTheList(Evaluation evaluation, Set<String> bared) {
+    List<TableName> tables =
+        evaluation.survey().tables().stream()
+            .filter(table -> bared.contains(table.id()))
+            .map(TableFacts::name)
+            .toList();
+    String message = "Removed the triggers from %s, which the config no longer lists.";
+    return tables.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Notice.now(database, Kind.STATUS, null, message.formatted(Words.abridged(tables))));
+  }
+
+  private void compare(Listing old, TableFacts table, List<Notice> notices) {
+    if (!old.name().equals(table.name())) {
+      notices.add(notice(Kind.WATCH, old.name(), "%s is now called %s.", table.name()));
+    }
+    old.partitions()
+        .forEach(
+            (id, name) -> {
+              if (!table.partitions().containsKey(id)) {
+                String message =
+                    "%s has lost its partition %s, detached or dropped. Those rows do not show as"
+                        + " deletes, and later changes to them are not seen as this table's.";
+                gap(table.id() + "/" + id, notice(Kind.GAP, table.name(), message, name), notices);
+              }
+            });
+    table
+        .partitions()
+        .forEach(
+            (id, name) -> {
+              if (!old.partitions().containsKey(id)) {
+                String message =
+                    "%s has a new partition %s. Rows that it brought along do not show as inserts,"
+                        + " and a TRUNCATE of it alone is seen only from now on.";
+                notices.add(notice(Kind.WATCH, table.name(), message, name));
+              }
+            });
+  }
+
+  private void gap(String cause, Notice gap, List<Notice> notices) {
+    if (!store.test(cause, gap)) {
+      notices.add(gap);
+    }
+  }
+
+  private Notice sinceNow(Kind kind, TableName table, String message) {
+    return notice(kind, table, message + " Its" + seenFromNow());
+  }
+
+  private static String seenFromNow() {
+    return " changes are seen from %s on; earlier ones cannot be known."
+        .formatted(
+            LocalTime.now(ZoneId.systemDefault())
+                .format(DateTimeFormatter.ofPattern("HH:mm:ss.SSS")));
+  }
+
+  private Notice notice(Kind kind, TableName table, String message) {
+    return notice(kind, table, message, "");
+  }
+
+  private Notice notice(Kind kind, TableName table, String message, @Nullable Object detail) {
+    return Notice.now(database, kind, table, message.formatted(table, detail));
+  }
+}

@@ -1,0 +1,54 @@
+package com.dbw.internal.provision;
+
+import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Watch;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Takes a watch's triggers away, and those of this user's watches whose process has died. */
+public final class TriggerRemoval {
+  private final Installation installation;
+  private final Consumer<String> blockers;
+  private int removed;
+
+  public TriggerRemoval(Installation installation, Consumer<String> blockers) {
+    this.installation = installation;
+    this.blockers = blockers;
+  }
+
+  /**
+   * Returns how many tables lost their triggers. A transient watch also leaves the register.
+   *
+   * @param leaves tells which of the watch's own tables it gives up
+   */
+  public int leave(Watch own, Predicate<Listing> leaves) {
+    for (Map.Entry<Watch, List<Listing>> entry : installation.survey().register().entrySet()) {
+      Watch watch = entry.getKey();
+      if (watch.id().equals(own.id())) {
+        release(watch, entry.getValue().stream().filter(leaves).toList());
+      } else if (watch.who().equals(own.who()) && isDead(watch)) {
+        release(watch, entry.getValue());
+      }
+    }
+    return removed;
+  }
+
+  private static boolean isDead(Watch watch) {
+    Long pid = watch.pid();
+    return pid != null && ProcessHandle.of(pid).isEmpty();
+  }
+
+  private void release(Watch watch, List<Listing> tables) {
+    for (Listing table : tables) {
+      RetryPolicy.retry(
+          RetryPolicy.USUAL, blockers, () -> removed += installation.release(watch, table) ? 1 : 0);
+    }
+    if (watch.pid() != null) {
+      RetryPolicy.retry(RetryPolicy.USUAL, blockers, () -> installation.unregister(watch));
+    }
+  }
+}

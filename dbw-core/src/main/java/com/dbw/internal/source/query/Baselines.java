@@ -1,0 +1,210 @@
+package com.dbw.internal.source.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.dbw.DbwException;
+import com.dbw.UsageException;
+import com.dbw.config.DatabaseConfig;
+import com.dbw.config.Query;
+import com.dbw.internal.connection.Connector;
+import com.dbw.internal.connection.PlainJdbc;
+import com.dbw.internal.text.Names;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The named baselines of one database and login, in a folder that only this user can read. */
+public final class Baselines {
+  private static final String SUFFIX = ".baseline";
+
+  private final Path folder;
+
+  /** A baseline without its rows. */
+  public record Entry(Query query, long rows, Instant at) {}
+
+  /** Does not connect, and creates nothing yet. */
+  public Baselines(Path home, DatabaseConfig database) {
+    Connector connector = PlainJdbc.connector(database).orElseGet(() -> Connector.of(database));
+    this.folder = home.resolve(fileName(connector.endpoint().place()));
+  }
+
+  /** Returns where this user's baselines are kept. */
+  public static Path home(Map<String, String> environment) {
+    return Stream.of("XDG_STATE_HOME", "LOCALAPPDATA")
+        .map(name -> environment.getOrDefault(name, ""))
+        .filter(path -> !path.isEmpty())
+        .map(Path::of)
+        .findFirst()
+        .orElseGet(() -> Path.of(System.getProperty("user.home"), ".local", "state"))
+        .resolve("dbw")
+        .resolve("queries");
+  }
+
+  /** Returns all, by name. One that cannot be read is told of, and does not hide the others. */
+  public List<Entry> list(Consumer<DbwException> unreadable) {
+    if (!Files.isDirectory(folder)) {
+      return List.of();
+    }
+    List<Entry> entries = new ArrayList<>();
+    try (Stream<Path> files = Files.list(folder)) {
+      for (Path file : files.filter(each -> each.toString().endsWith(SUFFIX)).toList()) {
+        try {
+          read(file, false).ifPresent(content -> entries.add(content.entry()));
+        } catch (DbwException e) {
+          unreadable.accept(e);
+        }
+      }
+    } catch (IOException e) {
+      throw failed(e);
+    }
+    entries.sort(Comparator.comparing(entry -> entry.query().name()));
+    return entries;
+  }
+
+  /**
+   * Returns the query that is kept under a name.
+   *
+   * @throws UsageException if there is none
+   */
+  public Query query(String name) {
+    return read(file(name, SUFFIX), false).orElseThrow(() -> missing(name)).entry().query();
+  }
+
+  /**
+   * Removes a baseline, also a damaged one.
+   *
+   * @throws UsageException if there is none
+   */
+  public void drop(String name) {
+    if (!Files.exists(file(name, SUFFIX))) {
+      throw missing(name);
+    }
+    try (Claim claim = new Claim(name)) {
+      Files.deleteIfExists(claim.draft);
+      Files.deleteIfExists(file(name, SUFFIX));
+    } catch (IOException e) {
+      throw failed(e);
+    }
+  }
+
+  UsageException missing(String name) {
+    List<String> names = list(e -> {}).stream().map(entry -> entry.query().name()).toList();
+    return new UsageException(
+        "There is no baseline '%s' for this database and login.%s --sql with --name and -o takes one."
+            .formatted(name, Names.suggestion(name, names)));
+  }
+
+  /** Returns a query's baseline, if it has one. */
+  Optional<Snapshot> load(Query query) {
+    Optional<BaselineFile.Content> found = read(file(query.name(), SUFFIX), true);
+    if (found.isPresent() && !found.get().entry().query().equals(query)) {
+      throw new UsageException(
+          "The baseline '%s' is of another SQL text or key. Choose another name, or remove it with --drop."
+              .formatted(query.name()));
+    }
+    return found.map(
+        content -> new Snapshot(content.layout(), content.rows(), content.entry().at()));
+  }
+
+  private static Optional<BaselineFile.Content> read(Path path, boolean withRows) {
+    try (FileChannel file = FileChannel.open(path)) {
+      return Optional.of(BaselineFile.read(file, withRows));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new DbwException(
+          "Cannot read the baseline %s: %s. Restore the file, or start anew with --drop."
+              .formatted(path, e.getMessage()),
+          e);
+    }
+  }
+
+  /** The sole right to advance a baseline. It ends with this process at the latest. */
+  final class Claim implements AutoCloseable {
+    private final FileChannel lock;
+    private final Path draft;
+
+    Claim(String name) {
+      this.draft = file(name, ".draft");
+      try {
+        Files.createDirectories(folder, ownerOnly("rwx------"));
+        lock = FileChannel.open(file(name, ".lock"), Set.of(CREATE, WRITE), ownerOnly("rw-------"));
+        if (lock.tryLock() == null) {
+          lock.close();
+          throw new DbwException(
+              "Another dbw is using the baseline '%s'. End it, or look with --peek."
+                  .formatted(name));
+        }
+      } catch (IOException e) {
+        throw failed(e);
+      }
+    }
+
+    /** Replaces the baseline. A crash leaves the old one or the new one, whole. */
+    void save(Query query, Snapshot snapshot) {
+      try {
+        try (FileChannel file =
+            FileChannel.open(
+                draft, Set.of(CREATE, WRITE, TRUNCATE_EXISTING), ownerOnly("rw-------"))) {
+          BaselineFile.write(file, query, snapshot);
+          file.force(true);
+        }
+        Files.move(draft, file(query.name(), SUFFIX), StandardCopyOption.ATOMIC_MOVE);
+      } catch (IOException e) {
+        throw failed(e);
+      }
+    }
+
+    @Override
+    public void close() {
+      try {
+        lock.close();
+      } catch (IOException e) {
+        throw failed(e);
+      }
+    }
+  }
+
+  /** On Windows, the user's own folder passes its rights on. */
+  private FileAttribute<?>[] ownerOnly(String rights) {
+    return folder.getFileSystem().supportedFileAttributeViews().contains("posix")
+        ? new FileAttribute<?>[] {
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(rights))
+        }
+        : new FileAttribute<?>[0];
+  }
+
+  private Path file(String name, String suffix) {
+    return folder.resolve(fileName(name) + suffix);
+  }
+
+  /** Any text gives a name that every file system takes, and tells apart by case. */
+  private static String fileName(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+  }
+
+  private DbwException failed(IOException cause) {
+    return new DbwException(
+        "Cannot keep baselines in %s (%s). Check its rights and free space, or set XDG_STATE_HOME."
+            .formatted(folder, cause),
+        cause);
+  }
+}

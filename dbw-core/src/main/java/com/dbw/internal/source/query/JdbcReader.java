@@ -1,0 +1,108 @@
+package com.dbw.internal.source.query;
+
+import com.dbw.Column;
+import com.dbw.Column.Kind;
+import com.dbw.TableName;
+import com.dbw.spi.QuerySupport;
+import com.dbw.spi.QuerySupport.Cell;
+import com.dbw.spi.QuerySupport.Definition;
+import com.dbw.spi.QuerySupport.Field;
+import com.dbw.spi.SqlValues;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Reads a result through plain JDBC. */
+final class JdbcReader implements QuerySupport.Reader {
+  private static final Pattern DERIVED = Pattern.compile("VIEW|SYNONYM|ALIAS");
+  private static final String VIEW =
+      "select view_definition from information_schema.views where table_schema = ? and table_name = ?";
+
+  @Override
+  public void begin(Connection connection) throws SQLException {
+    try {
+      connection.setReadOnly(true);
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(JdbcReader.class).debug("Only the rollback keeps it read-only", e);
+    }
+    connection.setAutoCommit(false);
+  }
+
+  @Override
+  public Field field(ResultSet result, int position) throws SQLException {
+    ResultSetMetaData about = result.getMetaData();
+    String typeName = String.valueOf(about.getColumnTypeName(position)).toLowerCase(Locale.ROOT);
+    int type = SqlValues.type(about, position);
+    return new Field(
+        new Column(about.getColumnLabel(position), typeName, kind(type, typeName)),
+        "", // a driver may give an alias, or the first table of a UNION
+        Objects.requireNonNullElse(about.getColumnName(position), ""),
+        () -> Cell.of(SqlValues.text(result, position, type)));
+  }
+
+  @Override
+  public List<Definition> definitions(Connection connection, Set<String> names)
+      throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    List<Definition> found = new ArrayList<>();
+    try (ResultSet tables = about.getTables(null, null, "%", null)) {
+      while (tables.next()) {
+        String name = tables.getString("TABLE_NAME");
+        String type = String.valueOf(tables.getString("TABLE_TYPE"));
+        if (names.contains(SqlText.lower(name))) {
+          String schema = tables.getString("TABLE_SCHEM");
+          List<String> columns =
+              ColumnNames.of(about, tables.getString("TABLE_CAT"), new TableName(schema, name));
+          found.add(
+              DERIVED.matcher(type).find()
+                  ? new Definition.Derived(name, columns, sqlOf(connection, schema, name))
+                  : new Definition.Stored(name, columns, List.of()));
+        }
+      }
+    }
+    return found;
+  }
+
+  private static @Nullable String sqlOf(
+      Connection connection, @Nullable String schema, String view) {
+    try (PreparedStatement statement = connection.prepareStatement(VIEW)) {
+      statement.setString(1, schema == null ? connection.getCatalog() : schema);
+      statement.setString(2, view);
+      ResultSet row = statement.executeQuery();
+      String sql = row.next() ? row.getString(1) : null;
+      return sql == null || sql.isBlank() ? null : sql;
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(JdbcReader.class).debug("No definition of view {}", view, e);
+      return null;
+    }
+  }
+
+  private static Kind kind(int type, String typeName) {
+    return switch (type) {
+      case Types.TINYINT,
+          Types.SMALLINT,
+          Types.INTEGER,
+          Types.BIGINT,
+          Types.NUMERIC,
+          Types.DECIMAL,
+          Types.REAL,
+          Types.FLOAT,
+          Types.DOUBLE ->
+          Kind.NUMBER;
+      case Types.BOOLEAN -> Kind.BOOLEAN;
+      default -> typeName.equals("json") ? Kind.JSON : Kind.TEXT;
+    };
+  }
+}

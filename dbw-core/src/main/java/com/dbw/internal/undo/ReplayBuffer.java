@@ -1,0 +1,240 @@
+package com.dbw.internal.undo;
+
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.Summary;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Transaction;
+import com.dbw.UndoRefusedException;
+import com.dbw.config.ColumnList;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.Replay;
+import com.dbw.spi.Replay.Cascade;
+import com.dbw.spi.Replay.Step;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects whole, unmasked operations for an undo or a redo, and refuses what no database could
+ * replay exactly.
+ */
+public final class ReplayBuffer implements Output, AutoCloseable {
+  private static final int MOST_WRITERS_NAMED = 5;
+  private static final String GAP = "There is a gap in the history: ";
+
+  private final boolean isUndo;
+  private final ColumnList mask;
+  private final Map<TableName, Set<String>> masked = new HashMap<>();
+  private final Summary summary = new Summary();
+  private final StepFile spool = new StepFile();
+  private final Set<Table> tables = new HashSet<>();
+  private final Set<String> writers = new TreeSet<>();
+
+  /** The recorded numbers: the last of each unbroken run, by its first. */
+  private final NavigableMap<Long, Long> runs = new TreeMap<>();
+
+  private @Nullable Operation first;
+  private @Nullable Operation last;
+  private @Nullable String obstacle;
+  private Instant earliest = Instant.MAX;
+  private Instant latest = Instant.MIN;
+
+  public ReplayBuffer(boolean isUndo, ColumnList mask) {
+    this.isUndo = isUndo;
+    this.mask = mask;
+  }
+
+  @Override
+  public void operation(Operation operation) {
+    first = first == null ? operation : first;
+    Table table = operation.table();
+    if ((last == null || !last.table().equals(table)) && tables.add(table)) {
+      for (int position : mask.positionsIn(table).stream().toArray()) {
+        masked
+            .computeIfAbsent(table.name(), name -> new TreeSet<>())
+            .add(table.columns().get(position).name());
+      }
+    }
+    if (last == null || !last.transaction().equals(operation.transaction())) {
+      addWriter(operation.transaction());
+    }
+    last = operation;
+    summary.add(operation);
+    earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
+    latest = operation.at().isAfter(latest) ? operation.at() : latest;
+    Map.Entry<Long, Long> run = runs.lastEntry();
+    boolean goesOn = run != null && run.getValue() == operation.no() - 1;
+    runs.put(goesOn ? runs.lastKey() : operation.no(), operation.no());
+    Step step = new Step(operation.no(), operation.table(), operation.before(), operation.after());
+    if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
+      refuse(step, "the rows that a TRUNCATE removed are not known");
+    }
+    for (int i = 0; i < operation.table().columns().size(); i++) {
+      if (operation.isUnknown(i) && !step.canDoWithout(i)) {
+        refuse(step, "the value of " + operation.table().columns().get(i).name() + " is not known");
+      }
+    }
+    if (obstacle == null) {
+      spool.add(step);
+    }
+  }
+
+  @Override
+  public void notice(Notice notice) {
+    if (notice.kind() == Notice.Kind.GAP && obstacle == null) {
+      obstacle = GAP + notice.message();
+    }
+  }
+
+  /** Refuses, as {@link #replay} would but with a remedy, if a gap is in the way. */
+  public void requireNoGap(String remedy) {
+    if (obstacle != null && obstacle.startsWith(GAP)) {
+      throw new UndoRefusedException(obstacle + " " + remedy);
+    }
+  }
+
+  /** Tells whether there is neither an operation nor a gap. */
+  public boolean isEmpty() {
+    return first == null && obstacle == null;
+  }
+
+  public long size() {
+    return spool.size();
+  }
+
+  /** Says what was recorded, such as {@code No. 4 to 5; public.film: 2 updates}. */
+  public String describe() {
+    if (first == null || last == null) {
+      return summary.toString();
+    }
+    return "No. "
+        + first.no()
+        + (last.no() == first.no() ? "" : " to " + last.no())
+        + "; "
+        + summary;
+  }
+
+  /** Returns the numbers from the first operation to the last as a selection has them, if any. */
+  public Optional<String> numbers() {
+    return first == null || last == null
+        ? Optional.empty()
+        : Optional.of(first.no() + (last.no() == first.no() ? "" : ".." + last.no()));
+  }
+
+  /** Returns the first operation, if there is one. */
+  public @Nullable Operation first() {
+    return first;
+  }
+
+  @Nullable Operation last() {
+    return last;
+  }
+
+  /** Names those who wrote, or the first few of them. */
+  String writers() {
+    return String.join("; ", writers) + (writers.size() < MOST_WRITERS_NAMED ? "" : "; ...");
+  }
+
+  /** Returns the time of the earliest change. */
+  public Instant earliest() {
+    return earliest;
+  }
+
+  /** Returns the time of the latest change. */
+  public Instant latest() {
+    return latest;
+  }
+
+  boolean has(long no) {
+    Map.Entry<Long, Long> run = runs.floorEntry(no);
+    return run != null && no <= run.getValue();
+  }
+
+  /**
+   * Refuses if more than one user, application or client address wrote.
+   *
+   * @param remedy how to say whose changes are meant
+   */
+  public void requireOneWriter(String remedy) {
+    if (writers.size() > 1) {
+      throw new UndoRefusedException(
+          "Several writers made these changes, and some may be a colleague's: %s. %s"
+              .formatted(writers(), remedy));
+    }
+  }
+
+  /** Like {@link #requireOneWriter}, and that one must be on the machine that reads the log. */
+  public void requireOneWriterHere(AuditLog log, String remedy) {
+    requireOneWriter(remedy);
+    if (first != null && log.isElsewhere(first.transaction().client())) {
+      throw new UndoRefusedException(
+          "These changes came from another machine, and may be a colleague's: %s. %s"
+              .formatted(writers(), remedy));
+    }
+  }
+
+  /** Tells whether a recorded table has a masked column. */
+  public boolean hasMasked() {
+    return !masked.isEmpty();
+  }
+
+  /** Refuses if a script would show a masked value. */
+  public void requirePrintable() {
+    masked.forEach(
+        (table, columns) -> {
+          throw new UndoRefusedException(
+              ("A script would show the masked column %s.%s. It is for %s. Leave the mask out or, if dbw"
+                      + " was watching, look at these with --no and use 'dbw undo --apply'.")
+                  .formatted(table, columns.iterator().next(), describe()));
+        });
+  }
+
+  /** Returns the steps. They can be read until this recording is closed. */
+  public Replay replay(Predicate<Cascade> covered) {
+    if (obstacle != null) {
+      throw new UndoRefusedException(obstacle);
+    }
+    return unchecked(covered);
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+
+  private Replay unchecked(Predicate<Cascade> covered) {
+    BiPredicate<TableName, String> hidden =
+        mask.matcher().or((table, column) -> masked.getOrDefault(table, Set.of()).contains(column));
+    return new Replay(isUndo, () -> spool.iterator(isUndo), spool.size(), covered, hidden);
+  }
+
+  private void refuse(Step step, String reason) {
+    if (obstacle == null) {
+      obstacle = unchecked(table -> true).describe(step) + ": " + reason + ".";
+    }
+  }
+
+  private void addWriter(Transaction transaction) {
+    if (writers.size() < MOST_WRITERS_NAMED) {
+      writers.add(
+          "user %s, app %s, from %s"
+              .formatted(
+                  transaction.user(),
+                  Objects.requireNonNullElse(transaction.app(), "unnamed"),
+                  Objects.requireNonNullElse(transaction.client(), "the server itself")));
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** Keeps a database's triggers in step with what each watch asks for. Internal. */
-@NullMarked
-package com.dbw.provision;
-
-import org.jspecify.annotations.NullMarked;

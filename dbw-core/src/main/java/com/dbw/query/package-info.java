@@ -1,5 +1,0 @@
-/** Query watch: changes found by comparing one result of a query with the next. */
-@NullMarked
-package com.dbw.query;
-
-import org.jspecify.annotations.NullMarked;

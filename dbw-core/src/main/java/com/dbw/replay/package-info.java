@@ -1,5 +1,0 @@
-/** Undo and redo, as far as they are the same for every database. Internal. */
-@NullMarked
-package com.dbw.replay;
-
-import org.jspecify.annotations.NullMarked;

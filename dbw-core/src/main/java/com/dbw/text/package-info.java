@@ -1,5 +1,0 @@
-/** How dbw matches the names that people type, and words its messages. */
-@NullMarked
-package com.dbw.text;
-
-import org.jspecify.annotations.NullMarked;

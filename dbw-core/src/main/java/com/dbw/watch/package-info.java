@@ -1,5 +1,0 @@
-/** Watching databases: what the CLI and the Java API are both made of. Internal. */
-@NullMarked
-package com.dbw.watch;
-
-import org.jspecify.annotations.NullMarked;
