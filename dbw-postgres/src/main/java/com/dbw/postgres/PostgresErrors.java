@@ -1,6 +1,6 @@
 package com.dbw.postgres;
 
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import java.net.UnknownHostException;

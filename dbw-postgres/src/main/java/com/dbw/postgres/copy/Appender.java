@@ -1,8 +1,8 @@
 package com.dbw.postgres.copy;
 
 import com.dbw.TableName;
-import com.dbw.postgres.sql.OwnSettings;
-import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.internal.sql.OwnSettings;
+import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.spi.EventTable.Entry;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

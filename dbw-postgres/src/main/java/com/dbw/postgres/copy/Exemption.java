@@ -1,9 +1,9 @@
 package com.dbw.postgres.copy;
 
 import com.dbw.TableName;
-import com.dbw.postgres.sql.CopyMark;
-import com.dbw.postgres.sql.Quote;
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.CopyMark;
+import com.dbw.postgres.internal.sql.Quote;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Resources;
 
 /** Keeps a copy's table from being captured, which would make an event of every event. */

@@ -2,8 +2,8 @@ package com.dbw.postgres.copy;
 
 import com.dbw.DbwException;
 import com.dbw.TableName;
-import com.dbw.postgres.sql.Quote;
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.Quote;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.EventTable;

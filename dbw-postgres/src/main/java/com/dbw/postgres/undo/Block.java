@@ -4,7 +4,7 @@ import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.TableName;
 import com.dbw.Value;
-import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.undo.Schema.Relation;
 import com.dbw.postgres.undo.StepSql.Operands;
 import com.dbw.spi.Replay.Step;

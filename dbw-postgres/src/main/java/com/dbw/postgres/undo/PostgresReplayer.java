@@ -2,7 +2,7 @@ package com.dbw.postgres.undo;
 
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Link;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;

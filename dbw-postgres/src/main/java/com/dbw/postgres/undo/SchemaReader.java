@@ -2,8 +2,8 @@ package com.dbw.postgres.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.TableName;
-import com.dbw.postgres.sql.Quote;
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.Quote;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.undo.Schema.Attribute;
 import com.dbw.postgres.undo.Schema.ForeignKey;
 import com.dbw.postgres.undo.Schema.Relation;

@@ -1,7 +1,7 @@
 package com.dbw.postgres.undo;
 
 import com.dbw.Operation.Kind;
-import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.undo.Schema.Attribute;
 import com.dbw.postgres.undo.Schema.ForeignKey;
 import com.dbw.postgres.undo.Schema.Relation;

@@ -4,7 +4,7 @@ import com.dbw.Operation.Kind;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
-import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.undo.Schema.Attribute;
 import com.dbw.postgres.undo.Schema.ForeignKey;
 import com.dbw.postgres.undo.Schema.Relation;

@@ -1,8 +1,8 @@
 package com.dbw.postgres.undo;
 
 import com.dbw.Operation.Kind;
-import com.dbw.postgres.sql.ExactValues;
-import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.internal.sql.ExactValues;
+import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.undo.KeyTrial.Handover;
 import com.dbw.postgres.undo.Schema.Attribute;
 import com.dbw.postgres.undo.Schema.ForeignKey;

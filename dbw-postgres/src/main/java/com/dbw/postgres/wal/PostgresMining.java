@@ -1,6 +1,6 @@
 package com.dbw.postgres.wal;
 
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.undo.SchemaReader;
 import com.dbw.postgres.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.wal.log.CopiedFiles;

@@ -1,8 +1,8 @@
 package com.dbw.postgres.wal.catalog;
 
-import com.dbw.postgres.sql.CopyMark;
-import com.dbw.postgres.sql.ExactValues;
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.CopyMark;
+import com.dbw.postgres.internal.sql.ExactValues;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.wal.log.ServerFiles;
 import com.dbw.postgres.wal.log.WalRecord;
 import com.dbw.spi.Link;

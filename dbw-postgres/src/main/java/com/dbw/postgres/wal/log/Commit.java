@@ -2,7 +2,7 @@ package com.dbw.postgres.wal.log;
 
 import static java.lang.Integer.toUnsignedLong;
 
-import com.dbw.postgres.sql.Epoch;
+import com.dbw.postgres.internal.sql.Epoch;
 import java.time.Instant;
 import java.util.stream.IntStream;
 

@@ -1,7 +1,7 @@
 package com.dbw.postgres.wal.log;
 
 import com.dbw.DbwException;
-import com.dbw.postgres.sql.Sql;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Link;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -3,7 +3,7 @@ package com.dbw.postgres.wal.store;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Value;
-import com.dbw.postgres.sql.Quote;
+import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.undo.Schema.Attribute;
 import com.dbw.postgres.undo.Schema.Relation;
 import com.dbw.spi.Replay.Step;

@@ -1,0 +1,177 @@
+package com.dbw.postgres.internal.logical;
+
+import com.dbw.postgres.internal.sql.OwnSettings;
+import com.dbw.postgres.internal.sql.Quote;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.LogicalCapture.Connections;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * A connection that stays beside a slot. It holds the advisory lock that shows the watch to be
+ * alive, notices a server that has gone silent, and gives way to DROP DATABASE and to a copy. It
+ * also drops a slot that nobody reads, before its WAL fills the server's disk.
+ *
+ * <p>DROP DATABASE fails at once while a slot is active, but it first locks the database. So the
+ * lookout holds the weakest lock on it, and drops the slot when it sees the command waiting.
+ */
+final class Lookout {
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+  private static final int SILENCE_MS = 30_000;
+
+  /** Any role may say this, and it is never committed. It writes nothing, as a rule. */
+  private static final String HOLD =
+      "begin isolation level read committed, read write;"
+          + " alter role session_user in database %s reset application_name";
+
+  /** Should dbw be frozen, the server ends the session, and with it the lock. */
+  private static final String SETTINGS =
+      OwnSettings.NO_TIME_LIMITS
+          + "; set idle_in_transaction_session_timeout = '60s'; select pg_advisory_lock_shared(%d)";
+
+  /** Where the WAL is, in the units of max_wal_size: the room that the server plans for it. */
+  private static final String WAL_POSITION =
+      "select (pg_current_wal_lsn() - '0/0') / pg_size_bytes(current_setting('max_wal_size'))";
+
+  private static final String LOOK =
+      """
+      select case
+        when bool_or(ours and mode = 'AccessExclusiveLock') then 'DROP'
+        when bool_or(ours and mode = 'ShareLock') then 'COPY'
+        when bool_or(case when not granted then pg_backend_pid() = any (pg_blocking_pids(pid)) end)
+             or pg_current_xact_id_if_assigned() is not null then 'RENEW'
+        else 'NOTHING' end
+      from (select *, locktype = 'object' and classid = 'pg_database'::regclass
+                      and objid = (select oid from pg_database where datname = current_database()) as ours
+            from pg_locks) locks
+      """;
+
+  /** What a look finds, and why the stream then ends. */
+  private enum Sight {
+    NOTHING("The stream of changes is closed."),
+    /** The lookout's own transaction is in someone's way. */
+    RENEW(NOTHING.message),
+    DROP("Stepping aside: the database is being dropped or copied."),
+    COPY(DROP.message),
+    HOARD("Stepping aside: dbw's output was not read, and the server kept too much WAL for it.");
+
+    final String message;
+
+    Sight(String message) {
+      this.message = message;
+    }
+  }
+
+  private final Connections connections;
+  private final Connection connection;
+  private final Slot slot;
+  private final Consumer<Connection> beforeCopy;
+  private final CountDownLatch stop = new CountDownLatch(1);
+  private final Thread thread = new Thread(this::keep, "dbw-lookout");
+  private double stalledAt = Double.POSITIVE_INFINITY;
+
+  /**
+   * Starts at once, and owns the connection and the slot from here on.
+   *
+   * @param beforeCopy removes what a copy of the database should not inherit
+   */
+  Lookout(
+      Connections connections,
+      Connection connection,
+      Slot slot,
+      long lockKey,
+      Consumer<Connection> beforeCopy)
+      throws SQLException {
+    this.connections = connections;
+    this.connection = connection;
+    this.slot = slot;
+    this.beforeCopy = beforeCopy;
+    connection.setNetworkTimeout(Runnable::run, SILENCE_MS);
+    run(SETTINGS.formatted(lockKey));
+    run(hold());
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private String hold() throws SQLException {
+    return HOLD.formatted(Quote.name(connection.getCatalog()));
+  }
+
+  private void keep() {
+    try (connection) {
+      Sight seen = watch();
+      slot.abort(new DatabaseException(Reason.UNAVAILABLE, seen.message, null));
+      awaitSlotGone();
+      if (seen == Sight.COPY) {
+        run("rollback");
+        beforeCopy.accept(connection);
+      }
+    } catch (SQLException e) {
+      slot.abort(connections.explain(e));
+    } catch (DatabaseException | InterruptedException e) {
+      slot.abort(new DatabaseException(Reason.UNAVAILABLE, "The stream of changes is closed.", e));
+    }
+  }
+
+  /** Returns what dbw must give way to, or nothing if it was told to stop. */
+  private Sight watch() throws SQLException, InterruptedException {
+    while (!stop.await(BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS)) {
+      Sight seen = isHoarding() ? Sight.HOARD : Sight.valueOf(run(LOOK));
+      if (seen == Sight.RENEW) {
+        run("rollback; " + hold());
+      } else if (seen != Sight.NOTHING) {
+        return seen;
+      }
+    }
+    return Sight.NOTHING;
+  }
+
+  /**
+   * Counts from the stall, not from the slot's position, which any large transaction holds back.
+   */
+  private boolean isHoarding() throws SQLException {
+    if (!slot.isStalled()) {
+      stalledAt = Double.POSITIVE_INFINITY;
+      return false;
+    }
+    double now = Double.parseDouble(run(WAL_POSITION));
+    stalledAt = Math.min(stalledAt, now);
+    return now - stalledAt > 1;
+  }
+
+  /** A sender that is busy decoding, or waits for a writer, does not notice a closed socket. */
+  private void awaitSlotGone() throws SQLException, InterruptedException {
+    String end =
+        "select count(pg_terminate_backend(active_pid)) from pg_replication_slots"
+            + " where temporary and starts_with(slot_name, 'dbw_') and active_pid = "
+            + slot.pid();
+    for (int round = 0; round < 300 && !run(end).equals("0"); round++) {
+      Thread.sleep(10);
+    }
+  }
+
+  /** Returns the first value of the first result, if that has one. */
+  private String run(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      return statement.execute(sql) && statement.getResultSet().next()
+          ? String.valueOf(statement.getResultSet().getString(1))
+          : "";
+    }
+  }
+
+  /** Returns once the slot is gone, or the server does not answer. */
+  void close() {
+    stop.countDown();
+    try {
+      thread.join(Duration.ofSeconds(5).toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package com.dbw.postgres.internal.trigger;
+
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.internal.mask.Aliases.Naming;
+import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.RowReader;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+
+/** The history in schema dbw. Plain JDBC only: this is the reading loop. */
+final class PostgresAuditLog implements AuditLog {
+  /** A wait holds a snapshot, which CREATE INDEX CONCURRENTLY has to sit out. */
+  private static final long LONGEST_WAIT_MS = 250;
+
+  /** Looking often costs the server, so dbw does so only for a while after a change. */
+  private static final Duration ALERT_FOR = Duration.ofSeconds(3);
+
+  private static final int ALERT_STEP_MS = 2;
+  private static final int IDLE_STEP_MS = 6;
+
+  private static final String PAGE = "select * from dbw.page(?, ?, ?)";
+  private static final String SENDABLE_PAGE =
+      """
+      select op, at, dbw.sendable(layout),
+             coalesce(dbw.sendable(image), case op when 'C' then regexp_replace(image, '[^ -~]', '_', 'g') end),
+             dbw.sendable(new_image), case when query is not null then coalesce(dbw.sendable(query), '') end
+      from dbw.page(?, ?, ?)
+      """;
+
+  private final Sql sql;
+  private final Layouts layouts;
+  private String seen = "";
+  private long lastNo;
+  private long lastChange = System.nanoTime();
+
+  PostgresAuditLog(Sql sql) {
+    this.sql = sql;
+    this.layouts = new Layouts(sql);
+  }
+
+  @Override
+  public Extent advance() {
+    Extent extent =
+        sql.one(
+            "select * from dbw.advance()",
+            row -> {
+              seen = row.getString(1);
+              return new Extent(
+                  row.getString(2),
+                  row.getString(3),
+                  row.getLong(4),
+                  new Range(row.getLong(5), row.getLong(6)),
+                  row.getLong(7),
+                  Sql.time(row, 8));
+            });
+    if (extent.stored().last() != lastNo) {
+      lastNo = extent.stored().last();
+      lastChange = System.nanoTime();
+    }
+    return extent;
+  }
+
+  @Override
+  public boolean await(Duration longest) {
+    boolean alert = System.nanoTime() - lastChange < ALERT_FOR.toNanos();
+    return sql.one(
+        "select dbw.await(?, ?, ?)",
+        row -> row.getBoolean(1),
+        seen,
+        (int) Math.min(longest.toMillis(), LONGEST_WAIT_MS),
+        alert ? ALERT_STEP_MS : IDLE_STEP_MS);
+  }
+
+  @Override
+  public Page read(Range range, boolean withQuery) {
+    try {
+      return read(PAGE, range, withQuery);
+    } catch (DatabaseException e) {
+      if (!List.of("22021", "22P05").contains(Sql.state(e))) {
+        throw e;
+      }
+      return read(SENDABLE_PAGE, range, withQuery);
+    }
+  }
+
+  private Page read(String query, Range range, boolean withQuery) {
+    return sql.query(
+        query,
+        rows -> new PageReader(sql.link().database(), layouts, range, withQuery).read(rows),
+        range.first() - 1,
+        range.last(),
+        withQuery);
+  }
+
+  @Override
+  public List<Event> uncommitted(Connection connection, long afterNo, boolean withQuery)
+      throws SQLException {
+    if (isIdle(connection)) {
+      return List.of();
+    }
+    // Under a savepoint, a failure here does not abort the user's transaction.
+    Savepoint before = connection.getAutoCommit() ? null : connection.setSavepoint();
+    try (PreparedStatement query =
+        connection.prepareStatement("select * from dbw.uncommitted(?, ?)")) {
+      query.setLong(1, afterNo);
+      query.setBoolean(2, withQuery);
+      Range all = new Range(afterNo + 1, Long.MAX_VALUE - 1);
+      List<Event> events = new ArrayList<>(migrated(connection));
+      events.addAll(
+          new PageReader(sql.link().database(), layouts, all, withQuery)
+              .read(query.executeQuery())
+              .events());
+      return events;
+    } finally {
+      if (before != null) {
+        connection.rollback(before);
+        connection.releaseSavepoint(before);
+      }
+    }
+  }
+
+  /** No other session sees what an open transaction has created or dropped. */
+  private List<Notice> migrated(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      RowReader<Notice> notice =
+          row -> {
+            TableName table = new TableName(row.getString(1), row.getString(2));
+            String message =
+                "%s was created, renamed or dropped in the open transaction, or lost a partition. Not all that it did there can be seen.";
+            return Notice.now(
+                sql.link().database(), Notice.Kind.WATCH, table, message.formatted(table));
+          };
+      return RowReader.each(statement.executeQuery("select * from dbw.migrated()"), notice);
+    }
+  }
+
+  @Override
+  public String sessionOf(Connection connection) throws SQLException {
+    boolean begins = !connection.getAutoCommit() && isIdle(connection);
+    try (Statement statement = connection.createStatement()) {
+      return RowReader.each(
+              statement.executeQuery("select pg_backend_pid()"), row -> row.getString(1))
+          .get(0);
+    } finally {
+      if (begins) {
+        connection.rollback();
+      }
+    }
+  }
+
+  /** Without auto-commit, a query would then begin a transaction, and fix its snapshot. */
+  private static boolean isIdle(Connection connection) throws SQLException {
+    return connection.isWrapperFor(BaseConnection.class)
+        && connection.unwrap(BaseConnection.class).getTransactionState() == TransactionState.IDLE;
+  }
+
+  @Override
+  public boolean isElsewhere(@Nullable String client) {
+    // A Unix socket and every loopback address stand for the server's own machine.
+    return sql.one(
+        """
+        select count(distinct case when a <<= '127.0.0.0/8' or a = '::1' or a is null then '' else host(a) end) > 1
+        from unnest(array[?::inet, inet_client_addr()]) a
+        """,
+        row -> row.getBoolean(1),
+        client);
+  }
+
+  @Override
+  public List<Gap> gaps() {
+    return sql.list(
+        "select id, after_no, at, schema_name, table_name, message from dbw.dbw_gap order by at",
+        row -> {
+          String table = row.getString(5);
+          return new Gap(
+              row.getString(1),
+              row.getLong(2),
+              new Notice(
+                  sql.link().database(),
+                  Sql.time(row, 3),
+                  Notice.Kind.GAP,
+                  table == null ? null : new TableName(row.getString(4), table),
+                  row.getString(6)));
+        });
+  }
+
+  @Override
+  public Optional<String> instance() {
+    return sql.one(
+        "select extract(epoch from pg_postmaster_start_time())",
+        row -> Optional.of(row.getString(1)));
+  }
+
+  @Override
+  public List<Naming> namings() {
+    return layouts.namings();
+  }
+
+  @Override
+  public OptionalLong firstSince(Instant time) {
+    return sql.one(
+        "select min(first_no) from dbw.dbw_chunk where tx_at >= ?",
+        row -> row.getObject(1) == null ? OptionalLong.empty() : OptionalLong.of(row.getLong(1)),
+        time.atOffset(ZoneOffset.UTC));
+  }
+
+  @Override
+  public Optional<Range> transaction(String id) {
+    return id.matches("\\d{1,18}")
+        ? numbers("where tx = ? order by last_no + 0 desc", Long.parseLong(id))
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<Range> transactionOf(long no) {
+    return numbers("where last_no >= ? order by last_no", no);
+  }
+
+  private Optional<Range> numbers(String condition, long value) {
+    return sql
+        .list(
+            "select tx_first, tx_last from dbw.dbw_chunk " + condition + " limit 1",
+            row -> new Range(row.getLong(1), row.getLong(2)),
+            value)
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public void deleteThrough(long no) {
+    sql.update("select dbw.delete_through(?)", no);
+  }
+
+  @Override
+  public void mark(String name, long no) {
+    sql.update(
+        """
+        insert into dbw.dbw_mark values (?, ?, clock_timestamp())
+        on conflict (name) do update set no = excluded.no, at = excluded.at
+        """,
+        name,
+        no);
+  }
+
+  @Override
+  public Map<String, Mark> marks() {
+    return sql.map(
+        "select name, no, at from dbw.dbw_mark",
+        row -> Map.entry(row.getString(1), new Mark(row.getLong(2), Sql.time(row, 3))));
+  }
+}

@@ -1,0 +1,135 @@
+package com.dbw.postgres.internal.trigger;
+
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.postgres.internal.sql.Kin;
+import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.Coverage;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Schema dbw and the triggers. Loads jOOQ, which is slow, only when an evaluation needs it. */
+final class PostgresInstallation implements Installation {
+  private final Sql sql;
+  private final Register register;
+  private @Nullable Provisioner provisioner;
+
+  PostgresInstallation(Sql sql) {
+    this.sql = sql;
+    this.register = new Register(sql);
+  }
+
+  private Provisioner provisioner() {
+    if (provisioner == null) {
+      provisioner = new Provisioner(sql, register);
+    }
+    return provisioner;
+  }
+
+  @Override
+  public String fingerprint(Watch watch) {
+    return register.fingerprint(watch);
+  }
+
+  @Override
+  public Optional<Memo> recall(Watch watch) {
+    try {
+      return register.recall(watch);
+    } catch (DatabaseException e) {
+      if (e.reason() == Reason.UNAVAILABLE) {
+        throw e;
+      }
+      return Optional.empty(); // the survey that follows says exactly what is wrong
+    }
+  }
+
+  @Override
+  public void remember(Watch watch, String fingerprint, String checksum, List<String> remarks) {
+    provisioner().remember(watch, fingerprint, checksum, remarks);
+  }
+
+  @Override
+  public Map<TableName, List<TableName>> kin() {
+    return Kin.read(sql);
+  }
+
+  @Override
+  public Survey survey() {
+    return provisioner().survey();
+  }
+
+  @Override
+  public void install() {
+    provisioner().install();
+  }
+
+  @Override
+  public void register(Watch watch) {
+    provisioner().register(watch);
+  }
+
+  @Override
+  public void attach(Watch watch, TableFacts table) {
+    provisioner().attach(watch, table);
+  }
+
+  @Override
+  public boolean release(Watch watch, Listing table) {
+    return provisioner().release(watch, table);
+  }
+
+  @Override
+  public void unregister(Watch watch) {
+    provisioner().removal().unregister(watch);
+  }
+
+  @Override
+  public void purge() {
+    provisioner().removal().purge();
+  }
+
+  @Override
+  public Coverage coverage(Instant from) {
+    return register.coverage(from);
+  }
+
+  @Override
+  public void reviewLapses() {
+    sql.update("select dbw.review_lapses()");
+  }
+
+  @Override
+  public boolean storeGap(String cause, Notice gap) {
+    TableName table = Objects.requireNonNull(gap.table());
+    sql.update(
+        "select dbw.store_gap(?, ?, ?, ?)", cause, table.schema(), table.name(), gap.message());
+    return true;
+  }
+
+  @Override
+  public boolean hasCompany() {
+    return sql.one(
+        """
+        select exists (select from pg_catalog.pg_stat_activity
+                       where datname = current_database() and application_name = 'dbw' and pid <> pg_backend_pid())
+        """,
+        row -> row.getBoolean(1));
+  }
+
+  @Override
+  public Storage storage() {
+    return sql.one(
+        """
+        select (select count(*) from dbw.dbw_audit where tx <> 0),
+               pg_total_relation_size('dbw.dbw_audit') + pg_total_relation_size('dbw.dbw_chunk')
+        """,
+        row -> new Storage(row.getLong(1), row.getLong(2)));
+  }
+}

@@ -1,0 +1,139 @@
+package com.dbw.postgres.internal.trigger;
+
+import static com.dbw.postgres.internal.trigger.Jooq.own;
+import static com.dbw.postgres.internal.trigger.Jooq.text;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.val;
+
+import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.Survey;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Watch;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Surveys a database, and creates what a watch needs in it. */
+final class Provisioner {
+  private static final int SURVEY_ATTEMPTS = 3;
+
+  /** What installing meets when another dbw does the same just then. */
+  private static final Set<String> OVERTAKEN = Set.of("23505", "42P06", "42P07", "42723", "XX000");
+
+  private final Sql sql;
+  private final Register register;
+  private final Jooq jooq;
+  private final Scripts scripts = new Scripts();
+  private final SchemaCheck check;
+  private final TableLocks locks;
+
+  Provisioner(Sql sql, Register register) {
+    this.sql = sql;
+    this.register = register;
+    this.jooq = new Jooq(sql);
+    this.check = new SchemaCheck(sql, scripts);
+    this.locks = new TableLocks(sql);
+  }
+
+  Removal removal() {
+    return new Removal(sql, jooq, scripts, check, locks);
+  }
+
+  Survey survey() {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        State state = check.state();
+        return new Survey(
+            state,
+            new Catalog(jooq, state).tables(),
+            state == State.ABSENT ? Map.of() : watches(state));
+      } catch (DatabaseException e) {
+        // Another dbw may be removing the schema just now.
+        if (e.reason() != Reason.NOT_INSTALLED || attempt == SURVEY_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Map<Watch, List<Listing>> watches(State state) {
+    try {
+      return register.all();
+    } catch (DatabaseException e) {
+      if (state == State.DAMAGED && e.reason() == Reason.NOT_INSTALLED) {
+        return Map.of();
+      }
+      throw e;
+    }
+  }
+
+  void install() {
+    if (check.state() == State.SOUND) {
+      return;
+    }
+    check.requireInstallable();
+    try {
+      sql.attempt(scripts.install());
+    } catch (DatabaseException e) {
+      throw OVERTAKEN.contains(Sql.state(e))
+          ? new DatabaseException(Reason.BLOCKED, "Another dbw is installing itself.", e)
+          : e;
+    }
+  }
+
+  void register(Watch watch) {
+    jooq.update(
+        jooq.dsl()
+            .insertInto(own("dbw_watch"))
+            .set(text("id"), watch.id())
+            .set(text("label"), watch.label())
+            .set(text("who"), watch.who())
+            .set(field("pid", Long.class), watch.pid())
+            .onConflictDoNothing());
+  }
+
+  void remember(Watch watch, String fingerprint, String checksum, List<String> remarks) {
+    jooq.update(
+        jooq.dsl()
+            .update(own("dbw_watch"))
+            .set(text("fingerprint"), fingerprint)
+            .set(text("checksum"), checksum)
+            .set(field("remarks", String[].class), remarks.toArray(String[]::new))
+            .where(text("id").eq(watch.id())));
+  }
+
+  void attach(Watch watch, TableFacts table) {
+    locks.attempt(
+        table.id(),
+        table.name(),
+        false,
+        () ->
+            jooq.attempt(
+                jooq.dsl()
+                    .select(
+                        field(
+                            "dbw.attach({0}, {1}::oid, {2}, {3})",
+                            val(watch.id()),
+                            val(table.id()),
+                            val(table.partitions().keySet().toArray(String[]::new)),
+                            val(table.partitions().values().toArray(String[]::new))))));
+  }
+
+  boolean release(Watch watch, Listing table) {
+    return locks.attempt(
+        table.id(),
+        table.name(),
+        true,
+        () ->
+            jooq.attempt(
+                jooq.dsl()
+                    .select(
+                        field(
+                            "dbw.release({0}, {1}::oid)::text::char",
+                            val(watch.id()), val(table.id())))));
+  }
+}

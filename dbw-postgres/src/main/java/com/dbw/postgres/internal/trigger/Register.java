@@ -1,0 +1,113 @@
+package com.dbw.postgres.internal.trigger;
+
+import com.dbw.TableName;
+import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.Coverage;
+import com.dbw.spi.Coverage.Lapse;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Memo;
+import com.dbw.spi.Installation.Watch;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads the register of watches. Plain JDBC: a start with an unchanged config needs no more. */
+final class Register {
+  private static final String LISTINGS =
+      """
+      select t.rel, t.schema_name, t.table_name, t.part_ids, t.part_names, %s
+      from dbw.dbw_watch w left join dbw.dbw_watched t on t.watch = w.id %s
+      """;
+
+  private final Sql sql;
+
+  Register(Sql sql) {
+    this.sql = sql;
+  }
+
+  String fingerprint(Watch watch) {
+    return sql.one("select dbw.fingerprint(?)", row -> row.getString(1), watch.id());
+  }
+
+  Optional<Memo> recall(Watch watch) {
+    return sql.query(
+        LISTINGS.formatted(
+            "w.fingerprint, w.checksum, w.remarks",
+            "where w.id = ? and dbw.format_version() = ? and w.fingerprint = (select dbw.fingerprint(?))"),
+        rows -> {
+          if (!rows.next()) {
+            return Optional.empty();
+          }
+          List<Listing> tables = new ArrayList<>();
+          Memo memo =
+              new Memo(rows.getString(6), rows.getString(7), List.of(Sql.texts(rows, 8)), tables);
+          do {
+            addListing(rows, tables);
+          } while (rows.next());
+          return Optional.of(memo);
+        },
+        watch.id(),
+        Scripts.FORMAT_VERSION,
+        watch.id());
+  }
+
+  Map<Watch, List<Listing>> all() {
+    return sql.query(
+        LISTINGS.formatted("w.id, w.label, w.who, w.pid", "order by w.label, w.who"),
+        rows -> {
+          Map<Watch, List<Listing>> register = new LinkedHashMap<>();
+          while (rows.next()) {
+            Watch watch =
+                new Watch(
+                    rows.getString(6),
+                    rows.getString(7),
+                    rows.getString(8),
+                    rows.getObject(9, Long.class));
+            addListing(rows, register.computeIfAbsent(watch, key -> new ArrayList<>()));
+          }
+          return register;
+        });
+  }
+
+  Coverage coverage(Instant from) {
+    return sql.query(
+        "select * from dbw.coverage(?)",
+        rows -> {
+          Map<TableName, Instant> since = new HashMap<>();
+          List<Lapse> lapses = new ArrayList<>();
+          while (rows.next()) {
+            TableName table = new TableName(rows.getString(1), rows.getString(2));
+            if (rows.getString(4) == null) {
+              since.put(table, Sql.time(rows, 3));
+            } else {
+              Instant until = rows.getString(5) == null ? Instant.MAX : Sql.time(rows, 5);
+              lapses.add(new Lapse(table, Sql.time(rows, 3), Sql.time(rows, 4), until));
+            }
+          }
+          return new Coverage(since, lapses);
+        },
+        Coverage.storable(from).atOffset(ZoneOffset.UTC));
+  }
+
+  private static void addListing(ResultSet row, List<Listing> tables) throws SQLException {
+    if (row.getString(1) == null) {
+      return;
+    }
+    String[] ids = Sql.texts(row, 4);
+    String[] names = Sql.texts(row, 5);
+    Map<String, String> partitions = new HashMap<>();
+    for (int i = 0; i < ids.length; i++) {
+      partitions.put(ids[i], names[i]);
+    }
+    tables.add(
+        new Listing(
+            row.getString(1), new TableName(row.getString(2), row.getString(3)), partitions));
+  }
+}

@@ -1,5 +1,0 @@
-/** Logical capture: pgoutput from a temporary slot, with a publication per watch. */
-@NullMarked
-package com.dbw.postgres.logical;
-
-import org.jspecify.annotations.NullMarked;

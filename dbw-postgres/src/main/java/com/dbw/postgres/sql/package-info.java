@@ -1,5 +1,0 @@
-/** What all of the dialect's parts need in order to talk to PostgreSQL. Internal. */
-@NullMarked
-package com.dbw.postgres.sql;
-
-import org.jspecify.annotations.NullMarked;
