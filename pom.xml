@@ -248,7 +248,7 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
-          <excludePackageNames>*.internal:*.internal.*:com.dbw.jdbc.follow:com.dbw.jdbc.proxy:com.dbw.jdbc.sql:com.dbw.jdbc.vendor</excludePackageNames>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
           <legacyMode>true</legacyMode>
           <detectOfflineLinks>false</detectOfflineLinks>
           <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>

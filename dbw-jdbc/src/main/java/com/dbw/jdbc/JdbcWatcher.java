@@ -5,11 +5,11 @@ import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
-import com.dbw.jdbc.follow.Dispatch;
-import com.dbw.jdbc.follow.Hub;
-import com.dbw.jdbc.follow.Scope;
-import com.dbw.jdbc.proxy.Executions;
-import com.dbw.jdbc.proxy.Proxies;
+import com.dbw.jdbc.internal.capture.CaptureContext;
+import com.dbw.jdbc.internal.capture.EventDispatcher;
+import com.dbw.jdbc.internal.capture.WatchedTables;
+import com.dbw.jdbc.internal.proxy.ProxyFactory;
+import com.dbw.jdbc.internal.proxy.StatementTimer;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,9 +29,9 @@ import javax.sql.DataSource;
  * one thread at a time, but for {@code Statement.cancel}.
  */
 public final class JdbcWatcher {
-  private final Proxies proxies;
+  private final ProxyFactory proxies;
 
-  private JdbcWatcher(Proxies proxies) {
+  private JdbcWatcher(ProxyFactory proxies) {
     this.proxies = proxies;
   }
 
@@ -129,12 +129,15 @@ public final class JdbcWatcher {
               false);
       boolean onlyStatements = listeners.isEmpty() && !statementListeners.isEmpty();
       // Where nobody takes changes, no table is worth its cost.
-      Scope scope = new Scope(onlyStatements ? Scope.NOTHING : tables, keys);
+      WatchedTables scope =
+          new WatchedTables(onlyStatements ? WatchedTables.NOTHING : tables, keys);
       List<Output> outputs =
           listeners.isEmpty() && !onlyStatements ? List.of(new ChangeLog()) : listeners;
-      Hub hub = new Hub(scope, new Dispatch(view, scope, outputs), rowLimit);
+      CaptureContext hub =
+          new CaptureContext(scope, new EventDispatcher(view, scope, outputs), rowLimit);
       return new JdbcWatcher(
-          new Proxies(hub, new Executions(List.copyOf(statementListeners), masked.isEmpty())));
+          new ProxyFactory(
+              hub, new StatementTimer(List.copyOf(statementListeners), masked.isEmpty())));
     }
   }
 }

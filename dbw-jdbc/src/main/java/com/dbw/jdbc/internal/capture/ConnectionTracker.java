@@ -1,0 +1,62 @@
+package com.dbw.jdbc.internal.capture;
+
+import com.dbw.Database;
+import com.dbw.jdbc.internal.sql.Command;
+import com.dbw.jdbc.internal.sql.Write;
+import com.dbw.jdbc.internal.vendor.InternalStatements;
+import com.dbw.jdbc.internal.vendor.Vendor;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps track of one connection. Each method returns or throws what the driver does. */
+public interface ConnectionTracker {
+
+  static ConnectionTracker of(Connection connection, CaptureContext hub) throws SQLException {
+    InternalStatements errands = new InternalStatements(connection);
+    Optional<Vendor> vendor = Vendor.of(errands);
+    if (vendor.isPresent()) {
+      return new TransactionTracker(hub, errands, vendor.get());
+    }
+    String product = connection.getMetaData().getDatabaseProductName();
+    return new UnsupportedDatabaseTracker(
+        hub.dispatch(), new GapNotices(new Database(product, product.toLowerCase(Locale.ROOT))));
+  }
+
+  /** Runs a call that does what a command says. A write that comes this way is not followed. */
+  @Nullable Object run(Command command, DriverCall call) throws SQLException;
+
+  @Nullable Object follow(Write write, WriteCall attempt) throws SQLException;
+
+  /** Returns the vendor, if writes can be followed. */
+  Optional<Vendor> vendor();
+
+  /**
+   * Runs statements in one transaction, even in auto-commit, and passes on its commit's warnings.
+   */
+  default @Nullable Object together(DriverCall call, Consumer<SQLWarning> warnings)
+      throws SQLException {
+    return call.run();
+  }
+
+  /** Within a transaction, runs the entries of a batch so that they stand or fall together. */
+  default @Nullable Object wholly(DriverCall entries) throws SQLException {
+    return entries.run();
+  }
+
+  /** Takes note of a failure of a statement that did not come this way. */
+  default void failed() {}
+
+  /** Takes note that the application can now get around the proxy. */
+  default void unwrapped() {}
+
+  /** Takes note that the application has closed the connection. */
+  default void closed() {}
+
+  /** Cancels dbw's own statement, from any thread. */
+  default void cancel() throws SQLException {}
+}

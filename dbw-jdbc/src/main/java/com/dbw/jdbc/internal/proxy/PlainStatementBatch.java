@@ -1,0 +1,132 @@
+package com.dbw.jdbc.internal.proxy;
+
+import com.dbw.jdbc.internal.capture.ConnectionTracker;
+import com.dbw.jdbc.internal.capture.DriverCall;
+import com.dbw.jdbc.internal.sql.Command;
+import com.dbw.jdbc.internal.sql.UnwatchedWrite;
+import com.dbw.jdbc.internal.sql.Write;
+import com.dbw.jdbc.internal.vendor.Vendor;
+import java.lang.reflect.Method;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A plain statement's batch. It gives back no rows, so one with a write runs entry by entry. */
+record PlainStatementBatch(
+    WatchedConnection connection,
+    Statement statement,
+    StatementResults answers,
+    List<Command> commands,
+    List<String> texts) {
+  private static final Method UPDATE = update();
+
+  /** Executes one text as the application's own call would. */
+  interface Entry {
+    @Nullable Object run(Method update, String text) throws SQLException;
+  }
+
+  private static Method update() {
+    try {
+      return Statement.class.getMethod("executeLargeUpdate", String.class);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+
+  @Nullable Object run(Statement self, Method method, Entry entry) throws SQLException {
+    Command whole = asOne();
+    Optional<Vendor> vendor =
+        whole instanceof Write && !statement.isClosed()
+            ? connection.tracker().vendor()
+            : Optional.empty();
+    boolean steers = commands.stream().anyMatch(PlainStatementBatch::steers);
+    if (vendor.isEmpty() || (vendor.get().isDoomed() && !steers)) {
+      Object counts = connection.run(whole, () -> JdbcProxy.call(statement, method));
+      for (Command command : commands) {
+        if (command instanceof UnwatchedWrite) {
+          connection.run(command, () -> null);
+        }
+      }
+      return counts;
+    }
+    statement.clearBatch();
+    long[] counts = new long[texts.size()];
+    ConnectionTracker tracker = connection.tracker();
+    if (vendor.get().continuesBatches()) {
+      runEach(vendor.get(), entry, counts);
+    } else {
+      try {
+        DriverCall entries = () -> runEach(vendor.get(), entry, counts);
+        tracker.together(steers ? entries : () -> tracker.wholly(entries), answers::warnLast);
+        // A batch that runs as a whole leaves no count behind.
+        self.getMoreResults();
+      } catch (BatchUpdateException e) {
+        throw e;
+      } catch (SQLException e) {
+        throw failure(vendor.get(), counts.length, List.of(e), counts);
+      }
+    }
+    return method.getReturnType() == long[].class
+        ? counts
+        : Arrays.stream(counts).mapToInt(count -> (int) count).toArray();
+  }
+
+  /** Returns a write if there is one, else what the entries amount to. */
+  private Command asOne() {
+    Command whole = Command.Plain.PASS;
+    boolean steers = commands.stream().anyMatch(PlainStatementBatch::steers);
+    for (Command each : commands) {
+      Command command = each instanceof UnwatchedWrite elsewhere ? elsewhere.otherwise() : each;
+      if (command instanceof Write) {
+        return command;
+      } else if (command == Command.Plain.OTHER) {
+        whole = whole == Command.Plain.PASS ? command : whole;
+      } else if (command != Command.Plain.PASS) {
+        whole =
+            new Command.Opaque(
+                "it is a batch with a call, or one that steers the transaction", steers);
+      }
+    }
+    return whole;
+  }
+
+  private static boolean steers(Command command) {
+    return command == Command.Plain.COMMIT
+        || command == Command.Plain.ROLLBACK
+        || command instanceof Command.Savepoint
+        || (command instanceof Command.Opaque opaque && opaque.steers());
+  }
+
+  private long[] runEach(Vendor vendor, Entry entry, long[] counts) throws SQLException {
+    List<SQLException> failures = new ArrayList<>();
+    int last = 0;
+    for (int i = 0; i < counts.length && (failures.isEmpty() || vendor.continuesBatches()); i++) {
+      answers.forgetTwin();
+      try {
+        counts[i] = (Long) Objects.requireNonNull(entry.run(UPDATE, texts.get(i)));
+      } catch (SQLException e) {
+        connection.failed();
+        counts[i] = Statement.EXECUTE_FAILED;
+        failures.add(e);
+        last = i;
+      }
+      answers.keepWarnings();
+    }
+    if (!failures.isEmpty()) {
+      throw failure(vendor, last, failures, counts);
+    }
+    return counts;
+  }
+
+  private BatchUpdateException failure(
+      Vendor vendor, int entry, List<SQLException> causes, long[] counts) {
+    return vendor.batchFailure(
+        entry, entry < texts.size() ? texts.get(entry) : Vendor.AT_COMMIT, causes, counts);
+  }
+}

@@ -1,0 +1,155 @@
+package com.dbw.jdbc.internal.proxy;
+
+import com.dbw.jdbc.internal.capture.WriteCall;
+import com.dbw.jdbc.internal.sql.CannotCaptureException;
+import com.dbw.jdbc.internal.sql.Write;
+import com.dbw.jdbc.internal.vendor.GeneratedKeysRequest;
+import com.dbw.jdbc.internal.vendor.InternalStatements;
+import com.dbw.jdbc.internal.vendor.RewrittenSql;
+import com.dbw.jdbc.internal.vendor.Vendor;
+import java.lang.reflect.Method;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One call that executes a write, on the application's statement or on its twin. */
+final class StatementWriteCall implements WriteCall {
+  private final Write write;
+  private final GeneratedKeysRequest keys;
+  private final Statement target;
+  private final Method method;
+  private final Object[] arguments;
+  private final ParameterMirror doubling;
+  private final StatementResults answers;
+  private @Nullable RewrittenStatement twin;
+  private boolean isHurried;
+  private volatile boolean isCancelled;
+
+  StatementWriteCall(
+      Write write,
+      GeneratedKeysRequest keys,
+      Method method,
+      Object[] arguments,
+      ParameterMirror doubling,
+      StatementResults answers) {
+    this.write = write;
+    this.keys = keys;
+    this.target = doubling.original;
+    this.method = method;
+    this.arguments = arguments;
+    this.doubling = doubling;
+    this.answers = answers;
+  }
+
+  @Override
+  public @Nullable Object runUntouched() throws SQLException {
+    int timeout = isHurried ? target.getQueryTimeout() : 0;
+    if (timeout <= 1) {
+      return JdbcProxy.call(target, method, arguments);
+    }
+    target.setQueryTimeout(1);
+    try {
+      return JdbcProxy.call(target, method, arguments);
+    } finally {
+      if (!target.isClosed() && !target.getConnection().isClosed()) {
+        target.setQueryTimeout(timeout);
+      }
+    }
+  }
+
+  @Override
+  public RewrittenSql rewrite(Vendor vendor) throws SQLException {
+    boolean givesRows = write.returns() && !keys.areWanted();
+    String name = method.getName();
+    CannotCaptureException.unless(
+        name.equals("execute") || name.equals("executeQuery") == givesRows,
+        "its result does not suit " + name);
+    CannotCaptureException.unless(
+        target.getMaxRows() == 0 && target.getMaxFieldSize() == 0, "its result's size is limited");
+    twin = doubling.ready(vendor, write, keys);
+    return twin.rewrite;
+  }
+
+  @Override
+  public @Nullable Object runRewritten(Vendor vendor) throws SQLException {
+    RewrittenStatement running = Objects.requireNonNull(twin);
+    answers.comeFrom(running);
+    if (!isBatch()) {
+      return running.run(method, timeoutSeconds());
+    }
+    target.clearBatch();
+    return vendor.runBatch(
+        running.statement,
+        () -> {
+          try {
+            return Objects.requireNonNull(running.run(method, timeoutSeconds()));
+          } finally {
+            answers.keepWarnings();
+          }
+        });
+  }
+
+  @Override
+  public ResultSet result() throws SQLException {
+    return Objects.requireNonNull(twin).rows();
+  }
+
+  @Override
+  public List<Long> counts(@Nullable Object returned) throws SQLException {
+    if (returned instanceof int[] counts) {
+      return Arrays.stream(counts).asLongStream().boxed().toList();
+    } else if (returned instanceof long[] counts) {
+      return Arrays.stream(counts).boxed().toList();
+    }
+    long count =
+        returned instanceof Number number
+            ? number.longValue()
+            : Objects.requireNonNull(twin).statement.getUpdateCount();
+    return count < 0 ? List.of() : List.of(count);
+  }
+
+  @Override
+  public boolean isBatch() {
+    return method.getName().endsWith("Batch");
+  }
+
+  @Override
+  public int entries() {
+    return isBatch() ? doubling.batch.size() : 1;
+  }
+
+  @Override
+  public InternalStatements.Binder binder(int entry, @Nullable List<Integer> numbers) {
+    Parameters values = isBatch() ? doubling.batch.get(entry) : doubling.parameters;
+    return numbers == null ? values::repeatOn : query -> values.repeatOn(query, numbers);
+  }
+
+  @Override
+  public int timeoutSeconds() throws SQLException {
+    return target.getQueryTimeout();
+  }
+
+  @Override
+  public void hurry() {
+    isHurried = true;
+  }
+
+  @Override
+  public void warn(SQLWarning warnings) {
+    answers.warnLast(warnings);
+  }
+
+  void cancel() {
+    isCancelled = true;
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return isCancelled;
+  }
+}

@@ -1,0 +1,213 @@
+package com.dbw.jdbc.internal.proxy;
+
+import com.dbw.jdbc.internal.capture.DriverCall;
+import com.dbw.jdbc.internal.sql.Command;
+import com.dbw.jdbc.internal.sql.Write;
+import com.dbw.jdbc.internal.vendor.GeneratedKeysRequest;
+import com.dbw.jdbc.internal.vendor.Vendor;
+import java.lang.reflect.Method;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A plain, prepared or callable statement, whose writes go through the connection's tracker. */
+final class WatchedStatement extends ConnectionChildProxy<Statement> {
+  private static final Command UPDATABLE =
+      new Command.Opaque("its result set can be updated", false);
+  private static final Command CALL = new Command.Opaque("it was prepared as a call", false);
+
+  private final StatementTimer executions;
+  private final Object[] creation;
+  private final boolean isCall;
+  private final boolean isUpdatable;
+
+  /** Null for a plain statement. */
+  private final @Nullable Command prepared;
+
+  private final boolean keepsParameters;
+  private final List<String> texts = new ArrayList<>();
+  private final ParameterMirror doubling;
+  private final StatementResults answers;
+  private boolean hasBegunDoubling;
+  private volatile @Nullable StatementWriteCall running;
+
+  WatchedStatement(
+      Statement target, WatchedConnection connection, String creator, Object[] creation) {
+    super(target, connection);
+    this.executions = connection.proxies.executions();
+    this.creation = creation;
+    this.isCall = creator.equals("prepareCall");
+    boolean isPlain = creator.equals("createStatement");
+    int concurrency = isPlain ? 1 : 2;
+    this.isUpdatable =
+        creation.length > concurrency && creation[concurrency].equals(ResultSet.CONCUR_UPDATABLE);
+    this.prepared = isPlain ? null : command((String) creation[0]);
+    this.keepsParameters = !isPlain && (prepared instanceof Write || executions.areHeard());
+    this.doubling = new ParameterMirror(connection.target, target);
+    this.answers = new StatementResults(target);
+  }
+
+  @Override
+  @Nullable Object answer(Object self, Method method, Object[] arguments) throws SQLException {
+    switch (method.getName()) {
+      case "execute",
+          "executeQuery",
+          "executeUpdate",
+          "executeLargeUpdate",
+          "executeBatch",
+          "executeLargeBatch" -> {
+        return watched(execute((Statement) self, method, arguments), (Statement) self);
+      }
+      case "getResultSet",
+          "getGeneratedKeys",
+          "getUpdateCount",
+          "getLargeUpdateCount",
+          "getMoreResults",
+          "getWarnings",
+          "clearWarnings" -> {
+        return watched(answers.to(method, arguments), (Statement) self);
+      }
+      case "getConnection" -> {
+        call(target, method, arguments);
+        return connection.self;
+      }
+      case "addBatch", "clearBatch", "clearParameters" -> {
+        call(target, method, arguments);
+        gather(method, arguments);
+        return null;
+      }
+      case "cancel" -> cancel();
+      case "close" -> {
+        answers.forget();
+        doubling.close();
+      }
+      default -> {
+        if (keepsParameters && arguments.length >= 2 && method.getName().startsWith("set")) {
+          set(method, arguments);
+          return null;
+        }
+      }
+    }
+    Object answer = call(target, method, arguments);
+    return isCall ? watched(answer, null) : answer;
+  }
+
+  private Command command(@Nullable String sql) {
+    Command command = connection.proxies.hub().commands().of(sql);
+    if (isCall && command instanceof Write) {
+      return CALL;
+    }
+    return isUpdatable && command == Command.Plain.PASS ? UPDATABLE : command;
+  }
+
+  private void set(Method setter, Object[] arguments) throws SQLException {
+    beginDoubling();
+    Parameter parameter = new Parameter(setter, arguments, prepared instanceof Write);
+    parameter.setOn((PreparedStatement) target, arguments[0]);
+    doubling.parameters.put(arguments[0], parameter);
+    doubling.echo(twin -> parameter.repeatOn(twin, arguments[0]));
+  }
+
+  private void beginDoubling() {
+    if (!hasBegunDoubling && prepared instanceof Write write) {
+      hasBegunDoubling = true;
+      try {
+        Optional<Vendor> vendor = connection.tracker().vendor();
+        if (vendor.isPresent()) {
+          doubling.ready(vendor.get(), write, GeneratedKeysRequest.of(creation));
+        }
+      } catch (SQLException | RuntimeException e) {
+        // It is tried again when the statement runs, and a failure is reported then.
+      }
+    }
+  }
+
+  private void gather(Method method, Object[] arguments) {
+    if (method.getName().equals("clearParameters")) {
+      doubling.parameters.clear();
+    } else if (method.getName().equals("clearBatch")) {
+      doubling.batch.clear();
+      texts.clear();
+    } else if (prepared == null) {
+      texts.add((String) arguments[0]);
+    } else if (keepsParameters) {
+      beginDoubling();
+      doubling.batch.add(doubling.parameters.copy());
+    }
+    doubling.echo(twin -> call(twin, method, arguments));
+  }
+
+  private void cancel() throws SQLException {
+    StatementWriteCall attempt = running;
+    if (attempt != null) {
+      attempt.cancel();
+      connection.cancel();
+      answers.cancel();
+    }
+  }
+
+  private @Nullable Object execute(Statement self, Method method, Object[] arguments)
+      throws SQLException {
+    boolean isBatch = method.getName().endsWith("Batch");
+    answers.forget();
+    try {
+      if (!executions.areHeard()) {
+        return dispatch(self, method, arguments);
+      }
+      Object text =
+          prepared != null ? creation[0] : isBatch ? String.join(";\n", texts) : arguments[0];
+      List<Parameters> entries =
+          prepared == null ? List.of() : isBatch ? doubling.batch : List.of(doubling.parameters);
+      return executions.time(
+          String.valueOf(text), entries, () -> dispatch(self, method, arguments));
+    } catch (SQLException e) {
+      connection.failed();
+      throw e;
+    } finally {
+      if (isBatch) {
+        doubling.batch.clear();
+        texts.clear();
+        doubling.echo(Statement::clearBatch);
+      }
+    }
+  }
+
+  private @Nullable Object dispatch(Statement self, Method method, Object[] arguments)
+      throws SQLException {
+    if (prepared == null && arguments.length == 0) {
+      return new PlainStatementBatch(
+              connection, target, answers, texts.stream().map(this::command).toList(), texts)
+          .run(self, method, (update, text) -> dispatch(self, update, new Object[] {text}));
+    }
+    Command command = prepared != null ? prepared.settled() : command((String) arguments[0]);
+    if (command == Command.Plain.PASS) {
+      return call(target, method, arguments);
+    }
+    DriverCall untouched = () -> call(target, method, arguments);
+    boolean isRefused =
+        target.isClosed()
+            || connection.target.isClosed()
+            || (prepared != null && arguments.length > 0);
+    boolean isBatch = method.getName().endsWith("Batch");
+    if (isRefused || (isBatch && keepsParameters && doubling.batch.isEmpty())) {
+      return untouched.run();
+    } else if (!(command instanceof Write write)) {
+      return connection.run(command, untouched);
+    } else {
+      GeneratedKeysRequest keys = GeneratedKeysRequest.of(prepared == null ? arguments : creation);
+      StatementWriteCall attempt =
+          new StatementWriteCall(write, keys, method, arguments, doubling, answers);
+      running = attempt;
+      try {
+        return answers.narrow(method, connection.tracker().follow(write, attempt));
+      } finally {
+        running = null;
+      }
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The JDBC objects that the application holds. */
-@NullMarked
-package com.dbw.jdbc.proxy;
-
-import org.jspecify.annotations.NullMarked;

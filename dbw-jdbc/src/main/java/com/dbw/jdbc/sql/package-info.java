@@ -1,5 +1,0 @@
-/** What the text of a statement means for capture. */
-@NullMarked
-package com.dbw.jdbc.sql;
-
-import org.jspecify.annotations.NullMarked;
