@@ -1,0 +1,185 @@
+package com.dbw.postgres.internal.wal;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.internal.text.Words;
+import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
+import com.dbw.postgres.internal.wal.log.WalSegments;
+import com.dbw.spi.LogRange;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** How much of a range the log holds, and what is to be said of the rest. */
+final class WalCoverage {
+  static final String EARLIER =
+      "If the server has an archive, name it and a copy of pg_wal with --files.";
+
+  private final WalSegments segments;
+  private final WalScanner walk;
+  private final Database database;
+  private final CatalogSnapshot snapshot;
+  private final LogRange range;
+  private final long firstCommit;
+  private boolean hasBadRecord;
+  private boolean hasGap;
+  private long leftOut;
+
+  WalCoverage(
+      WalSegments segments, WalScanner walk, WalDictionary dictionary, SelectedCommits commits) {
+    this.segments = segments;
+    this.walk = walk;
+    this.database = dictionary.database();
+    this.snapshot = dictionary.snapshot();
+    this.range = commits.range();
+    this.firstCommit = commits.firstCommit();
+  }
+
+  List<ContiguousWal> stretches() {
+    return walk.stretches();
+  }
+
+  String extent() {
+    Instant from = earliest(walk.stretches().stream());
+    boolean hasTimes = !from.equals(Instant.MAX);
+    return "The WAL reaches from %s to %s."
+        .formatted(
+            hasTimes ? Words.time(from) : WalSegments.position(first().start()),
+            hasTimes
+                ? Words.time(latest(walk.stretches().stream()))
+                : WalSegments.position(walk.end()));
+  }
+
+  boolean isDamaged() {
+    return hasBadRecord || walk.gaps().stream().anyMatch(this::mayHideRange);
+  }
+
+  boolean hasGapWithin() {
+    return hasGap || isDamaged() || wasMinimal();
+  }
+
+  /** Notes a gap that only the changes themselves show, and returns its notice. */
+  Notice gap(String message) {
+    hasGap = true;
+    return notice(Notice.Kind.GAP, message);
+  }
+
+  long unattributed() {
+    return leftOut;
+  }
+
+  /** Notes a record whose checksum is right, but whose rows make no sense. */
+  void damaged() {
+    hasBadRecord = true;
+  }
+
+  /** Tells whether every change of the range has been understood so far. */
+  boolean hasReadAll() {
+    return !hasBadRecord && leftOut == 0;
+  }
+
+  /** Counts a change to a file of no known table. */
+  void leftOut() {
+    leftOut++;
+  }
+
+  Notice notice(Notice.Kind kind, String message) {
+    return Notice.now(database, kind, null, message);
+  }
+
+  /** Returns what must be said, by the position to which it belongs. */
+  NavigableMap<Long, Notice> notices() {
+    NavigableMap<Long, Notice> notices = new TreeMap<>();
+    if (wasMinimal()) {
+      notices.put(
+          0L,
+          notice(
+              Notice.Kind.GAP,
+              "With wal_level=minimal, rows that a transaction writes to a table that it has created or truncated are not logged. The default, replica, logs them."));
+    }
+    if (snapshot.position() < first().start()
+        || snapshot.position() > (segments.end() == Long.MAX_VALUE ? walk.end() : segments.end())) {
+      notices.put(1L, notice(Notice.Kind.STATUS, otherTime()));
+    }
+    if (startsBeforeLog()) {
+      notices.put(2L, notice(Notice.Kind.GAP, tooEarly()));
+    } else if (range.isOneTransaction()
+        && walk.stretches().stream().noneMatch(each -> each.hasCommitted((int) range.fromId()))) {
+      notices.put(
+          2L,
+          notice(
+              Notice.Kind.STATUS,
+              "This WAL holds no commit of transaction %d. It was rolled back, is still open, or came later."
+                  .formatted(range.fromId())));
+    }
+    for (WalGap gap : walk.gaps()) {
+      notices.put(
+          gap.position(),
+          notice(mayHideRange(gap) ? Notice.Kind.GAP : Notice.Kind.STATUS, gap.message()));
+    }
+    return notices;
+  }
+
+  private boolean wasMinimal() {
+    return snapshot.walLevel().equals("minimal")
+        || walk.stretches().stream().anyMatch(each -> each.minimalUntil() > firstCommit);
+  }
+
+  private String otherTime() {
+    return snapshot.position() < first().start()
+        ? "The dictionary is older than this WAL. A table or column that was altered in between shows as it was before."
+        : "The dictionary is newer than this WAL. If there was a migration in between, tables have their later names and dropped columns are left out.";
+  }
+
+  private String tooEarly() {
+    if (range.isOneTransaction()) {
+      return "Transaction %d is older than this WAL. %s".formatted(range.fromId(), EARLIER);
+    }
+    Instant start = first().earliest();
+    return "The range starts before the WAL does%s. Start later, or choose one transaction with --tx. %s"
+        .formatted(start.equals(Instant.MAX) ? "" : " (" + Words.time(start) + ")", EARLIER);
+  }
+
+  private boolean startsBeforeLog() {
+    boolean isFirstEver = first().start() == segments.size();
+    boolean hasTime = !range.from().equals(Instant.MIN);
+    boolean hasId = range.fromId() > 0;
+    return !isFirstEver
+        && (hasTime || hasId)
+        && range.from().isBefore(first().earliest())
+        && (!hasId || first().follows((int) range.fromId()));
+  }
+
+  private boolean mayHideRange(WalGap gap) {
+    List<ContiguousWal> later =
+        walk.stretches().stream().filter(each -> each.start() > gap.position()).toList();
+    int id = (int) range.fromId();
+    return !range
+            .to()
+            .isBefore(
+                latest(walk.stretches().stream().filter(each -> each.start() <= gap.position())))
+        && !range.from().isAfter(earliest(later.stream()))
+        && !(range.fromId() > 0 && later.stream().anyMatch(each -> each.holdsStartOf(id)))
+        && !(range.isOneTransaction()
+            && walk.stretches().stream()
+                .anyMatch(each -> each.hasCommitted(id) && each.holdsStartOf(id)));
+  }
+
+  private ContiguousWal first() {
+    return walk.stretches().get(0);
+  }
+
+  private static Instant earliest(Stream<ContiguousWal> stretches) {
+    return stretches
+        .map(ContiguousWal::earliest)
+        .min(Comparator.naturalOrder())
+        .orElse(Instant.MAX);
+  }
+
+  private static Instant latest(Stream<ContiguousWal> stretches) {
+    return stretches.map(ContiguousWal::latest).max(Comparator.naturalOrder()).orElse(Instant.MIN);
+  }
+}

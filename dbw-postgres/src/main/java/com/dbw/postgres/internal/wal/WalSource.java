@@ -1,0 +1,199 @@
+package com.dbw.postgres.internal.wal;
+
+import com.dbw.DbwException;
+import com.dbw.Transaction;
+import com.dbw.postgres.internal.wal.catalog.RelationFiles;
+import com.dbw.postgres.internal.wal.heap.HeapDecoder;
+import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
+import com.dbw.postgres.internal.wal.log.CommitRecord;
+import com.dbw.postgres.internal.wal.log.UndecodableException;
+import com.dbw.postgres.internal.wal.log.WalReader;
+import com.dbw.postgres.internal.wal.log.WalRecord;
+import com.dbw.postgres.internal.wal.log.WalSegments;
+import com.dbw.spi.AuditSource;
+import com.dbw.spi.LogTables;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.DoubleConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The second reading: follows the wanted tables' pages, and gives out each transaction at its
+ * commit.
+ */
+final class WalSource implements AuditSource, HeapDecoder.Listener {
+  private static final int HELD_BACK = 256;
+  private static final int BATCH_RECORDS = 100_000;
+
+  private final WalSegments segments;
+
+  private final SelectedCommits commits;
+  private final WalCoverage reach;
+
+  private final WalReader reader;
+  private final Map<Long, HeapDecoder.Use> uses;
+  private final ProgressReporter meter;
+  private final HeapDecoder heap;
+  private final ReorderBuffer backlog = new ReorderBuffer();
+  private final Iterator<ContiguousWal> stretches;
+  private final EventBatcher events;
+  private final TruncateDetector truncations;
+  private ContiguousWal stretch;
+
+  /** The transaction that is being given out, and how many of its changes must still wait. */
+  private @Nullable Committed committed;
+
+  private int heldBack;
+  private @Nullable CommitRecord coming;
+  private boolean hasEnded;
+  private long lastFile = -1;
+  private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
+
+  private record Committed(Transaction transaction, ReorderBuffer.Queue changes, boolean isWhole) {}
+
+  WalSource(
+      WalSegments segments,
+      long database,
+      SelectedCommits commits,
+      WalCoverage reach,
+      RelationFiles relations,
+      LogTables choice,
+      DoubleConsumer progress) {
+    this.segments = segments;
+
+    this.commits = commits;
+    this.reach = reach;
+
+    this.reader = new WalReader(segments, false);
+    this.uses = relations.uses(choice);
+    this.heap = new HeapDecoder(database, this);
+    this.events = new EventBatcher(reach, relations, heap.toast());
+    this.truncations = new TruncateDetector(database, commits, relations, uses, this, events);
+    this.stretches = reach.stretches().iterator();
+    this.stretch = stretches.next();
+    this.meter = new ProgressReporter(stretch.start(), commits.lastCommit(), progress);
+    reader.seek(stretch.start());
+    events.tellUpTo(stretch.start());
+    events.tellUnlogged(relations.names().unlogged(choice));
+    this.coming = commits.distantCommitAfter(0);
+  }
+
+  @Override
+  public synchronized Batch poll(Duration wait) {
+    for (int steps = 0; !hasEnded && steps < BATCH_RECORDS && !events.isFull(); steps++) {
+      if (committed != null && committed.changes.size() > heldBack) {
+        ReorderBuffer.Entry next = committed.changes.next();
+        events.add(committed.transaction, next.lsn(), next.change(), committed.isWhole, stretch);
+      } else {
+        committed = heldBack == 0 ? null : committed;
+        read();
+      }
+    }
+    return new Batch(
+        events.take(),
+        hasEnded ? State.ENDED : committed != null ? State.MID_TRANSACTION : State.MORE,
+        reader.position());
+  }
+
+  synchronized void close() {
+    hasEnded = true;
+    heap.close();
+    backlog.close();
+  }
+
+  @Override
+  public HeapDecoder.Use use(long file) {
+    if (file != lastFile) {
+      lastFile = file;
+      lastUse = uses.getOrDefault(file, HeapDecoder.Use.NONE);
+    }
+    return lastUse;
+  }
+
+  @Override
+  public void changed(WalRecord record, Change change) {
+    int transaction = commits.transactionOf(record.xid());
+    if (transaction != 0) {
+      ReorderBuffer.Queue changes = backlog.of(transaction);
+      changes.add(record.lsn(), change);
+      // What is known to commit next can go out as it is read. Its last changes wait, since the
+      // TOAST chunks of a deleted row follow it.
+      if (coming != null && coming.xid() == transaction && changes.size() > HELD_BACK) {
+        begin(coming, changes);
+        heldBack = HELD_BACK;
+        coming = null;
+      }
+    }
+  }
+
+  @Override
+  public void passedOver(WalRecord record, long file) {
+    if (!uses.containsKey(file)
+        && !RelationFiles.isSystemFile(file)
+        && commits.transactionOf(record.xid()) != 0) {
+      events.tellUnknown(file);
+    }
+  }
+
+  private void read() {
+    if (reader.position() > commits.lastCommit()) {
+      end();
+    } else if (reader.position() >= stretch.end()) {
+      stretch = stretches.next();
+      heap.close();
+      if (committed != null) {
+        committed = new Committed(committed.transaction, committed.changes, false);
+      }
+      reader.seek(stretch.start());
+      events.tellUpTo(stretch.start() - 1);
+    } else {
+      WalRecord record = reader.next();
+      if (record == null) {
+        throw new DbwException(
+            "The WAL changed while it was read. %s"
+                .formatted(WalGap.of(segments, reader.stop(), -1).message()));
+      }
+      try {
+        follow(record);
+      } catch (UndecodableException e) {
+        heap.close();
+        reach.damaged();
+        events.tell(
+            WalGap.of(
+                    segments,
+                    new WalReader.Stop(record.lsn(), WalReader.Cause.DAMAGED),
+                    reader.position())
+                .message());
+      }
+      meter.reached(record.lsn());
+    }
+  }
+
+  private void follow(WalRecord record) {
+    if (CommitRecord.isOne(record)) {
+      CommitRecord commit = CommitRecord.of(record);
+      ReorderBuffer.Queue changes = backlog.remove(commit.xid());
+      if (changes != null) {
+        begin(commit, changes);
+        heldBack = 0;
+      }
+      if (commits.transactionOf(commit.xid()) != 0) {
+        coming = commits.distantCommitAfter(record.lsn());
+      }
+    } else {
+      heap.read(record);
+      truncations.read(record);
+    }
+  }
+
+  private void begin(CommitRecord commit, ReorderBuffer.Queue changes) {
+    committed =
+        new Committed(commits.transaction(commit), changes, stretch.holdsStartOf(commit.xid()));
+  }
+
+  private void end() {
+    events.tellUpTo(Long.MAX_VALUE);
+    hasEnded = true;
+  }
+}

@@ -1,0 +1,53 @@
+package com.dbw.postgres.internal.wal.catalog;
+
+import com.dbw.postgres.internal.wal.log.UndecodableException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A row of a catalog.
+ *
+ * @param writer the transaction that wrote it
+ * @param values the text of each of {@link SystemCatalog#columns}; empty for NULL
+ */
+public record CatalogRow(SystemCatalog table, int writer, List<String> values) {
+  /** Stands for a value that could not be read. */
+  static final String UNREAD = "?";
+
+  private static final Map<SystemCatalog, List<String>> COLUMNS =
+      Stream.of(SystemCatalog.values())
+          .collect(Collectors.toUnmodifiableMap(table -> table, SystemCatalog::columns));
+
+  public CatalogRow {
+    values = List.copyOf(values);
+    UndecodableException.unless(values.size() == columns(table).size());
+  }
+
+  static List<String> columns(SystemCatalog table) {
+    return Objects.requireNonNull(COLUMNS.get(table));
+  }
+
+  /** Returns the OID of the object that the row is about. */
+  long id() {
+    return Long.parseLong(values.get(0));
+  }
+
+  long key() {
+    return table.key(id(), table == SystemCatalog.PG_ATTRIBUTE ? (int) number("attnum") : 0);
+  }
+
+  String text(String column) {
+    return values.get(columns(table).indexOf(column));
+  }
+
+  long number(String column) {
+    return Long.parseLong(text(column));
+  }
+
+  boolean is(String column) {
+    return text(column).equals("t");
+  }
+}

@@ -1,0 +1,175 @@
+package com.dbw.postgres.internal.wal.catalog;
+
+import com.dbw.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog's rows at any position of one unbroken stretch of the log. */
+public final class HistoricCatalog {
+  private final CatalogSnapshot snapshot;
+  private final long end;
+  private final Map<Long, CatalogRow> saved;
+  private final IntPredicate isUnseen;
+  private final List<Blur> blurs;
+  private final Map<Long, NavigableMap<Long, Edit>> edits = new HashMap<>();
+  private final Set<CatalogRow> editedLabels = new HashSet<>();
+  private final TreeSet<Long> blursOfAll = new TreeSet<>();
+  private final TreeSet<Long> positions = new TreeSet<>();
+
+  /** A change to a row of a catalog. A row that is not there is null. */
+  record Edit(
+      long lsn, int xid, long key, @Nullable CatalogRow before, @Nullable CatalogRow after) {}
+
+  /** A change to a relation that could not be read. */
+  record Blur(long lsn, long relation) {
+    static final long ANY = 0;
+    static final long NONE = -1;
+  }
+
+  /**
+   * Makes the catalog of the stretch that ends at a position.
+   *
+   * @param committed the edits from its start on, in order of commit
+   * @param isUnseen tells whether a transaction may have changed the catalog after the stretch
+   */
+  HistoricCatalog(
+      CatalogSnapshot snapshot,
+      Map<Long, CatalogRow> saved,
+      long end,
+      List<Edit> committed,
+      List<Blur> blurs,
+      IntPredicate isUnseen) {
+    this.end = end;
+    this.snapshot = snapshot;
+    this.saved = saved;
+    this.blurs = blurs;
+    this.isUnseen = isUnseen;
+    for (Edit edit : committed) {
+      edits.computeIfAbsent(edit.key, key -> new TreeMap<>()).put(edit.lsn, edit);
+      positions.add(edit.lsn);
+      CatalogRow fact = saved.get(edit.key);
+      if (fact != null && fact.table() == SystemCatalog.PG_ENUM) {
+        editedLabels.add(fact);
+      }
+    }
+    for (Blur blur : blurs) {
+      positions.add(blur.lsn);
+      if (blur.relation == Blur.ANY) {
+        blursOfAll.add(blur.lsn);
+      }
+    }
+  }
+
+  CatalogSnapshot snapshot() {
+    return snapshot;
+  }
+
+  /**
+   * Returns a row as a change at a position saw it. Altering a table locks it until the commit, so
+   * the edit's own position tells whether it came first.
+   */
+  @Nullable CatalogRow at(SystemCatalog table, long id, int attribute, long lsn) {
+    long key = table.key(id, attribute);
+    NavigableMap<Long, Edit> history = edits.get(key);
+    if (history == null) {
+      return saved.get(key);
+    }
+    Map.Entry<Long, Edit> last = history.floorEntry(lsn);
+    Map.Entry<Long, Edit> next = history.higherEntry(lsn);
+    if (last != null && (next == null || next.getKey() >= end) && !isOutdated(last.getKey(), lsn)) {
+      return last.getValue().after;
+    }
+    return next != null ? next.getValue().before : saved.get(key);
+  }
+
+  /** Tells whether unseen changes may have followed an edit, which the dictionary does show. */
+  private boolean isOutdated(long edit, long lsn) {
+    Long blur = blursOfAll.higher(edit);
+    return blur != null && blur <= Math.min(lsn, snapshot.position());
+  }
+
+  @Nullable CatalogRow relation(long oid, long lsn) {
+    return at(SystemCatalog.PG_CLASS, oid, 0, lsn);
+  }
+
+  List<CatalogRow> attributes(long relation, long lsn) {
+    return IntStream.iterate(1, number -> number + 1)
+        .mapToObj(number -> at(SystemCatalog.PG_ATTRIBUTE, relation, number, lsn))
+        .takeWhile(Objects::nonNull)
+        .toList();
+  }
+
+  TableName name(CatalogRow relation, long lsn) {
+    CatalogRow schema = at(SystemCatalog.PG_NAMESPACE, relation.number("relnamespace"), 0, lsn);
+    return new TableName(
+        schema == null ? relation.text("relnamespace") : schema.text("nspname"),
+        relation.text("relname"));
+  }
+
+  /** Returns the topmost table of which a relation is a partition, or else the relation. */
+  CatalogRow root(CatalogRow relation, long lsn) {
+    List<CatalogRow> line = relation.is("relispartition") ? line(relation, lsn) : List.of(relation);
+    return line.get(line.size() - 1);
+  }
+
+  /** Returns a relation and its ancestors, nearest first. Of several parents, one is known. */
+  List<CatalogRow> line(CatalogRow relation, long lsn) {
+    List<CatalogRow> line = new ArrayList<>();
+    CatalogRow next = relation;
+    // Bounded, since a damaged dictionary could hold a cycle.
+    while (next != null && line.size() < 1000) {
+      line.add(next);
+      CatalogRow link = at(SystemCatalog.PG_INHERITS, next.id(), 0, lsn);
+      next = link == null ? null : relation(link.number("inhparent"), lsn);
+    }
+    return line;
+  }
+
+  /** Tells whether a row is known only from after the stretch, and may have changed in between. */
+  boolean isDoubtful(CatalogRow fact) {
+    NavigableMap<Long, Edit> history = edits.get(fact.key());
+    return history == null ? isUnseen.test(fact.writer()) : history.firstKey() >= end;
+  }
+
+  /**
+   * Tells whether an unreadable change to a relation lies between a position and the dictionary.
+   */
+  boolean isBlurred(long relation, long lsn) {
+    return blurs.stream()
+        .anyMatch(
+            blur ->
+                (blur.relation == Blur.ANY || blur.relation == relation)
+                    && (lsn < blur.lsn) != (snapshot.position() < blur.lsn));
+  }
+
+  /** Tells whether an enum's label was not the dictionary's at a position. */
+  boolean hasOtherLabels(long lsn) {
+    for (CatalogRow label : editedLabels) {
+      CatalogRow then = at(SystemCatalog.PG_ENUM, label.id(), 0, lsn);
+      if (then != null && !then.values().equals(label.values())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns the position of the last edit up to a position. Nothing changes until the next. */
+  long editAtOrBefore(long lsn) {
+    return Objects.requireNonNullElse(positions.floor(lsn), 0L);
+  }
+
+  long editAfter(long lsn) {
+    return Objects.requireNonNullElse(positions.higher(lsn), Long.MAX_VALUE);
+  }
+}

@@ -1,0 +1,135 @@
+package com.dbw.postgres.internal.wal.catalog;
+
+import com.dbw.Column;
+import com.dbw.Table;
+import com.dbw.Value;
+import com.dbw.postgres.internal.wal.value.ContainerDecoders;
+import com.dbw.postgres.internal.wal.value.FieldLayout;
+import com.dbw.postgres.internal.wal.value.Tuple;
+import com.dbw.spi.SqlValues;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How one table's tuples become rows, for as long as the catalog stays as it is. */
+public final class TupleDescriptor {
+  private final Table table;
+  private final Table truncated;
+  private final FieldLayout[] fields;
+  private final int[] sources;
+  private final Value[] defaults;
+  private final @Nullable Value[] fixed;
+  private final boolean fits;
+
+  /** A partition's rows get the name of the partitioned table, and its order of columns. */
+  TupleDescriptor(
+      HistoricCatalog catalog,
+      ColumnDecoders decoders,
+      CatalogRow relation,
+      long lsn,
+      UnaryOperator<Table> shared) {
+    CatalogRow root = catalog.root(relation, lsn);
+    List<CatalogRow> stored = catalog.attributes(relation.id(), lsn);
+    List<String> storedNames = stored.stream().map(each -> each.text("attname")).toList();
+    List<CatalogRow> shown =
+        catalog.attributes(root.id(), lsn).stream()
+            .filter(each -> !each.is("attisdropped"))
+            .toList();
+    boolean isBlurred = catalog.isBlurred(relation.id(), lsn) || catalog.isBlurred(root.id(), lsn);
+    this.fields = decoders.fields(stored);
+    this.sources =
+        shown.stream().mapToInt(each -> storedNames.indexOf(each.text("attname"))).toArray();
+    this.defaults = new Value[shown.size()];
+    this.fixed = new Value[shown.size()];
+    for (int i = 0; i < sources.length; i++) {
+      CatalogRow attribute = sources[i] < 0 ? null : stored.get(sources[i]);
+      if (attribute == null || isBlurred || catalog.isDoubtful(attribute)) {
+        fixed[i] = Value.Absent.UNKNOWN;
+      } else if (attribute
+          .text("attgenerated")
+          .equals("v")) { // computed when read, and never stored
+        fixed[i] = Value.Absent.UNNEEDED;
+      } else {
+        // Its text is in the dictionary's labels.
+        boolean isStale =
+            attribute.number("atttypid") >= RelationFiles.FIRST_USER_OID
+                && catalog.hasOtherLabels(lsn);
+        defaults[i] = missing(attribute.text("attmissingval"), isStale);
+      }
+    }
+    this.fits = !Arrays.asList(fixed).contains(Value.Absent.UNKNOWN);
+    List<Column> columns =
+        shown.stream()
+            .map(each -> SqlValues.column(each.text("attname"), decoders.typeName(each)))
+            .toList();
+    List<Integer> key = key(catalog.at(SystemCatalog.PG_INDEX, root.id(), 0, lsn), shown);
+    String id = Long.toString(root.id());
+    this.table = shared.apply(new Table(id, catalog.name(root, lsn), columns, key));
+    this.truncated =
+        shared.apply(
+            new Table(
+                id,
+                catalog.name(relation, lsn),
+                List.of(),
+                List.of(),
+                root.id() == relation.id() ? null : table.name()));
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  /** Returns the table as a truncate names it, which may concern one partition only. */
+  public Table truncated() {
+    return truncated;
+  }
+
+  /** Tells whether it is sure what each column was at the time. */
+  public boolean fits() {
+    return fits;
+  }
+
+  /** Splits a tuple, or throws as {@link Tuple} does if it is not of this shape. */
+  public Tuple split(byte[] bytes, int at, int length) {
+    return new Tuple(fields, bytes, at, length);
+  }
+
+  /** Returns where in a tuple the column at a position is. */
+  public int source(int position) {
+    return sources[position];
+  }
+
+  /** Returns the value that a column has whatever the tuple holds, if there is one. */
+  public @Nullable Value fixed(int position) {
+    return fixed[position];
+  }
+
+  /** Returns a column's value in tuples that are older than the column. */
+  public Value missing(int position) {
+    return defaults[position];
+  }
+
+  private static Value missing(String array, boolean isStale) {
+    if (array.isEmpty()) {
+      return Value.Absent.NULL;
+    }
+    return isStale || array.equals(CatalogRow.UNREAD)
+        ? Value.Absent.UNKNOWN
+        : new Value.Text(ContainerDecoders.onlyElement(array));
+  }
+
+  private static List<Integer> key(@Nullable CatalogRow index, List<CatalogRow> shown) {
+    if (index == null) {
+      return List.of();
+    }
+    List<String> numbers = shown.stream().map(each -> each.text("attnum")).toList();
+    List<Integer> key =
+        Stream.of(index.text("indkey").split(" ", -1))
+            .limit(Math.max(0, index.number("indnkeyatts")))
+            .map(numbers::indexOf)
+            .toList();
+    return key.contains(-1) ? List.of() : key;
+  }
+}

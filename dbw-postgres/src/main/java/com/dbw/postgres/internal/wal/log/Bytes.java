@@ -1,0 +1,41 @@
+package com.dbw.postgres.internal.wal.log;
+
+/**
+ * Little-endian numbers in an array. Written out, since the CLI's compiler makes little of a
+ * buffer.
+ */
+public final class Bytes {
+  private Bytes() {}
+
+  public static int u8(byte[] bytes, int at) {
+    return bytes[at] & 0xFF;
+  }
+
+  public static int u16(byte[] bytes, int at) {
+    return (bytes[at] & 0xFF) | (bytes[at + 1] & 0xFF) << 8;
+  }
+
+  public static int i16(byte[] bytes, int at) {
+    return (short) u16(bytes, at);
+  }
+
+  public static int i32(byte[] bytes, int at) {
+    return (bytes[at] & 0xFF)
+        | (bytes[at + 1] & 0xFF) << 8
+        | (bytes[at + 2] & 0xFF) << 16
+        | bytes[at + 3] << 24;
+  }
+
+  public static long u32(byte[] bytes, int at) {
+    return i32(bytes, at) & 0xFFFFFFFFL;
+  }
+
+  public static long i64(byte[] bytes, int at) {
+    return u32(bytes, at) | (long) i32(bytes, at + 4) << 32;
+  }
+
+  /** Rounds up to a multiple of a power of two. */
+  public static int align(int offset, int to) {
+    return (offset + to - 1) & -to;
+  }
+}

@@ -1,0 +1,140 @@
+package com.dbw.postgres.internal.wal.log;
+
+import com.dbw.DbwException;
+import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.Link;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+
+/** The files of a log, read through the server that writes them. */
+public final class ServerFiles implements WalFiles {
+  /** The oldest segments are read only once, since the next checkpoint may recycle them. */
+  private static final long MOST_KEPT = 1L << 30;
+
+  /** Three times the default wal_writer_delay, by when an asynchronous commit is written. */
+  private static final Duration LONGEST_LAG = Duration.ofMillis(600);
+
+  private static final String READER = "pg_read_binary_file(text, bigint, bigint, boolean)";
+
+  /** An expression for how far the log has been written, as a number. */
+  public static final String WRITTEN =
+      "(case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end - '0/0')::bigint";
+
+  private final Sql sql;
+  private final Scratch copies = new Scratch();
+  private final Map<Part, Copy> copied = new HashMap<>();
+  private @Nullable Part expected;
+  private CompletableFuture<Optional<byte[]>> arriving =
+      CompletableFuture.completedFuture(Optional.empty());
+  private long end;
+
+  private record Part(String name, long offset, int length) {}
+
+  private record Copy(long position, int length) {}
+
+  /** Checks the role's rights, and waits until what has been committed is in the files. */
+  public ServerFiles(Link link) {
+    this.sql = new Sql(link);
+    String role =
+        sql.one(
+            "select case when has_function_privilege('pg_ls_waldir()', 'execute')"
+                + " and has_function_privilege(?, 'execute') then '' else quote_ident(current_user) end",
+            row -> row.getString(1),
+            READER);
+    if (!role.isEmpty()) {
+      throw new DbwException(
+          ("The role %s may not read the WAL. Connect as a superuser, or copy the server's folder pg_wal and add --files with the copy."
+                  + " Do it soon: each checkpoint recycles old WAL."
+                  + " This grant, made in this database, also works, but lets the role read all of the server's data:"
+                  + " GRANT EXECUTE ON FUNCTION pg_ls_waldir(), %s TO %s")
+              .formatted(role, READER, role));
+    }
+    long inserted =
+        number(
+            "(case when pg_is_in_recovery() then 0 else pg_current_wal_insert_lsn() - '0/0' end)::bigint");
+    long deadline = System.nanoTime() + LONGEST_LAG.toNanos();
+    while (number(WRITTEN) < inserted && System.nanoTime() - deadline < 0) {
+      LockSupport.parkNanos(LONGEST_LAG.toNanos() / 30);
+    }
+  }
+
+  @Override
+  public Set<String> names() {
+    end = number(WRITTEN);
+    return Set.copyOf(
+        sql.list("select name from pg_catalog.pg_ls_waldir()", row -> row.getString(1)));
+  }
+
+  @Override
+  public OptionalLong end() {
+    return OptionalLong.of(end);
+  }
+
+  @Override
+  public int read(String name, long offset, byte[] into, int length) {
+    Part part = new Part(name, offset, length);
+    Copy copy = copied.get(part);
+    if (copy != null) {
+      copies.read(copy.position, into, copy.length);
+      return copy.length;
+    }
+    Optional<byte[]> ahead = settle();
+    byte[] bytes = (part.equals(expected) && ahead.isPresent() ? ahead : fetch(part)).orElse(null);
+    if (bytes == null) {
+      return -1;
+    } else if (length
+        > WalSegments.PAGE) { // more than a header, so the rest is likely to be wanted
+      Part next = new Part(name, offset + length, length);
+      expected = next;
+      arriving = CompletableFuture.supplyAsync(() -> fetch(next));
+    }
+    if (copies.size() < MOST_KEPT) {
+      copied.put(part, new Copy(copies.append(bytes, bytes.length), bytes.length));
+    }
+    System.arraycopy(bytes, 0, into, 0, bytes.length);
+    return bytes.length;
+  }
+
+  @Override
+  public void close() {
+    settle();
+    copies.close();
+  }
+
+  /** Waits for what is being read ahead. If that fails, so will the reading that needs it. */
+  private Optional<byte[]> settle() {
+    return arriving.exceptionally(failure -> Optional.empty()).join();
+  }
+
+  private long number(String expression) {
+    return sql.one("select " + expression, row -> row.getLong(1));
+  }
+
+  private Optional<byte[]> fetch(Part part) {
+    return sql.link()
+        .call(
+            connection -> {
+              try (PreparedStatement statement =
+                  connection.prepareStatement(
+                      "select pg_catalog.pg_read_binary_file('pg_wal/' || ?, ?, ?, true)")) {
+                // Binary from the first call: hex would be twice the bytes.
+                statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
+                statement.setString(1, part.name);
+                statement.setLong(2, part.offset);
+                statement.setLong(3, part.length);
+                ResultSet result = statement.executeQuery();
+                return Optional.ofNullable(result.next() ? result.getBytes(1) : null);
+              }
+            });
+  }
+}

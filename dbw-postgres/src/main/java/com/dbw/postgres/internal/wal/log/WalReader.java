@@ -1,0 +1,229 @@
+package com.dbw.postgres.internal.wal.log;
+
+import static com.dbw.postgres.internal.wal.log.Bytes.i32;
+import static com.dbw.postgres.internal.wal.log.Bytes.i64;
+import static com.dbw.postgres.internal.wal.log.Bytes.u16;
+
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** Reads records one after another, and says why it stops. */
+public final class WalReader {
+  private static final int PAGE = WalSegments.PAGE;
+  private static final int CHUNK = 1 << 20;
+  private static final int SHORT_HEADER = 24;
+  private static final int CONTINUES = 1;
+  private static final int ABANDONS = 8;
+
+  private final WalSegments segments;
+  private final WalRecord record;
+  private final byte[] chunk = new byte[CHUNK];
+  private final CRC32C crc = new CRC32C();
+  private final boolean checksums;
+  private final long end;
+  private byte[] joined = new byte[4 * PAGE];
+  private long chunkStart = -1;
+  private int chunkLength;
+  private long page = -1;
+  private long position;
+  private long previous;
+  private Stop stop = new Stop(0, Cause.UNWRITTEN);
+
+  /** Why no record could be read at a position. */
+  public enum Cause {
+    /** All that was asked for has been read. */
+    END,
+    MISSING,
+    UNWRITTEN,
+    /** It holds older WAL, as a segment does that is kept for later use. */
+    RECYCLED,
+    /** It holds newer WAL, so its own is gone. */
+    OVERWRITTEN,
+    TRUNCATED,
+    DAMAGED
+  }
+
+  /** Where and why the reader stopped. */
+  public record Stop(long position, Cause cause) {}
+
+  /** A second reading needs no checksums: a page that was reused meanwhile has another address. */
+  public WalReader(WalSegments segments, boolean checksums) {
+    this.checksums = checksums;
+    this.segments = segments;
+    this.record = new WalRecord(segments.major());
+    this.end = segments.end();
+  }
+
+  /** Goes to the start of a record, or to the first record that starts on or after a page. */
+  public void seek(long lsn) {
+    position = lsn;
+    previous = 0;
+  }
+
+  /** Returns the position after the last record. */
+  public long position() {
+    return position;
+  }
+
+  public Stop stop() {
+    return stop;
+  }
+
+  /** Returns the next record, which is valid until the next call; or null, with a {@link #stop}. */
+  public @Nullable WalRecord next() {
+    while (true) {
+      if (position >= end) {
+        return stop(position, Cause.END);
+      } else if (!open(position & -PAGE)) {
+        return null;
+      } else if (position == page) {
+        int leftOver = has(CONTINUES) ? i32(chunk, offset(page) + 16) : 0;
+        if (leftOver < 0 || (leftOver > 0 && previous != 0)) {
+          return stop(position, Cause.DAMAGED);
+        }
+        position = Math.min(page + PAGE, (page + headerSize() + leftOver + 7) & -8);
+        continue;
+      }
+      int at = offset(position);
+      int length = i32(chunk, at);
+      int room = (int) (page + PAGE - position);
+      if (length < WalRecord.HEADER) {
+        return stop(position, isBlank(at, room) ? Cause.UNWRITTEN : Cause.DAMAGED);
+      } else if (length <= room) {
+        return accept(chunk, at, length, position + length);
+      }
+      int have = join(at, room, length);
+      if (have == length) {
+        return accept(joined, 0, length, page + headerSize() + i32(chunk, offset(page) + 16));
+      } else if (have < 0) {
+        return null;
+      }
+      position = page; // a crash left the record unfinished, and the log goes on here
+    }
+  }
+
+  /** Returns the first page from a position on that belongs to the log, or -1. */
+  public long nextPage(long from) {
+    Stop first = stop;
+    long at = (from + PAGE - 1) & -PAGE;
+    while (at >= 0 && at < end && !open(at)) {
+      boolean restIsLost =
+          stop.cause == Cause.MISSING
+              || stop.cause == Cause.TRUNCATED
+              || ((stop.cause == Cause.RECYCLED || stop.cause == Cause.OVERWRITTEN)
+                  && at == segments.start(at));
+      at =
+          restIsLost
+              ? Objects.requireNonNullElse(segments.byStart().higherKey(at), -1L)
+              : at + PAGE;
+    }
+    stop = first;
+    return at < end ? at : -1;
+  }
+
+  /** Gathers a record from several pages. Returns the bytes that it has, or -1 after a stop. */
+  private int join(int at, int room, int length) {
+    System.arraycopy(chunk, at, joined, 0, room);
+    int have = room;
+    while (have < length) {
+      if (page + PAGE >= end) {
+        stop(position, Cause.END);
+        return -1;
+      } else if (chunkStart + chunkLength < page + PAGE) {
+        stop(position, Cause.TRUNCATED);
+        return -1;
+      } else if (!open(page + PAGE)) {
+        return -1;
+      } else if (has(ABANDONS)) {
+        return have;
+      } else if (!has(CONTINUES) || i32(chunk, offset(page) + 16) != length - have) {
+        stop(position, Cause.DAMAGED);
+        return -1;
+      }
+      int part = Math.min(length - have, PAGE - headerSize());
+      // Grown as pages arrive, since a damaged length may be anything.
+      if (have + part > joined.length) {
+        joined = Arrays.copyOf(joined, (int) Math.min(length, 2L * joined.length));
+      }
+      System.arraycopy(chunk, offset(page) + headerSize(), joined, have, part);
+      have += part;
+    }
+    return have;
+  }
+
+  private @Nullable WalRecord accept(byte[] bytes, int at, int length, long after) {
+    if (after > end) {
+      return stop(position, Cause.END);
+    }
+    if ((checksums && !isIntact(bytes, at, length))
+        || (previous != 0 && i64(bytes, at + 8) != previous)
+        || !record.parse(position, bytes, at, length)) {
+      return stop(position, Cause.DAMAGED);
+    }
+    previous = position;
+    position = record.isSwitch() ? segments.start(after + segments.size() - 1) : (after + 7) & -8;
+    return record;
+  }
+
+  private boolean isIntact(byte[] bytes, int at, int length) {
+    crc.reset();
+    crc.update(bytes, at + WalRecord.HEADER, length - WalRecord.HEADER);
+    crc.update(bytes, at, 20);
+    return (int) crc.getValue() == i32(bytes, at + 20);
+  }
+
+  private boolean open(long address) {
+    if (address == page) {
+      return true;
+    }
+    page = -1;
+    if ((address & -CHUNK) != chunkStart) {
+      chunkStart = address & -CHUNK;
+      chunkLength = segments.read(chunkStart, chunk, CHUNK);
+      Arrays.fill(chunk, Math.max(chunkLength, 0), CHUNK, (byte) 0);
+    }
+    int at = offset(address);
+    boolean isOurs = u16(chunk, at) == segments.magic();
+    if (chunkLength < 0) {
+      stop(address, Cause.MISSING);
+    } else if (chunkLength < at + WalSegments.LONG_HEADER) {
+      stop(chunkStart + chunkLength, Cause.TRUNCATED);
+    } else if (isOurs && i64(chunk, at + 8) == address) {
+      page = address;
+    } else if (isOurs
+        && segments.start(address - i64(chunk, at + 8)) == address - i64(chunk, at + 8)) {
+      stop(
+          address,
+          Long.compareUnsigned(i64(chunk, at + 8), address) < 0
+              ? Cause.RECYCLED
+              : Cause.OVERWRITTEN);
+    } else {
+      stop(address, isBlank(at, PAGE) ? Cause.UNWRITTEN : Cause.DAMAGED);
+    }
+    return page == address;
+  }
+
+  private @Nullable WalRecord stop(long at, Cause cause) {
+    boolean isCut = page >= 0 && chunkStart + chunkLength < page + PAGE && cause != Cause.END;
+    stop = isCut ? new Stop(chunkStart + chunkLength, Cause.TRUNCATED) : new Stop(at, cause);
+    return null;
+  }
+
+  private boolean isBlank(int at, int length) {
+    return chunk[at] == 0 && Arrays.equals(chunk, at, at + length - 1, chunk, at + 1, at + length);
+  }
+
+  private boolean has(int flag) {
+    return (u16(chunk, offset(page) + 2) & flag) != 0;
+  }
+
+  private int headerSize() {
+    return page == segments.start(page) ? WalSegments.LONG_HEADER : SHORT_HEADER;
+  }
+
+  private int offset(long lsn) {
+    return (int) (lsn - chunkStart);
+  }
+}

@@ -1,8 +1,0 @@
-/**
- * The tuples of tables, followed through the log. A tuple is held as it is logged: from byte 18 of
- * its header on. Internal.
- */
-@NullMarked
-package com.dbw.postgres.wal.heap;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * The write-ahead log as files, pages and records, from a 64-bit little-endian server. Internal.
- */
-@NullMarked
-package com.dbw.postgres.wal.log;
-
-import org.jspecify.annotations.NullMarked;

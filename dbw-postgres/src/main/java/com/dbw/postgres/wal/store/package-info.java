@@ -1,5 +1,0 @@
-/** Keeps mined operations in a table. Internal. */
-@NullMarked
-package com.dbw.postgres.wal.store;
-
-import org.jspecify.annotations.NullMarked;
