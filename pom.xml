@@ -20,6 +20,7 @@
     <module>dbw-jdbc</module>
     <module>dbw-contract</module>
     <module>dbw-render</module>
+    <module>dbw-copy</module>
     <module>dbw-test</module>
     <module>dbw-postgres</module>
     <module>dbw-oracle</module>
@@ -52,8 +53,18 @@
       </dependency>
       <dependency>
         <groupId>com.dbw</groupId>
+        <artifactId>dbw-copy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.dbw</groupId>
         <artifactId>dbw-postgres</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.23.0</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

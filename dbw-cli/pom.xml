@@ -24,6 +24,10 @@
       <artifactId>dbw-render</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-copy</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline-terminal-jni</artifactId>
       <version>4.6.0</version>

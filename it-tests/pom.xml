@@ -63,6 +63,11 @@
     </dependency>
     <dependency>
       <groupId>com.dbw</groupId>
+      <artifactId>dbw-copy</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
       <artifactId>dbw-oracle</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
