@@ -76,10 +76,10 @@ public interface Installation {
   /**
    * Keeps a gap that a watch has found, for every reader of the history.
    *
-   * @param cause the same for each watch that finds it
+   * @param key the same for each watch that finds it
    * @return false if the dialect keeps none, so that the watch must report it itself
    */
-  default boolean storeGap(String cause, Notice gap) {
+  default boolean storeGap(String key, Notice gap) {
     return false;
   }
 

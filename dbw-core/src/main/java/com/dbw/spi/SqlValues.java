@@ -19,6 +19,11 @@ public final class SqlValues {
 
   /** Describes a column by its type's name, in any case. */
   public static Column column(String name, String type) {
+    return column(name, type, 0);
+  }
+
+  /** Like {@link #column(String, String)}, with its {@link Column#id}. */
+  public static Column column(String name, String type, int id) {
     Column.Kind kind =
         switch (type.toLowerCase(Locale.ROOT)) {
           case "tinyint",
@@ -36,7 +41,7 @@ public final class SqlValues {
           case "json", "jsonb" -> Column.Kind.JSON;
           default -> Column.Kind.TEXT;
         };
-    return new Column(name, type, kind);
+    return new Column(name, type, kind, id);
   }
 
   /** Returns a column's type in {@link Types}, less the drivers' quirks. */

@@ -2,7 +2,7 @@ package com.dbw.internal.provision;
 
 import com.dbw.Database;
 import com.dbw.Notice;
-import com.dbw.Notice.Kind;
+import com.dbw.Notice.Cause;
 import com.dbw.TableName;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Coverage;
@@ -37,7 +37,7 @@ final class TableChangeTracker {
   private boolean started;
   private boolean ranBefore;
 
-  /** Gaps go to a store first, which tells whether it has taken one, given its cause. */
+  /** Gaps go to a store first, which tells whether it has taken one, given its key. */
   TableChangeTracker(Database database, BiPredicate<String, Notice> store) {
     this.store = store;
     this.database = database;
@@ -87,7 +87,11 @@ final class TableChangeTracker {
           gone.put(old.name(), old);
         } else if (running) {
           notices.add(
-              notice(Kind.WATCH, old.name(), "%s is no longer watched: it %s.", table.obstacle()));
+              notice(
+                  Cause.TABLE_REMOVED,
+                  old.name(),
+                  "%s is no longer watched: it %s.",
+                  table.obstacle()));
         }
       }
     }
@@ -106,7 +110,7 @@ final class TableChangeTracker {
       } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
         gap(
             table.id(),
-            sinceNow(Kind.GAP, table.name(), "%s was dropped and created again."),
+            sinceNow(Cause.TABLE_RECREATED, table.name(), "%s was dropped and created again."),
             notices);
       } else if (running || (ranBefore && table.triggers() == Triggers.NONE)) {
         added.add(table.name());
@@ -114,12 +118,13 @@ final class TableChangeTracker {
     }
     if (added.size() > MOST_TOLD_APART) {
       String message = "Now watching %s. Their".formatted(Words.abridged(added));
-      notices.add(Notice.now(database, Kind.WATCH, null, message + seenFromNow()));
+      notices.add(Notice.now(database, Cause.TABLE_ADDED, null, message + seenFromNow()));
     } else {
-      added.forEach(name -> notices.add(sinceNow(Kind.WATCH, name, "Now watching %s.")));
+      added.forEach(name -> notices.add(sinceNow(Cause.TABLE_ADDED, name, "Now watching %s.")));
     }
     for (TableName name : gone.keySet()) {
-      notices.add(notice(Kind.WATCH, name, "%s was dropped. Its rows do not show as deletes."));
+      notices.add(
+          notice(Cause.TABLE_REMOVED, name, "%s was dropped. Its rows do not show as deletes."));
     }
     publish();
     return notices;
@@ -144,7 +149,7 @@ final class TableChangeTracker {
                   lapse -> lapse.table().equals(table.name()) && lapse.from().isAfter(before))) {
         String message =
             "Another dbw removed the triggers from %s. They are back now. Changes made meanwhile cannot be known.";
-        notices.add(notice(Kind.GAP, table.name(), message));
+        notices.add(notice(Cause.TRIGGERS_OFF, table.name(), message));
       }
     }
     return notices;
@@ -161,12 +166,13 @@ final class TableChangeTracker {
     return tables.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            Notice.now(database, Kind.STATUS, null, message.formatted(Words.abridged(tables))));
+            Notice.now(
+                database, Cause.HOUSEKEEPING, null, message.formatted(Words.abridged(tables))));
   }
 
   private void compare(Listing old, TableFacts table, List<Notice> notices) {
     if (!old.name().equals(table.name())) {
-      notices.add(notice(Kind.WATCH, old.name(), "%s is now called %s.", table.name()));
+      notices.add(notice(Cause.TABLE_ALTERED, old.name(), "%s is now called %s.", table.name()));
     }
     old.partitions()
         .forEach(
@@ -175,7 +181,10 @@ final class TableChangeTracker {
                 String message =
                     "%s has lost its partition %s, detached or dropped. Those rows do not show as"
                         + " deletes, and later changes to them are not seen as this table's.";
-                gap(table.id() + "/" + id, notice(Kind.GAP, table.name(), message, name), notices);
+                gap(
+                    table.id() + "/" + id,
+                    notice(Cause.PARTITION_LOST, table.name(), message, name),
+                    notices);
               }
             });
     table
@@ -186,19 +195,19 @@ final class TableChangeTracker {
                 String message =
                     "%s has a new partition %s. Rows that it brought along do not show as inserts,"
                         + " and a TRUNCATE of it alone is seen only from now on.";
-                notices.add(notice(Kind.WATCH, table.name(), message, name));
+                notices.add(notice(Cause.TABLE_ADDED, table.name(), message, name));
               }
             });
   }
 
-  private void gap(String cause, Notice gap, List<Notice> notices) {
-    if (!store.test(cause, gap)) {
+  private void gap(String key, Notice gap, List<Notice> notices) {
+    if (!store.test(key, gap)) {
       notices.add(gap);
     }
   }
 
-  private Notice sinceNow(Kind kind, TableName table, String message) {
-    return notice(kind, table, message + " Its" + seenFromNow());
+  private Notice sinceNow(Cause cause, TableName table, String message) {
+    return notice(cause, table, message + " Its" + seenFromNow());
   }
 
   private static String seenFromNow() {
@@ -208,11 +217,11 @@ final class TableChangeTracker {
                 .format(DateTimeFormatter.ofPattern("HH:mm:ss.SSS")));
   }
 
-  private Notice notice(Kind kind, TableName table, String message) {
-    return notice(kind, table, message, "");
+  private Notice notice(Cause cause, TableName table, String message) {
+    return notice(cause, table, message, "");
   }
 
-  private Notice notice(Kind kind, TableName table, String message, @Nullable Object detail) {
-    return Notice.now(database, kind, table, message.formatted(table, detail));
+  private Notice notice(Cause cause, TableName table, String message, @Nullable Object detail) {
+    return Notice.now(database, cause, table, message.formatted(table, detail));
   }
 }

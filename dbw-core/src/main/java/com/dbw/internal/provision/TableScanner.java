@@ -88,7 +88,7 @@ public final class TableScanner {
         notices.add(
             Notice.now(
                 database,
-                Notice.Kind.STATUS,
+                Notice.Cause.TABLE_LOCKED,
                 null,
                 blocker + " dbw goes on with the other tables."));
       }

@@ -12,7 +12,7 @@ import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.Value;
 import com.dbw.postgres.internal.logical.Relations.Field;
-import com.dbw.postgres.internal.logical.Relations.Relation;
+import com.dbw.postgres.internal.logical.Relations.Layout;
 import com.dbw.postgres.internal.sql.Epoch;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -32,7 +32,7 @@ final class PgOutput {
 
   private final Database database;
   private final Relations catalog;
-  private final Map<Integer, Relation> relations = new HashMap<>();
+  private final Map<Integer, Layout> relations = new HashMap<>();
   private @Nullable Transaction transaction;
   private long no;
   private long noAtBegin;
@@ -106,7 +106,7 @@ final class PgOutput {
   }
 
   private Operation change(Kind kind, ByteBuffer message) {
-    Relation relation = relationAt(message);
+    Layout relation = relationAt(message);
     Row before = null;
     byte part = message.get();
     if (part != 'N') {
@@ -124,7 +124,7 @@ final class PgOutput {
     return operation(kind, relation.table(), before, after);
   }
 
-  private static Row row(ByteBuffer message, Relation relation, @Nullable Row old) {
+  private static Row row(ByteBuffer message, Layout relation, @Nullable Row old) {
     Value[] values = blankRow(relation);
     int count = message.getShort();
     for (int i = 0; i < count; i++) {
@@ -141,7 +141,7 @@ final class PgOutput {
   }
 
   /** Once someone has changed the replica identity, the NULLs beside it are not the row's. */
-  private static Row identityOf(Row row, Relation relation) {
+  private static Row identityOf(Row row, Layout relation) {
     Value[] values = blankRow(relation);
     for (int i = 0; i < relation.fields().size(); i++) {
       int at = relation.positions().get(i);
@@ -151,7 +151,7 @@ final class PgOutput {
   }
 
   /** The columns that no field fills are the generated ones. */
-  private static Value[] blankRow(Relation relation) {
+  private static Value[] blankRow(Layout relation) {
     Value[] values = new Value[relation.table().columns().size()];
     Arrays.fill(values, Value.Absent.UNNEEDED);
     return values;
@@ -161,19 +161,19 @@ final class PgOutput {
   private void truncate(ByteBuffer message, List<Event> events) {
     int count = message.getInt();
     message.get(); // options
-    Map<String, List<Relation>> byTable = new LinkedHashMap<>();
+    Map<String, List<Layout>> byTable = new LinkedHashMap<>();
     for (int i = 0; i < count; i++) {
-      Relation relation = relationAt(message);
+      Layout relation = relationAt(message);
       byTable.computeIfAbsent(relation.table().id(), id -> new ArrayList<>()).add(relation);
     }
-    for (List<Relation> parts : byTable.values()) {
+    for (List<Layout> parts : byTable.values()) {
       Table table = parts.get(0).table();
-      Set<String> ids = parts.stream().map(Relation::id).collect(Collectors.toSet());
-      if (ids.containsAll(catalog.leaves(parts.get(0).id()))) {
+      Set<String> ids = parts.stream().map(Layout::id).collect(Collectors.toSet());
+      if (ids.containsAll(catalog.leaves(table.id()))) {
         events.add(operation(Kind.TRUNCATE, table, null, null));
         continue;
       }
-      for (Relation part : parts) {
+      for (Layout part : parts) {
         Table partition =
             new Table(table.id(), part.name(), table.columns(), table.key(), table.name());
         events.add(operation(Kind.TRUNCATE, partition, null, null));
@@ -181,7 +181,7 @@ final class PgOutput {
     }
   }
 
-  private Relation relationAt(ByteBuffer message) {
+  private Layout relationAt(ByteBuffer message) {
     return Objects.requireNonNull(relations.get(message.getInt()));
   }
 

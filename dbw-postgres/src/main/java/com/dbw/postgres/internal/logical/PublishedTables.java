@@ -2,9 +2,8 @@ package com.dbw.postgres.internal.logical;
 
 import com.dbw.Notice;
 import com.dbw.TableName;
-import com.dbw.postgres.internal.sql.Kin;
+import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
-import com.dbw.postgres.internal.trigger.PostgresTriggers;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
@@ -101,12 +100,12 @@ final class PublishedTables implements Installation {
 
   @Override
   public Map<TableName, List<TableName>> kin() {
-    return Kin.read(sql);
+    return CatalogFacts.kin(sql);
   }
 
   @Override
   public Survey survey() {
-    List<TableFacts> tables = PostgresTriggers.tables(sql);
+    List<TableFacts> tables = CatalogFacts.tables(sql, id -> Triggers.NONE);
     List<Leaf> leaves =
         sql.list(LEAVES.formatted(Publications.obstacle()), PublishedTables::leaf, name);
     leavesByRoot = leaves.stream().collect(Collectors.groupingBy(Leaf::root));
@@ -180,7 +179,7 @@ final class PublishedTables implements Installation {
         notices.accept(
             Notice.now(
                 sql.link().database(),
-                Notice.Kind.GAP,
+                Notice.Cause.TRIGGERS_OFF,
                 table.name(),
                 "%s was not published until now, so changes to it may be missing."
                     .formatted(leaf.name)));

@@ -3,16 +3,19 @@ package com.dbw.postgres.internal.logical;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.internal.cache.BoundedCache;
+import com.dbw.postgres.internal.catalog.Catalog;
+import com.dbw.postgres.internal.catalog.Relation;
+import com.dbw.postgres.internal.catalog.Relation.Attribute;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.internal.sql.TypeNames;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import com.dbw.spi.SqlValues;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -22,25 +25,13 @@ import java.util.stream.Stream;
  * no partitioned table and, before PostgreSQL 18, no generated columns.
  */
 final class Relations {
-  private static final String FACTS =
-      """
-      select c.oid, n.nspname, c.relname,
-             array(select attname::text from pg_attribute
-                   where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
-             array(select array[attname::text, atttypid::text] from pg_attribute
-                   where attrelid = c.oid and attgenerated <> '' and not attisdropped order by attnum),
-             array(select attname::text
-                   from pg_constraint, unnest(conkey) with ordinality k (num, place), pg_attribute
-                   where conrelid = c.oid and contype = 'p' and attrelid = c.oid and attnum = num order by place),
-             array(select relid::oid::text from pg_partition_tree(c.oid) where isleaf)
-      from pg_class c join pg_namespace n on n.oid = c.relnamespace
-      where c.oid = coalesce(pg_partition_root(?::oid), ?::oid)
-      """;
-
   private final Sql sql;
-  private final TypeNames types = new TypeNames();
-  private final Map<String, Facts> known = new ConcurrentHashMap<>();
-  private final Map<Table, Table> instances = new HashMap<>();
+  private final TypeNames typeNames = new TypeNames();
+
+  /** By the OID of a table or partition: the table that its rows show under, as last read. */
+  private final Map<String, Relation> roots = new ConcurrentHashMap<>();
+
+  private final BoundedCache<Table, Table> instances = new BoundedCache<>();
 
   /** A column as it is sent. */
   record Field(String name, int type, boolean identifies) {}
@@ -50,80 +41,74 @@ final class Relations {
    *
    * @param positions where each field goes among the table's columns
    */
-  record Relation(
+  record Layout(
       String id, TableName name, Table table, List<Field> fields, List<Integer> positions) {}
-
-  /** What the catalog says about the table that a relation is shown under. */
-  private record Facts(
-      String id,
-      TableName name,
-      List<String> columns,
-      Map<String, Integer> generated,
-      List<String> key,
-      List<String> leaves) {}
 
   Relations(Sql sql) {
     this.sql = sql;
   }
 
-  /** Reads a table's facts now, since it may be gone by the time that its changes are read. */
+  /** Reads a table from the catalog now, since it may be gone when its changes are read. */
   void remember(String id) {
-    sql.list(FACTS, Relations::facts, id, id).forEach(facts -> known.put(id, facts));
+    Catalog catalog = Catalog.readByIds(sql, List.of(id));
+    catalog.find(id).ifPresent(relation -> roots.put(id, catalog.root(relation)));
   }
 
-  Relation describe(String id, TableName name, List<Field> fields) {
-    List<String> sent = fields.stream().map(Field::name).toList();
-    Facts unknown = new Facts(id, name, sent, Map.of(), List.of(), List.of());
-    Facts earlier = known.getOrDefault(id, unknown);
+  Layout describe(String id, TableName name, List<Field> fields) {
+    Relation earlier = roots.get(id);
     remember(id);
-    Facts facts = known.getOrDefault(id, unknown);
+    Relation root = roots.get(id);
+    List<Attribute> known = root == null ? List.of() : root.columns();
 
-    Map<String, Integer> typeByName = new LinkedHashMap<>();
-    fields.forEach(field -> typeByName.put(field.name, field.type));
-    facts.generated.forEach(typeByName::putIfAbsent);
-    // The catalog's order, which a partition's own may differ from, unless it has moved on.
-    boolean fits = typeByName.keySet().equals(Set.copyOf(facts.columns));
-    List<String> names = fits ? facts.columns : List.copyOf(typeByName.keySet());
+    Map<String, Integer> types = new LinkedHashMap<>();
+    fields.forEach(field -> types.put(field.name, field.type));
+    known.stream()
+        .filter(column -> !column.generated().isEmpty())
+        .forEach(column -> types.putIfAbsent(column.name(), column.typeId()));
+    // A migration may have committed since the change. Then the catalog describes other columns.
+    Optional<Relation> fitting =
+        Stream.of(root, earlier)
+            .filter(each -> each != null && Set.copyOf(each.columnNames()).equals(types.keySet()))
+            .findFirst();
+    // The root's order, from which a partition's own may differ.
+    List<String> names = fitting.map(Relation::columnNames).orElse(List.copyOf(types.keySet()));
     List<Column> columns = new ArrayList<>();
     for (String column : names) {
-      int type = Objects.requireNonNull(typeByName.get(column));
-      columns.add(sql.link().call(connection -> types.column(connection, column, type)));
+      int type = Objects.requireNonNull(types.get(column));
+      int number = fitting.map(each -> each.columns().get(columns.size()).number()).orElse(0);
+      String baseType = sql.link().call(connection -> typeNames.baseType(connection, type));
+      columns.add(SqlValues.column(column, baseType, number));
     }
-    List<String> key =
-        Stream.of(facts.key, earlier.key).filter(names::containsAll).findFirst().orElse(List.of());
+    List<Integer> key =
+        Stream.of(root, earlier)
+            .filter(each -> each != null && names.containsAll(each.key()))
+            .findFirst()
+            .map(each -> each.key().stream().map(names::indexOf).toList())
+            .orElse(List.of());
     Table table =
-        new Table(
-            facts.id,
-            facts.id.equals(id) ? name : facts.name,
-            columns,
-            key.stream().map(names::indexOf).toList());
-    return new Relation(
+        root == null || root.id().equals(id)
+            ? new Table(id, name, columns, key)
+            : new Table(root.id(), root.name(), columns, key);
+    return new Layout(
         id,
         name,
-        instances.computeIfAbsent(table, first -> first),
+        instances.get(table, first -> first),
         fields,
-        sent.stream().map(names::indexOf).toList());
+        fields.stream().map(field -> names.indexOf(field.name)).toList());
   }
 
-  /** Returns the ids of all partitions that are now shown under the same table as this one. */
-  List<String> leaves(String id) {
-    remember(id);
-    Facts facts = known.get(id);
-    return facts == null ? List.of() : facts.leaves;
-  }
-
-  private static Facts facts(ResultSet row) throws SQLException {
-    Map<String, Integer> generated = new LinkedHashMap<>();
-    for (Object each : (Object[]) row.getArray(5).getArray()) {
-      String[] pair = (String[]) each;
-      generated.put(pair[0], Integer.parseUnsignedInt(pair[1]));
+  /** Returns the OIDs of all partitions that store rows of a partitioned table now. */
+  List<String> leaves(String rootId) {
+    Catalog catalog = Catalog.readByIds(sql, List.of(rootId));
+    Relation root = catalog.find(rootId).orElse(null);
+    if (root == null) { // dropped since
+      return roots.keySet().stream()
+          .filter(id -> Objects.requireNonNull(roots.get(id)).id().equals(rootId))
+          .toList();
     }
-    return new Facts(
-        row.getString(1),
-        new TableName(row.getString(2), row.getString(3)),
-        List.of(Sql.texts(row, 4)),
-        generated,
-        List.of(Sql.texts(row, 6)),
-        List.of(Sql.texts(row, 7)));
+    return catalog.partitions(root).stream()
+        .filter(partition -> partition.kind() != Relation.Kind.PARTITIONED)
+        .map(Relation::id)
+        .toList();
   }
 }

@@ -1,6 +1,7 @@
 package com.dbw.postgres.internal.sql;
 
 import com.dbw.TableName;
+import com.dbw.internal.text.SqlNames;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ public final class Quote {
   private Quote() {}
 
   public static String name(String name) {
-    return isPlain(name) ? quoted(name) : "U&" + escaped(quoted(name), "\\+%06X");
+    return isPlain(name) ? SqlNames.quote(name) : "U&" + escaped(SqlNames.quote(name), "\\+%06X");
   }
 
   public static String name(TableName table) {
@@ -25,7 +26,8 @@ public final class Quote {
   /** Returns a constant of type regclass, whose syntax has no escapes of its own. */
   public static String regclass(TableName table) {
     String schema = table.schema();
-    return literal((schema == null ? "" : quoted(schema) + ".") + quoted(table.name()))
+    return literal(
+            (schema == null ? "" : SqlNames.quote(schema) + ".") + SqlNames.quote(table.name()))
         + "::regclass";
   }
 
@@ -36,10 +38,6 @@ public final class Quote {
     }
     String doubled = text.replace("'", "''");
     return isPlain(text) ? "'" + doubled + "'" : "E'" + escaped(doubled, "\\U%08X") + "'";
-  }
-
-  private static String quoted(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
   }
 
   private static boolean isPlain(String text) {

@@ -26,6 +26,11 @@ public final class TypeNames {
 
   /** Describes a column. It runs in the connection's transaction, if there is one. */
   public Column column(Connection connection, String name, int type) throws SQLException {
+    return SqlValues.column(name, baseType(connection, type));
+  }
+
+  /** Returns a type's name, or for a domain that of the type beneath it. */
+  public String baseType(Connection connection, int type) throws SQLException {
     String baseType = names.get(type);
     if (baseType == null) {
       try (PreparedStatement statement = connection.prepareStatement(BASE_TYPE)) {
@@ -34,6 +39,6 @@ public final class TypeNames {
       }
       names.put(type, baseType);
     }
-    return SqlValues.column(name, baseType);
+    return baseType;
   }
 }

@@ -5,23 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.internal.mask.Aliases.Naming;
+import com.dbw.internal.cache.BoundedCache;
+import com.dbw.postgres.internal.catalog.Catalog;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.SqlValues;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the table behind a record's layout: an id, or a description as dbw.describe writes it. */
 final class Layouts {
-  private static final int MOST_CACHED = 10_000;
   private static final int FIRST_COLUMN = 6;
 
   private final Sql sql;
-  private final Map<String, Table> tables = new HashMap<>();
+  private final BoundedCache<String, Table> tables = new BoundedCache<>();
   private byte[] lastLayout = {};
   private @Nullable Table lastTable;
 
@@ -36,35 +35,23 @@ final class Layouts {
    */
   Table find(byte[] layout) {
     if (lastTable == null || !Arrays.equals(layout, lastLayout)) {
-      if (tables.size() > MOST_CACHED) {
-        tables.clear();
-      }
-      lastTable = tables.computeIfAbsent(new String(layout, UTF_8), this::load);
+      lastTable = tables.get(new String(layout, UTF_8), this::load);
       lastLayout = layout;
     }
     return lastTable;
   }
 
-  List<Naming> namings() {
-    List<Naming> namings =
+  /** Returns every stored layout, and the watched tables as they are now. */
+  List<Table> all() {
+    List<Table> all =
         new ArrayList<>(
-            sql.list(
-                "select facts from dbw.dbw_layout", row -> Naming.of(table(Sql.texts(row, 1)))));
-    namings.addAll(
-        sql.list(
-            """
-            select c.oid, n.nspname, c.relname,
-                   array(select attname::text from pg_catalog.pg_attribute
-                         where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum)
-            from pg_catalog.pg_class c join pg_catalog.pg_namespace n on n.oid = c.relnamespace
-            where c.oid in (select rel from dbw.dbw_watched)
-            """,
-            row ->
-                new Naming(
-                    row.getString(1),
-                    new TableName(row.getString(2), row.getString(3)),
-                    List.of(Sql.texts(row, 4)))));
-    return namings;
+            sql.list("select facts from dbw.dbw_layout", row -> table(Sql.texts(row, 1))));
+    Set<String> watched =
+        Set.copyOf(sql.list("select rel from dbw.dbw_watched", row -> row.getString(1)));
+    Catalog.readByIds(sql, watched).relations().stream()
+        .filter(relation -> watched.contains(relation.id()))
+        .forEach(relation -> all.add(relation.table()));
+    return all;
   }
 
   private Table load(String layout) {
@@ -83,9 +70,12 @@ final class Layouts {
   }
 
   private static Table table(String[] facts) {
+    // The layouts of format 1 have no column numbers.
+    String[] numbers = facts[4] == null ? null : facts[4].split(" ", -1);
     List<Column> columns = new ArrayList<>();
     for (int i = FIRST_COLUMN; i < facts.length; i += 2) {
-      columns.add(SqlValues.column(facts[i], facts[i + 1]));
+      int number = numbers == null ? 0 : Integer.parseInt(numbers[columns.size()]);
+      columns.add(SqlValues.column(facts[i], facts[i + 1], number));
     }
     List<Integer> key = new ArrayList<>();
     for (String position : facts[3].isEmpty() ? new String[0] : facts[3].split(" ", -1)) {

@@ -8,6 +8,7 @@ import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Transaction;
+import com.dbw.internal.text.RecordLiteral;
 import com.dbw.postgres.internal.sql.Epoch;
 import com.dbw.spi.AuditLog.Page;
 import com.dbw.spi.AuditLog.Range;
@@ -160,6 +161,7 @@ final class PageReader {
 
   private Notice lost(long from, long to, String cause) {
     String numbers = from == to ? "No. " + from : "No. " + from + " to " + to;
-    return Notice.now(database, Notice.Kind.GAP, null, numbers + " cannot be read: " + cause + ".");
+    return Notice.now(
+        database, Notice.Cause.UNREADABLE, null, numbers + " cannot be read: " + cause + ".");
   }
 }

@@ -146,7 +146,7 @@ final class PostgresAuditLog implements AuditLog {
             String message =
                 "%s was created, renamed or dropped in the open transaction, or lost a partition. Not all that it did there can be seen.";
             return Notice.now(
-                sql.link().database(), Notice.Kind.WATCH, table, message.formatted(table));
+                sql.link().database(), Notice.Cause.TABLE_ALTERED, table, message.formatted(table));
           };
       return RowReader.each(statement.executeQuery("select * from dbw.migrated()"), notice);
     }
@@ -187,7 +187,7 @@ final class PostgresAuditLog implements AuditLog {
   @Override
   public List<Gap> gaps() {
     return sql.list(
-        "select id, after_no, at, schema_name, table_name, message from dbw.dbw_gap order by at",
+        "select id, after_no, at, schema_name, table_name, message, cause from dbw.dbw_gap order by at",
         row -> {
           String table = row.getString(5);
           return new Gap(
@@ -197,6 +197,7 @@ final class PostgresAuditLog implements AuditLog {
                   sql.link().database(),
                   Sql.time(row, 3),
                   Notice.Kind.GAP,
+                  Notice.Cause.valueOf(row.getString(7)),
                   table == null ? null : new TableName(row.getString(4), table),
                   row.getString(6)));
         });
@@ -211,7 +212,7 @@ final class PostgresAuditLog implements AuditLog {
 
   @Override
   public List<Naming> namings() {
-    return layouts.namings();
+    return layouts.all().stream().map(Naming::of).toList();
   }
 
   @Override

@@ -2,7 +2,7 @@ package com.dbw.postgres.internal.trigger;
 
 import com.dbw.Notice;
 import com.dbw.TableName;
-import com.dbw.postgres.internal.sql.Kin;
+import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;
@@ -57,7 +57,7 @@ final class PostgresInstallation implements Installation {
 
   @Override
   public Map<TableName, List<TableName>> kin() {
-    return Kin.read(sql);
+    return CatalogFacts.kin(sql);
   }
 
   @Override
@@ -106,10 +106,15 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public boolean storeGap(String cause, Notice gap) {
+  public boolean storeGap(String key, Notice gap) {
     TableName table = Objects.requireNonNull(gap.table());
     sql.update(
-        "select dbw.store_gap(?, ?, ?, ?)", cause, table.schema(), table.name(), gap.message());
+        "select dbw.store_gap(?, ?, ?, ?, ?)",
+        key,
+        gap.cause().name(),
+        table.schema(),
+        table.name(),
+        gap.message());
     return true;
   }
 

@@ -5,6 +5,7 @@ import static com.dbw.postgres.internal.trigger.Jooq.text;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.val;
 
+import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
@@ -12,6 +13,7 @@ import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.State;
 import com.dbw.spi.Installation.Survey;
 import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
 import java.util.List;
 import java.util.Map;
@@ -46,10 +48,11 @@ final class Provisioner {
   Survey survey() {
     for (int attempt = 1; ; attempt++) {
       try {
-        State state = check.state();
+        State state = upgraded();
+        Map<String, Triggers> triggers = triggers(state);
         return new Survey(
             state,
-            new Catalog(jooq, state).tables(),
+            CatalogFacts.tables(sql, id -> triggers.getOrDefault(id, Triggers.NONE)),
             state == State.ABSENT ? Map.of() : watches(state));
       } catch (DatabaseException e) {
         // Another dbw may be removing the schema just now.
@@ -58,6 +61,25 @@ final class Provisioner {
         }
       }
     }
+  }
+
+  /** Brings a schema of an older format to the present one, and returns its state. */
+  private State upgraded() {
+    SchemaCheck.Result found = check.run();
+    if (!found.isOutdated()) {
+      return found.state();
+    }
+    sql.update(scripts.install());
+    return check.run().state();
+  }
+
+  /** Returns the state of the triggers by table OID, for the tables that have any. */
+  private Map<String, Triggers> triggers(State state) {
+    return sql.map(
+        "select tgrelid, %s from pg_catalog.pg_trigger where tgname = 'dbw_truncate'"
+            .formatted(
+                state == State.SOUND ? "not exists (select from dbw.repairs(tgrelid))" : "false"),
+        row -> Map.entry(row.getString(1), row.getBoolean(2) ? Triggers.WORKING : Triggers.BROKEN));
   }
 
   private Map<Watch, List<Listing>> watches(State state) {
@@ -72,7 +94,7 @@ final class Provisioner {
   }
 
   void install() {
-    if (check.state() == State.SOUND) {
+    if (check.run().state() == State.SOUND) {
       return;
     }
     check.requireInstallable();

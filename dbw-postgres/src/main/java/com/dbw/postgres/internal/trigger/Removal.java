@@ -35,7 +35,7 @@ final class Removal {
   }
 
   void purge() {
-    State state = check.state();
+    State state = check.run().state();
     dropTriggers("(%s or %s)".formatted(OWN_FUNCTION, ORIGINAL_FUNCTION), state);
     dropOriginalObjects();
     if (state == State.ABSENT) {

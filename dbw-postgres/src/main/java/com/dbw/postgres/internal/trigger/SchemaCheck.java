@@ -21,11 +21,18 @@ final class SchemaCheck {
   }
 
   /**
-   * Returns the state.
+   * What a check has found.
+   *
+   * @param isOutdated whether the schema has an older format, which makes it {@code DAMAGED}
+   */
+  record Result(State state, boolean isOutdated) {}
+
+  /**
+   * Checks the schema.
    *
    * @throws DbwException if the schema is another role's, or another version's
    */
-  State state() {
+  Result run() {
     return sql.one(
         Resources.text(SchemaCheck.class, "check.sql"),
         this::judge,
@@ -44,7 +51,7 @@ final class SchemaCheck {
     }
   }
 
-  private State judge(ResultSet row) throws SQLException {
+  private Result judge(ResultSet row) throws SQLException {
     String restorer = row.getString("restorer");
     if (restorer != null) {
       throw new DatabaseException(
@@ -53,7 +60,7 @@ final class SchemaCheck {
               .formatted(restorer),
           null);
     } else if (!row.getBoolean("present")) {
-      return State.ABSENT;
+      return new Result(State.ABSENT, false);
     } else if (!row.getBoolean("member")) {
       throw new DbwException(
           ("Schema dbw belongs to role %1$s, and only its members may see the changes. Ask for:"
@@ -66,8 +73,9 @@ final class SchemaCheck {
           "Schema dbw has format %d, and this dbw knows formats up to %d. Use a newer dbw."
               .formatted(version, Scripts.FORMAT_VERSION));
     }
-    return version == Scripts.FORMAT_VERSION && row.getBoolean("sound")
-        ? State.SOUND
-        : State.DAMAGED;
+    boolean sound = version == Scripts.FORMAT_VERSION && row.getBoolean("sound");
+    // Version 0 means that the function which holds it was dropped.
+    return new Result(
+        sound ? State.SOUND : State.DAMAGED, version > 0 && version < Scripts.FORMAT_VERSION);
   }
 }

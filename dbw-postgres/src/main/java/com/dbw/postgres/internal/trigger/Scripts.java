@@ -9,10 +9,12 @@ import java.util.stream.Stream;
 
 /** The SQL that creates and drops schema dbw. */
 final class Scripts {
-  /**
-   * Raise it with each change to the scripts after a release. They must upgrade every older one.
-   */
-  static final int FORMAT_VERSION = 1;
+  /** Raise it with the first change to the scripts after a release, and extend upgrade.sql. */
+  static final int FORMAT_VERSION = 2;
+
+  /** The functions of older formats that this one lacks, or has with other parameters. */
+  private static final String RETIRED_FUNCTIONS =
+      "dbw.note_gap(oid, text), dbw.store_gap(text, text, text, text)";
 
   /**
    * Statistics mislead here: the audit table, and pg_trigger in a first start, grow all at once.
@@ -22,21 +24,25 @@ final class Scripts {
           + " set max_parallel_workers_per_gather = 0 set plan_cache_mode = force_generic_plan";
 
   private final String install =
-      Stream.of("schema", "tables", "layout", "capture", "history", "triggers", "seal")
+      Stream.of("schema", "tables", "upgrade", "layout", "capture", "history", "triggers", "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))
           .collect(Collectors.joining("\n"))
           .replace("${log}", Resources.text(Scripts.class, "log.sql").strip())
+          .replace("${retired functions}", RETIRED_FUNCTIONS)
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
           .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);
 
-  /** Creates what is missing and replaces the functions. Keeps all data. */
+  /**
+   * Creates what is missing, upgrades an older format and replaces the functions. Keeps all data.
+   */
   String install() {
     return install;
   }
 
   String uninstall() {
     return Resources.text(Scripts.class, "uninstall.sql")
+        .replace("${retired functions}", RETIRED_FUNCTIONS)
         .replace("${functions}", "dbw." + String.join(", dbw.", functions()))
         .replace("${tables}", "dbw." + String.join(", dbw.", tables()));
   }

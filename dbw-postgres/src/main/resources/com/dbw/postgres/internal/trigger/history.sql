@@ -80,21 +80,22 @@ begin
      and exists (select from dbw.dbw_audit where tx = 0);
 end $$;
 
-create or replace function dbw.note_gap(rel oid, message text) returns void
-language sql volatile as $$
+-- Stores a gap after the last number. It reaches back to operation from_no, if that is given.
+create or replace function dbw.insert_gap(key text, cause text, of_table text[], message text, from_no bigint)
+returns void language sql volatile as $$
   insert into dbw.dbw_gap
-  select gen_random_uuid(), coalesce((select last_no from dbw.dbw_state), 0), clock_timestamp(),
-         (dbw.names(rel))[1], (dbw.names(rel))[2], message
+  select gen_random_uuid(), last_no, clock_timestamp(), of_table[1], of_table[2], message, key, cause,
+         least(from_no, last_no)
+  from dbw.dbw_state
+  on conflict do nothing
 $$;
 
 -- Stores a gap that a watch has found, unless another watch has.
-create or replace function dbw.store_gap(its_cause text, of_schema text, of_table text, words text) returns void
-language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+create or replace function dbw.store_gap(key text, cause text, of_schema text, of_table text, message text)
+returns void language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
 begin
   perform dbw.number_all();
-  insert into dbw.dbw_gap
-  select gen_random_uuid(), last_no, clock_timestamp(), of_schema, of_table, words, its_cause from dbw.dbw_state
-  on conflict do nothing;
+  perform dbw.insert_gap(key, cause, array[of_schema, of_table], message, null);
 end $$;
 
 -- Starts a new lineage: after installing, after a restore or a copy, where the stored snapshot means
@@ -117,12 +118,13 @@ begin
   state.last_no := coalesce(state.last_no, (select max(last_no) from dbw.dbw_chunk), 0);
   state := row(true, coalesce(state.installation, gen_random_uuid()), dbw.origin(), gen_random_uuid(),
                state.last_no, pg_current_snapshot(), state.last_no);
-  update dbw.dbw_gap set cause = null where cause is not null; -- its OIDs may come again
+  update dbw.dbw_gap set key = null where key is not null; -- its OIDs may come again
   delete from dbw.dbw_state where one;
   insert into dbw.dbw_state select state.*;
   if emptied and not expected then
-    perform dbw.note_gap(null, 'dbw''s own tables were emptied, and changes stored in them are lost. '
-                               'Leave schema dbw out when you clean the database.');
+    perform dbw.insert_gap(null, 'HISTORY_DELETED', null,
+                           'dbw''s own tables were emptied, and changes stored in them are lost. '
+                           'Leave schema dbw out when you clean the database.', null);
   end if;
   for stray in
     select server, array_agg(int8range(tx, tx + 1)) as ranges

@@ -77,11 +77,14 @@ language sql stable as $$
   from unnest((dbw.columns(rel)).names) as name
 $$;
 
--- OID, schema, name, key, the schema and name of a truncated partition's root, then the types. Not
--- polymorphic: a first start would keep plans for each table, and go through all at each DDL.
+-- A layout: OID, schema, name, key, the columns' numbers such as '1 2 4', null, and then each
+-- column's name and type. That of a TRUNCATE has no columns, and in the fifth and sixth place the
+-- schema and name of a partition's root.
+-- Not polymorphic: a first start would keep plans for each table, and go through all at each DDL.
 create or replace function dbw.describe(rel oid, types text[]) returns text[]
 language sql volatile as $$
-  select array[rel::text] || dbw.names(rel) || array[dbw.primary_key(rel), null, null] || types
+  select array[rel::text] || dbw.names(rel) 
+         || array[dbw.primary_key(rel), array_to_string((dbw.columns(rel)).numbers, ' '), null] || types
 $$;
 
 create or replace function dbw.layout_id(facts text[]) returns text

@@ -16,11 +16,6 @@ create table if not exists dbw.dbw_audit (
   context   text[],      -- user, application, client, pid, tag; on a statement's first record only
   query     text         -- likewise
 );
--- Not unique: pos stands still while the table skips the WAL, and the write must not fail then.
-create index if not exists dbw_audit_order on dbw.dbw_audit (tx, pos);
--- Compressing a large row would cost its writer more than all the rest of capture.
-alter table dbw.dbw_audit set logged, replica identity full, set (toast_tuple_target = 8160),
-  alter image set storage external, alter new_image set storage external;
 
 -- The numbering. A chunk is a run of one transaction's records that is small enough to fetch.
 create table if not exists dbw.dbw_chunk (
@@ -53,10 +48,27 @@ create table if not exists dbw.dbw_layout (
   id    text primary key,
   facts text[] not null -- see dbw.describe
 );
--- Cached plans of open sessions refer to these ids. TRUNCATE makes them plan again; DELETE does not.
-create or replace rule keep as on delete to dbw.dbw_layout do instead nothing;
-alter table dbw.dbw_layout enable always rule keep;
 
+-- These lock the tables that writers use, so each runs only if it is needed.
+do $$
+begin
+  if to_regclass('dbw.dbw_audit_order') is null then
+    -- Not unique: pos stands still while the table skips the WAL, and the write must not fail then.
+    create index if not exists dbw_audit_order on dbw.dbw_audit (tx, pos);
+  end if;
+  if (select (relpersistence, relreplident) <> ('p', 'f') from pg_class where oid = 'dbw.dbw_audit'::regclass) then
+    -- Compressing a large row would cost its writer more than all the rest of capture.
+    alter table dbw.dbw_audit set logged, replica identity full, set (toast_tuple_target = 8160),
+      alter image set storage external, alter new_image set storage external;
+  end if;
+  if not exists (select from pg_rewrite where ev_class = 'dbw.dbw_layout'::regclass and ev_enabled = 'A') then
+    -- Cached plans of open sessions refer to these ids. TRUNCATE makes them plan again; DELETE does not.
+    create or replace rule keep as on delete to dbw.dbw_layout do instead nothing;
+    alter table dbw.dbw_layout enable always rule keep;
+  end if;
+end $$;
+
+-- Changes may be missing anywhere between operations from_no and after_no + 1.
 create table if not exists dbw.dbw_gap (
   id          uuid primary key,
   after_no    bigint not null,
@@ -64,7 +76,9 @@ create table if not exists dbw.dbw_gap (
   schema_name text,
   table_name  text,
   message     text not null,
-  cause       text unique -- keeps a second watch that finds it from storing it again
+  key         text unique,   -- keeps a second watch that finds it from storing it again
+  cause       text not null, -- a constant of Notice.Cause
+  from_no     bigint not null
 );
 
 create table if not exists dbw.dbw_mark (

@@ -87,9 +87,9 @@ begin
   if lossy and (exists (select from dbw.dbw_watched where rel = subject)
                 or exists (select from pg_trigger where tgrelid = subject and tgname = 'dbw_truncate')) then
     perform dbw.number_all(); -- so that every selection which reaches this moment has the gap
-    perform dbw.note_gap(subject, format(
+    perform dbw.insert_gap(null, 'TRIGGERS_OFF', dbw.names(subject), format(
       'The triggers on %s were missing, or have been disabled. They are back now. '
-      'Changes made without them cannot be known.', array_to_string(dbw.names(subject), '.')));
+      'Changes made without them cannot be known.', array_to_string(dbw.names(subject), '.')), null);
   end if;
   -- In a schema that is closed to this role, a table's type cannot be named. Its writers describe it.
   if (select has_schema_privilege(relnamespace, 'usage') from pg_class where oid = subject) is not false then
@@ -98,14 +98,14 @@ begin
     described := dbw.describe(subject, described);
     perform dbw.facts(described::text);
     -- The rows of a detached partition have shown under this name, and masks must go on knowing that.
-    perform dbw.facts((part || described[2:])::text)
+    perform dbw.facts((part || described[2:4] || null::text || described[6:])::text)
     from dbw.dbw_watched, unnest(part_ids) part
     where (rel, watch) = (subject, by_watch) and part <> all (ids) and dbw.names(part::oid) is not null;
   else
     described := dbw.describe(subject, '{}');
   end if;
   -- A partition that is back can be lost again.
-  update dbw.dbw_gap set cause = null where cause = any (array(select subject || '/' || unnest(ids)));
+  update dbw.dbw_gap set key = null where key = any (array(select subject || '/' || unnest(ids)));
   -- In a restored database, only the name finds a table's entries.
   insert into dbw.dbw_watched
   select by_watch, subject, described[2], described[3], ids, names, since

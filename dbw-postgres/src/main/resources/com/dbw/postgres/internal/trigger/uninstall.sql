@@ -1,4 +1,5 @@
 -- By name and without CASCADE: whatever else lives in the schema, or depends on it, is not dbw's.
+drop function if exists ${retired functions};
 drop function if exists ${functions};
 drop table if exists ${tables};
 do $$

@@ -1,4 +1,4 @@
-package com.dbw.postgres.internal.trigger;
+package com.dbw.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A row as PostgreSQL writes it: {@code (1,,"a ""b""")}. An empty field is NULL. A bare backslash,
  * which the server never writes, is dbw's sign for a value too large to store.
  */
-final class RecordLiteral {
+public final class RecordLiteral {
   private final byte[] bytes;
 
   /** The position of the delimiter before each field, and of the one after the last. */
@@ -28,7 +28,7 @@ final class RecordLiteral {
    * @param earlier a literal of the same table; fields that are the same share its values
    * @throws IllegalArgumentException if this is not a literal with that many fields
    */
-  RecordLiteral(byte[] bytes, int fields, @Nullable RecordLiteral earlier) {
+  public RecordLiteral(byte[] bytes, int fields, @Nullable RecordLiteral earlier) {
     this.bytes = bytes;
     this.bounds = new int[fields + 1];
     this.values = new Value[fields];
@@ -50,12 +50,12 @@ final class RecordLiteral {
     require(end == last);
   }
 
-  List<Value> values() {
+  public List<Value> values() {
     return List.of(values);
   }
 
   /** Returns a field's text, or null if it is NULL or empty. */
-  @Nullable String text(int field) {
+  public @Nullable String text(int field) {
     return values[field] instanceof Value.Text known && !known.text().isEmpty()
         ? known.text()
         : null;

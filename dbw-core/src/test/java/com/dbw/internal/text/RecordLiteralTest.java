@@ -1,4 +1,4 @@
-package com.dbw.postgres.internal.trigger;
+package com.dbw.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
