@@ -6,11 +6,11 @@ import com.dbw.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value, or a window on it, ready for the terminal. Making one never reads the whole value.
+ * A value, or an excerpt of it, ready for the terminal. Making one never reads the whole value.
  *
  * @param width in terminal cells
- * @param end the index in the value at which the window ends
- * @param cut whether anything is left out, before the window or after it
+ * @param end the index in the value at which the excerpt ends
+ * @param cut whether anything is left out, before the excerpt or after it
  */
 record Cell(String text, int width, int end, boolean cut, Form form) {
   /** More marks on one letter than any script needs; the rest count towards the width. */

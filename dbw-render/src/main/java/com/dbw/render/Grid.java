@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Lays named cells side by side, flowing into further bands at the page's width. */
+/** Lays out columns side by side, each name above its value, and wraps at the page's width. */
 final class Grid {
   /** The sign and the two sides of a box. */
   static final int BOX_OVERHEAD = 3;
@@ -38,7 +38,7 @@ final class Grid {
   private final List<Slot> band = new ArrayList<>();
   private boolean boxed;
   private String sign = "";
-  private Ink ink = Ink.PLAIN;
+  private Color color = Color.PLAIN;
 
   Grid(Page page) {
     this.page = page;
@@ -46,7 +46,7 @@ final class Grid {
 
   void begin(Operation.Kind kind) {
     sign = kind == Operation.Kind.INSERT ? "+" : kind == Operation.Kind.DELETE ? "-" : "";
-    ink = sign.isEmpty() ? Ink.PLAIN : Ink.of(kind);
+    color = sign.isEmpty() ? Color.PLAIN : Color.of(kind);
   }
 
   void add(Cell name, Cell value) {
@@ -69,7 +69,7 @@ final class Grid {
     boxed |= border != null;
   }
 
-  /** Draws the band that is under way. */
+  /** Draws the columns that were added since the last wrap. */
   void end() {
     if (band.isEmpty()) {
       return;
@@ -91,9 +91,9 @@ final class Grid {
     for (int i = 0; i < band.size(); i++) {
       Slot slot = band.get(i);
       if (slot.border != null) {
-        page.put(slot.start - 1, Ink.CHANGE, slot.border.corner);
-        page.fill(Ink.CHANGE, slot.border.edge, slot.end);
-        page.put(slot.end, Ink.CHANGE, slot.border.corner);
+        page.put(slot.start - 1, Color.CHANGE, slot.border.corner);
+        page.fill(Color.CHANGE, slot.border.edge, slot.end);
+        page.put(slot.end, Color.CHANGE, slot.border.corner);
       }
     }
     page.endLine();
@@ -103,23 +103,23 @@ final class Grid {
     for (int i = 0; i < band.size(); i++) {
       Slot slot = band.get(i);
       side(slot, slot.start - 1);
-      Ink nameInk = slot.border == null ? Ink.FAINT : Ink.BOLD;
+      Color nameInk = slot.border == null ? Color.FAINT : Color.BOLD;
       page.put(slot.start, nameInk, slot.name.text(), slot.name.width());
-      page.fill(Ink.FAINT, '_', slot.end);
+      page.fill(Color.FAINT, '_', slot.end);
       side(slot, slot.end);
     }
     page.endLine();
   }
 
   private void oldOrOnlyValues() {
-    page.put(0, ink, sign);
+    page.put(0, color, sign);
     for (int i = 0; i < band.size(); i++) {
       Slot slot = band.get(i);
       if (slot.border != null) {
-        boxedValue(slot, "-", Ink.OLD, slot.first);
+        boxedValue(slot, "-", Color.OLD, slot.first);
       } else {
-        Ink valueInk = slot.first.form() == Cell.Form.MARKER ? Ink.FAINT : ink;
-        page.put(slot.start, valueInk, slot.first.text(), slot.first.width());
+        Color valueColor = slot.first.form() == Cell.Form.MARKER ? Color.FAINT : color;
+        page.put(slot.start, valueColor, slot.first.text(), slot.first.width());
       }
     }
     page.endLine();
@@ -129,22 +129,22 @@ final class Grid {
     for (int i = 0; i < band.size(); i++) {
       Slot slot = band.get(i);
       if (slot.border != null) {
-        boxedValue(slot, "+", Ink.NEW, slot.second);
+        boxedValue(slot, "+", Color.NEW, slot.second);
       }
     }
     page.endLine();
   }
 
-  private void boxedValue(Slot slot, String valueSign, Ink valueInk, Cell value) {
-    page.put(slot.start - 2, valueInk, valueSign);
+  private void boxedValue(Slot slot, String valueSign, Color valueColor, Cell value) {
+    page.put(slot.start - 2, valueColor, valueSign);
     side(slot, slot.start - 1);
-    page.put(slot.start, valueInk, value.text(), value.width());
+    page.put(slot.start, valueColor, value.text(), value.width());
     side(slot, slot.end);
   }
 
   private void side(Slot slot, int at) {
     if (slot.border != null) {
-      page.put(at, Ink.CHANGE, slot.border.side);
+      page.put(at, Color.CHANGE, slot.border.side);
     }
   }
 }

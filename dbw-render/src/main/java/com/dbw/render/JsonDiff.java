@@ -20,7 +20,7 @@ final class JsonDiff {
   private static final int MOST_DEPTH = 100;
   private static final JsonFactory JSON =
       new JsonFactoryBuilder()
-          // Keys are data here, so a table of known names would only grow.
+          // Keys can be any text here, so Jackson's cache of field names would only grow.
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
           .streamReadConstraints(
               StreamReadConstraints.builder().maxNestingDepth(MOST_DEPTH).build())

@@ -133,7 +133,9 @@ public final class JsonFormat implements Output {
     out.raw('}');
   }
 
-  /** Most of an update's new row is its old one, which has just been written, and is copied. */
+  /**
+   * Writes an update's new row. Unchanged values are copied from the old row's bytes, for speed.
+   */
   private void updatedRow(Shape shape, Operation update) {
     Row before = Objects.requireNonNull(update.before());
     Row after = Objects.requireNonNull(update.after());

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class LineFormat implements Output {
   private static final String NOTHING = "-";
 
-  private final Lines out;
+  private final LineBuffer out;
   private final StringBuilder line;
   private final Style style;
   private final Timestamps timestamps;
@@ -31,7 +31,7 @@ public final class LineFormat implements Output {
   private String author = "";
 
   public LineFormat(OutputStream stream, Style style) {
-    this.out = new Lines(stream);
+    this.out = new LineBuffer(stream);
     this.line = out.text;
     this.style = style;
     this.timestamps = Timestamps.local(style.zone());
@@ -46,7 +46,7 @@ public final class LineFormat implements Output {
     remember(operation.transaction());
     line.append("No. ").append(operation.no()).append(SEPARATOR).append(database);
     line.append(labels.table).append(SEPARATOR);
-    Ink.of(operation.kind()).write(line, operation.kind().name(), style.color());
+    Color.of(operation.kind()).write(line, operation.kind().name(), style.color());
     line.append(SEPARATOR);
     key(operation, labels);
     timestamps.append(line.append(SEPARATOR), operation.at());

@@ -70,7 +70,7 @@ final class Literal {
    *
    * @param inList whether it needs quotes to stay one item among others
    */
-  static void write(Lines out, Value value, boolean inList, int spellFrom) {
+  static void write(LineBuffer out, Value value, boolean inList, int spellFrom) {
     if (value instanceof Value.Absent absent) {
       out.text.append(marker(absent));
       return;

@@ -42,7 +42,7 @@ final class OperationView {
     if (!pauseDrawn
         && previous != null
         && Duration.between(previous, operation.at()).compareTo(style.pause()) >= 0) {
-      page.rule(Ink.FAINT, '.', "");
+      page.rule(Color.FAINT, '.', "");
       pauseDrawn = true;
     }
   }
@@ -60,9 +60,9 @@ final class OperationView {
     }
     pause(operation);
     pauseDrawn = false;
-    page.rule(Ink.FAINT, '-', previous == null ? "" : elapsed(previous, operation.at()));
+    page.rule(Color.FAINT, '-', previous == null ? "" : elapsed(previous, operation.at()));
     previous = operation.at();
-    page.paragraph(Ink.BOLD, " ", "   ", header(operation, labels, framed));
+    page.paragraph(Color.BOLD, " ", "   ", header(operation, labels, framed));
     query(operation.query(), framed);
     Row row = operation.row();
     if (row != null) {
@@ -70,7 +70,7 @@ final class OperationView {
     } else {
       TableName parent = operation.table().partitionOf();
       String scope = parent == null ? "" : " of this partition of " + Labels.of(parent);
-      page.paragraph(Ink.OLD, "- ", "  ", "All rows" + scope + " were removed.");
+      page.paragraph(Color.OLD, "- ", "  ", "All rows" + scope + " were removed.");
     }
   }
 
@@ -100,10 +100,10 @@ final class OperationView {
   private void query(@Nullable String query, boolean framed) {
     // An INSERT that lists n rows would otherwise take space in proportion to n squared.
     if (query != null && query.length() > LONGEST_REPEATED_QUERY && query.equals(previousQuery)) {
-      page.paragraph(Ink.FAINT, " > ", " > ", "(the same statement)");
+      page.paragraph(Color.FAINT, " > ", " > ", "(the same statement)");
     } else if (query != null) {
       for (String line : query.strip().replace("\r\n", "\n").split("\n", -1)) {
-        page.paragraph(Ink.FRAME, " > ", " > ", TerminalText.escape(line.replace("\t", "  ")));
+        page.paragraph(Color.FRAME, " > ", " > ", TerminalText.escape(line.replace("\t", "  ")));
       }
     }
     previousQuery = framed ? query : null;

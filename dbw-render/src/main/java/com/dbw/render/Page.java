@@ -6,7 +6,7 @@ import java.io.OutputStream;
 final class Page {
   static final String SEPARATOR = " | ";
 
-  /** A box around the narrowest window that can show any difference. */
+  /** The least width: that of a box around the shortest excerpt which can show any difference. */
   private static final int LEAST_WIDTH = 20;
 
   /** Keeps an absurd setting from filling memory with rules. */
@@ -14,38 +14,38 @@ final class Page {
 
   private static final int LONGEST_KEPT_RUN = 256;
 
-  final Lines lines;
+  final LineBuffer lines;
   final int width;
   private final StringBuilder line;
-  private final boolean color;
+  private final boolean colored;
   private final String[][] runs = new String[128][];
   private int column;
 
   Page(OutputStream stream, Style style) {
-    this.lines = new Lines(stream);
+    this.lines = new LineBuffer(stream);
     this.line = lines.text;
     this.width = Math.min(MOST_WIDTH, Math.max(LEAST_WIDTH, style.rowWidth()));
-    this.color = style.color();
+    this.colored = style.color();
   }
 
   /** Writes text of a known width at a column that the line has not passed. */
-  void put(int at, Ink ink, String text, int cells) {
+  void put(int at, Color color, String text, int cells) {
     if (at > column) {
       line.append(run(' ', at - column));
     }
-    ink.write(line, text, color);
+    color.write(line, text, colored);
     column = at + cells;
   }
 
   /** Writes ASCII at a column that the line has not passed. */
-  void put(int at, Ink ink, String ascii) {
-    put(at, ink, ascii, ascii.length());
+  void put(int at, Color color, String ascii) {
+    put(at, color, ascii, ascii.length());
   }
 
   /** Repeats an ASCII character up to a column. */
-  void fill(Ink ink, char c, int end) {
+  void fill(Color color, char c, int end) {
     if (end > column) {
-      put(column, ink, run(c, end - column));
+      put(column, color, run(c, end - column));
     }
   }
 
@@ -55,28 +55,28 @@ final class Page {
   }
 
   /** Writes a line of one character across the page, with a caption near its start. */
-  void rule(Ink ink, char c, String caption) {
+  void rule(Color color, char c, String caption) {
     if (caption.isEmpty()) {
-      fill(ink, c, width);
+      fill(color, c, width);
       endLine();
       return;
     }
     String margin = c + " ";
     for (int from = 0; from < caption.length(); ) {
-      from = piece(ink, margin, caption, from);
+      from = piece(color, margin, caption, from);
       if (column + 1 < width) {
-        put(column, Ink.PLAIN, " ");
-        fill(ink, c, width);
+        put(column, Color.PLAIN, " ");
+        fill(color, c, width);
       }
       endLine();
     }
   }
 
   /** Writes text on as many lines as it needs, each after an ASCII margin. */
-  void paragraph(Ink ink, String firstMargin, String laterMargin, String text) {
+  void paragraph(Color color, String firstMargin, String laterMargin, String text) {
     int from = 0;
     do {
-      from = piece(ink, from == 0 ? firstMargin : laterMargin, text, from);
+      from = piece(color, from == 0 ? firstMargin : laterMargin, text, from);
       endLine();
     } while (from < text.length());
   }
@@ -85,12 +85,12 @@ final class Page {
    * Writes what fits on one line, ending at a separator, else at a space, else anywhere. Returns
    * the index at which the next line starts.
    */
-  private int piece(Ink ink, String margin, String text, int from) {
+  private int piece(Color color, String margin, String text, int from) {
     int room = width - margin.length();
     int rest = text.length() - from;
-    put(0, ink, margin);
+    put(0, color, margin);
     if (from == 0 && rest <= room && TerminalText.isPrintableAscii(text, rest)) {
-      put(column, ink, text);
+      put(column, color, text);
       return rest;
     }
     int end = TerminalText.fit(text, from, room);
@@ -105,7 +105,7 @@ final class Page {
       }
     }
     String piece = text.substring(from, end);
-    put(column, ink, piece, TerminalText.width(piece));
+    put(column, color, piece, TerminalText.width(piece));
     return next;
   }
 

@@ -58,7 +58,7 @@ final class RowView {
       notes.add("No value shown here changed.");
     }
     for (String note : notes) {
-      page.paragraph(Ink.FAINT, "  ", "  ", note);
+      page.paragraph(Color.FAINT, "  ", "  ", note);
     }
     for (Cut cut : cuts) {
       inFull(cut, operation.kind());
@@ -74,10 +74,10 @@ final class RowView {
   }
 
   private void pair(Cell name, Value old, Value value, Grid.Border border) {
-    Contrast contrast = Contrast.of(old, value, valueWidth);
-    grid.add(name, contrast.before(), contrast.after(), border);
-    if (verbose && (contrast.before().cut() || contrast.after().cut())) {
-      cuts.add(new Cut(name, old, value, contrast.spellFrom()));
+    CellPair pair = CellPair.of(old, value, valueWidth);
+    grid.add(name, pair.before(), pair.after(), border);
+    if (verbose && (pair.before().cut() || pair.after().cut())) {
+      cuts.add(new Cut(name, old, value, pair.spellFrom()));
     }
   }
 
@@ -93,35 +93,38 @@ final class RowView {
       return false;
     }
     for (JsonDiff.Change change : diff.changes()) {
-      Contrast contrast = Contrast.of(change.before(), change.after(), valueWidth);
+      CellPair pair = CellPair.of(change.before(), change.after(), valueWidth);
       Cell path = Cell.label(column.name() + change.path(), labelWidth());
-      grid.add(path, contrast.before(), contrast.after(), Grid.Border.CHANGED);
+      grid.add(path, pair.before(), pair.after(), Grid.Border.CHANGED);
     }
     if (diff.omitted() > 0) {
       String paths = diff.omitted() == 1 ? " more path" : " more paths";
       notes.add(name.text() + " changed at " + diff.omitted() + paths + ".");
     }
     if (verbose) {
-      cuts.add(new Cut(name, old, value, Contrast.of(old, value, valueWidth).spellFrom()));
+      cuts.add(new Cut(name, old, value, CellPair.of(old, value, valueWidth).spellFrom()));
     }
     return true;
   }
 
   private void inFull(Cut cut, Operation.Kind kind) {
-    page.paragraph(Ink.FAINT, "  ", "  ", cut.name.text() + ":");
+    page.paragraph(Color.FAINT, "  ", "  ", cut.name.text() + ":");
     if (cut.second != null) {
-      inFull(Ink.OLD, "  - ", cut.first, cut.spellFrom);
-      inFull(Ink.NEW, "  + ", cut.second, cut.spellFrom);
+      inFull(Color.OLD, "  - ", cut.first, cut.spellFrom);
+      inFull(Color.NEW, "  + ", cut.second, cut.spellFrom);
     } else if (kind == Operation.Kind.UPDATE) {
-      inFull(Ink.PLAIN, "    ", cut.first, cut.spellFrom);
+      inFull(Color.PLAIN, "    ", cut.first, cut.spellFrom);
     } else {
       inFull(
-          Ink.of(kind), kind == Operation.Kind.INSERT ? "  + " : "  - ", cut.first, cut.spellFrom);
+          Color.of(kind),
+          kind == Operation.Kind.INSERT ? "  + " : "  - ",
+          cut.first,
+          cut.spellFrom);
     }
   }
 
-  private void inFull(Ink ink, String margin, Value value, int spellFrom) {
-    page.put(0, ink, margin);
+  private void inFull(Color color, String margin, Value value, int spellFrom) {
+    page.put(0, color, margin);
     Literal.write(page.lines, value, false, spellFrom);
     page.endLine();
   }

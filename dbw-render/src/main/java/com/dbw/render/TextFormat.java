@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class TextFormat implements Output {
   private final Page page;
   private final OperationView view;
-  private final @Nullable Folding folding;
+  private final @Nullable RunFolder folder;
   private @Nullable Operation first;
 
   /** What the open frame holds so far; null outside one. */
@@ -28,7 +28,7 @@ public final class TextFormat implements Output {
   public TextFormat(OutputStream stream, Style style) {
     page = new Page(stream, style);
     view = new OperationView(page, style);
-    folding = style.fold() ? new Folding(page, view) : null;
+    folder = style.fold() ? new RunFolder(page, view) : null;
   }
 
   @Override
@@ -42,7 +42,7 @@ public final class TextFormat implements Output {
       first = null;
       framed = new Summary();
       view.pause(opening);
-      page.rule(Ink.FRAME, '=', caption(opening.transaction()));
+      page.rule(Color.FRAME, '=', caption(opening.transaction()));
       inFrame(opening, framed);
     }
     inFrame(operation, framed);
@@ -54,15 +54,15 @@ public final class TextFormat implements Output {
       view.draw(first, false);
       first = null;
     } else if (framed != null) {
-      if (folding != null) {
-        folding.endRun();
+      if (folder != null) {
+        folder.endRun();
       }
       StringBuilder counts = new StringBuilder(total(framed));
       for (TableName table : framed.counts().keySet()) {
         counts.append(Page.SEPARATOR).append(Labels.of(table)).append(": ");
         counts.append(framed.describe(table));
       }
-      page.rule(Ink.FRAME, '=', counts.toString());
+      page.rule(Color.FRAME, '=', counts.toString());
       framed = null;
     }
   }
@@ -70,7 +70,8 @@ public final class TextFormat implements Output {
   /** Writes the counts of a summary, one table to a line, and flushes. */
   public void summary(Summary summary) {
     endTransaction();
-    page.rule(Ink.BOLD, '=', "Summary: " + (summary.total() == 0 ? "no changes" : total(summary)));
+    page.rule(
+        Color.BOLD, '=', "Summary: " + (summary.total() == 0 ? "no changes" : total(summary)));
     int widest = 0;
     for (TableName table : summary.counts().keySet()) {
       widest = Math.max(widest, TerminalText.width(Labels.of(table)));
@@ -79,7 +80,7 @@ public final class TextFormat implements Output {
       String name = Labels.of(table);
       int padding = Math.max(0, Math.min(widest, page.width / 2) - TerminalText.width(name));
       page.paragraph(
-          Ink.PLAIN, "  ", "    ", name + " ".repeat(padding + 2) + summary.describe(table));
+          Color.PLAIN, "  ", "    ", name + " ".repeat(padding + 2) + summary.describe(table));
     }
     flush();
   }
@@ -97,8 +98,8 @@ public final class TextFormat implements Output {
 
   private void inFrame(Operation operation, Summary counts) {
     counts.add(operation);
-    if (folding != null) {
-      folding.add(operation);
+    if (folder != null) {
+      folder.add(operation);
     } else {
       view.draw(operation, true);
     }

@@ -83,7 +83,7 @@ class FormatPropertiesTest {
         continue;
       }
 
-      Contrast shown = Contrast.of(new Value.Text(a), new Value.Text(b), width);
+      CellPair shown = CellPair.of(new Value.Text(a), new Value.Text(b), width);
 
       for (Normalizer.Form form : List.of(Normalizer.Form.NFC, Normalizer.Form.NFKC)) {
         assertThat(Normalizer.normalize(shown.before().text(), form).stripTrailing())

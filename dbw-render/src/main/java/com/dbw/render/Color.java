@@ -3,7 +3,7 @@ package com.dbw.render;
 import com.dbw.Operation;
 
 /** The colours. Each only reinforces what the characters already say. */
-enum Ink {
+enum Color {
   PLAIN(""),
   FAINT("\033[2m"),
   BOLD("\033[1m"),
@@ -14,11 +14,11 @@ enum Ink {
 
   private final String code;
 
-  Ink(String code) {
+  Color(String code) {
     this.code = code;
   }
 
-  static Ink of(Operation.Kind kind) {
+  static Color of(Operation.Kind kind) {
     return switch (kind) {
       case INSERT -> NEW;
       case UPDATE -> CHANGE;
@@ -26,8 +26,8 @@ enum Ink {
     };
   }
 
-  void write(StringBuilder to, String text, boolean color) {
-    if (color && this != PLAIN) {
+  void write(StringBuilder to, String text, boolean colored) {
+    if (colored && this != PLAIN) {
       to.append(code).append(text).append("\033[0m");
     } else {
       to.append(text);

@@ -4,29 +4,30 @@ import com.dbw.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Two windows on two different values, placed so that they never look the same.
+ * The old and the new value of a column, each cut to fit. The excerpts are chosen to include the
+ * first difference, so that they never look the same.
  *
  * @param spellFrom the index from which look-alike characters are escaped, or {@link
  *     Literal#NOWHERE}
  */
-record Contrast(Cell before, Cell after, int spellFrom) {
+record CellPair(Cell before, Cell after, int spellFrom) {
   private static final int DOTS = Literal.ELLIPSIS.length();
 
-  static Contrast of(@Nullable Value before, @Nullable Value after, int width) {
+  static CellPair of(@Nullable Value before, @Nullable Value after, int width) {
     if (!(before instanceof Value.Text a && after instanceof Value.Text b)) {
-      return new Contrast(Cell.of(before, width), Cell.of(after, width), Literal.NOWHERE);
+      return new CellPair(Cell.of(before, width), Cell.of(after, width), Literal.NOWHERE);
     }
     int difference = firstDifference(a.text(), b.text());
-    Contrast plain = around(a.text(), b.text(), difference, width, Literal.NOWHERE);
+    CellPair plain = around(a.text(), b.text(), difference, width, Literal.NOWHERE);
     return LookAlikes.match(plain.before.text(), plain.after.text())
         ? around(a.text(), b.text(), difference, width, difference)
         : plain;
   }
 
-  private static Contrast around(String a, String b, int difference, int width, int spellFrom) {
+  private static CellPair around(String a, String b, int difference, int width, int spellFrom) {
     // The start is the best view if it shows a few characters of the difference, or if an ellipsis
     // would take more room than it saves.
-    Contrast start = at(a, b, 0, width, spellFrom);
+    CellPair start = at(a, b, 0, width, spellFrom);
     if (start.reaches(a, b, difference + (difference <= DOTS ? 1 : DOTS))) {
       return start;
     }
@@ -36,7 +37,7 @@ record Contrast(Cell before, Cell after, int spellFrom) {
     int least = Math.max(0, (width - 2 * DOTS) / 2);
     int context = Math.min(difference, Math.max(least, width - DOTS - (longest - difference)));
     while (true) {
-      Contrast moved = at(a, b, boundary(a, difference - context, difference), width, spellFrom);
+      CellPair moved = at(a, b, boundary(a, difference - context, difference), width, spellFrom);
       if (context == 0 || moved.reaches(a, b, context > least ? longest : difference + 1)) {
         return moved;
       }
@@ -45,13 +46,13 @@ record Contrast(Cell before, Cell after, int spellFrom) {
   }
 
   /** Quotes both or neither, so that equal parts line up and are spelled alike. */
-  private static Contrast at(String a, String b, int from, int width, int spellFrom) {
+  private static CellPair at(String a, String b, int from, int width, int spellFrom) {
     Cell before = Cell.window(a, from, width, false, spellFrom);
     Cell after = Cell.window(b, from, width, before.form() == Cell.Form.QUOTED, spellFrom);
     if (before.form() != after.form()) {
       before = Cell.window(a, from, width, true, spellFrom);
     }
-    return new Contrast(before, after, spellFrom);
+    return new CellPair(before, after, spellFrom);
   }
 
   private boolean reaches(String a, String b, int index) {

@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 
 /** A buffer that passes whole lines to a stream, and only a huge line in pieces. */
-final class Lines {
+final class LineBuffer {
   private static final int BATCH = 1 << 15;
   private static final int HUGE_LINE = 1 << 20;
 
@@ -16,7 +16,7 @@ final class Lines {
 
   private final OutputStream stream;
 
-  Lines(OutputStream stream) {
+  LineBuffer(OutputStream stream) {
     this.stream = stream;
   }
 

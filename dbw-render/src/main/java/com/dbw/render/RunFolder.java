@@ -6,8 +6,10 @@ import com.dbw.TableName;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** Draws a transaction's operations, less the middle of each long run from one table. */
-final class Folding {
+/**
+ * Draws a transaction's operations, but only the first and last few of a long run from one table.
+ */
+final class RunFolder {
   private static final int HEAD = 5;
   private static final int TAIL = 2;
 
@@ -23,13 +25,13 @@ final class Folding {
   private long firstHidden;
   private long lastHidden;
 
-  Folding(Page page, OperationView view) {
+  RunFolder(Page page, OperationView view) {
     this.page = page;
     this.view = view;
   }
 
   void add(Operation operation) {
-    // A truncate is too grave to hide.
+    // A truncate is always shown.
     if (!operation.table().name().equals(table) || operation.kind() == Operation.Kind.TRUNCATE) {
       endRun();
       table = operation.table().name();
@@ -53,7 +55,7 @@ final class Folding {
       }
       String what = "Folded: " + hidden.describe(table) + " in " + Labels.of(table);
       String how = "--no " + firstHidden + ".." + lastHidden + " --no-fold shows them";
-      page.rule(Ink.CHANGE, '~', what + Page.SEPARATOR + how);
+      page.rule(Color.CHANGE, '~', what + Page.SEPARATOR + how);
       hidden = new Summary();
     }
     while (!held.isEmpty()) {
