@@ -23,8 +23,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads Oracle's dictionary. With plain JDBC: triggers go at each exit, so each start reads it, and
- * jOOQ is slow to load.
+ * Reads Oracle's data dictionary. It uses plain JDBC because every start needs it, and jOOQ is slow
+ * to load.
  */
 final class Dictionary {
   static final String ORIGINAL_TABLE = "DBW_AUDIT";
@@ -35,7 +35,7 @@ final class Dictionary {
   /** The columns count too, since LAST_DDL_TIME has whole seconds only. */
   private static final String FINGERPRINT =
       """
-      SELECT SUM(ORA_HASH(r.object_id || ' ' || r.object_name
+      SELECT SUM(ORA_HASH(r.object_id || ' ' || r.object_name || ' ' || NVL(r.data_object_id, 0)
         || TO_CHAR(r.last_ddl_time, 'YYYYMMDDHH24MISS') || c.column_name || ' ' || c.data_type))
       FROM %s
       UNION ALL SELECT SUM(ORA_HASH(object_name || object_type || status))
@@ -92,11 +92,45 @@ final class Dictionary {
           WHERE s.name = g.trigger_name AND s.type = 'TRIGGER' AND s.text LIKE '%%%s%%')))"""
           .formatted(TriggerSource.PREFIX, TriggerSource.MARKER);
 
+  /** TRUNCATE gives a table a new segment. So does ALTER TABLE MOVE, which looks the same. */
+  private static final String REPLACED_SEGMENTS =
+      """
+      SELECT t.object_id, t.data_object_id
+      FROM user_triggers g
+      JOIN user_source s ON s.name = g.trigger_name AND s.type = 'TRIGGER'
+      JOIN all_objects t
+        ON t.owner = g.table_owner AND t.object_name = g.table_name AND t.object_type = 'TABLE'
+      WHERE g.trigger_name LIKE '%1$s%%' AND t.data_object_id IS NOT NULL
+        AND INSTR(s.text, '%2$s') > 0 AND INSTR(s.text, '%2$s' || t.data_object_id || '.') = 0"""
+          .formatted(TriggerSource.PREFIX, TriggerSource.SEGMENT);
+
+  private static final String REFERENCES_GRANTEES =
+      """
+      SELECT grantee FROM all_tab_privs
+      WHERE table_schema = ? AND table_name = ? AND privilege = 'REFERENCES'
+      UNION SELECT grantee FROM all_col_privs
+      WHERE table_schema = ? AND table_name = ? AND privilege = 'REFERENCES'""";
+
+  /** Each of these makes the ALL_ views show every table. */
+  private static final List<String> SEE_ALL_TABLES =
+      List.of("READ ANY TABLE", "SELECT ANY TABLE", "DELETE ANY TABLE");
+
   private final Sql sql;
   private final String relations = Resources.text(Dictionary.class, "relations.sql");
 
   /** One of dbw's triggers. */
   record Trigger(String tableId, String name, boolean fires) {}
+
+  /** The session's system privileges, and those that it has in one schema only. */
+  private record Privileges(Set<String> system, Set<Map.Entry<String, String>> bySchema) {
+    boolean has(String privilege) {
+      return system.contains(privilege);
+    }
+
+    boolean has(String privilege, @Nullable String schema) {
+      return has(privilege) || (schema != null && bySchema.contains(Map.entry(privilege, schema)));
+    }
+  }
 
   Dictionary(Sql sql) {
     this.sql = sql;
@@ -112,7 +146,7 @@ final class Dictionary {
     Map<String, List<String>> keys = byTable(KEYS, row -> row.getString(2));
     Map<String, List<Trigger>> triggers =
         triggers().stream().collect(Collectors.groupingBy(Trigger::tableId));
-    Set<String> privileges = Set.copyOf(sql.texts("SELECT privilege FROM session_privs"));
+    Privileges privileges = privileges();
     List<Found> tables =
         sql.list(
             relations + TABLES,
@@ -147,6 +181,63 @@ final class Dictionary {
               .formatted(user, current));
     }
     return user;
+  }
+
+  private Privileges privileges() {
+    return new Privileges(
+        Set.copyOf(sql.texts("SELECT privilege FROM session_privs")),
+        !is23OrNewer()
+            ? Set.of()
+            : Set.copyOf(
+                sql.list(
+                    "SELECT privilege, \"SCHEMA\" FROM session_schema_privs",
+                    row -> Map.entry(row.getString(1), row.getString(2)))));
+  }
+
+  private boolean is23OrNewer() {
+    return sql.link().call(connection -> connection.getMetaData().getDatabaseMajorVersion()) >= 23;
+  }
+
+  /** Returns a table's RESERVABLE columns, which an UPDATE may only add to or subtract from. */
+  List<String> reservableColumns(TableName table) {
+    return !is23OrNewer()
+        ? List.of()
+        : sql.texts(
+            "SELECT column_name FROM all_tab_cols"
+                + " WHERE owner = ? AND table_name = ? AND reservable_column = 'YES'",
+            table.schema(),
+            table.name());
+  }
+
+  /**
+   * Tells whether ALL_CONSTRAINTS shows every foreign key to a table. It hides those of tables on
+   * which the user has no privilege. Another user's key needs a grant of REFERENCES, and only the
+   * table's owner sees all such grants.
+   */
+  boolean showsAllKeysTo(TableName table) {
+    Privileges privileges = privileges();
+    if (SEE_ALL_TABLES.stream().anyMatch(privileges::has)) {
+      return true;
+    }
+    return user().equals(table.schema())
+        && sql
+            .texts(REFERENCES_GRANTEES, table.schema(), table.name(), table.schema(), table.name())
+            .stream()
+            .allMatch(grantee -> SEE_ALL_TABLES.stream().anyMatch(p -> privileges.has(p, grantee)));
+  }
+
+  /** Returns a table's DATA_OBJECT_ID, or 0 if it is partitioned or index-organized. */
+  long segment(String tableId) {
+    return sql.number(
+        "SELECT data_object_id FROM all_objects WHERE object_id = ?", Long.valueOf(tableId));
+  }
+
+  /** Returns, by table id, each segment that is not the one which the table's trigger names. */
+  Map<String, String> replacedSegments() {
+    return sql
+        .list(REPLACED_SEGMENTS, row -> Map.entry(row.getString(1), row.getString(2)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, (one, same) -> one));
   }
 
   private static boolean isOwn(String table) {
@@ -187,9 +278,9 @@ final class Dictionary {
     return new Table(id, name, columns, positions.contains(-1) ? List.of() : positions);
   }
 
-  private static @Nullable String obstacle(Table table, String user, Set<String> privileges) {
+  private static @Nullable String obstacle(Table table, String user, Privileges privileges) {
     String needed = user.equals(table.name().schema()) ? "CREATE TRIGGER" : "CREATE ANY TRIGGER";
-    if (!privileges.contains(needed) && !privileges.contains("CREATE ANY TRIGGER")) {
+    if (!privileges.has(needed) && !privileges.has("CREATE ANY TRIGGER", table.name().schema())) {
       return "needs a trigger, which takes GRANT %s TO %s".formatted(needed, user);
     }
     return TriggerSource.fits(table)

@@ -16,22 +16,23 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a step back until the foreign keys allow it. Oracle checks them at the end of a statement,
- * so a cascade, or one statement on a tree, is logged in an order that breaks them row by row.
+ * Orders steps so that no foreign key is broken in between. Oracle checks keys only at the end of a
+ * statement. One DELETE may therefore log a child before its parent or after it, but an undo, which
+ * has a statement per row, must insert the parent first. A step waits here until its keys allow it.
  *
  * <p>No order can give a wrong result: each step swaps one whole row for another, or is refused.
  */
 final class KeyOrder {
   private final List<ForeignKey> keys;
-  private final Map<Anchor, Boolean> present = new HashMap<>();
-  private final Map<Anchor, Integer> references = new HashMap<>();
-  private final Map<Anchor, List<Step>> waiting = new LinkedHashMap<>();
+  private final Map<KeyValue, Boolean> present = new HashMap<>();
+  private final Map<KeyValue, Integer> references = new HashMap<>();
+  private final Map<KeyValue, List<Step>> waiting = new LinkedHashMap<>();
 
   /** The values by which the rows of a key's child refer to one parent. */
-  private record Anchor(int key, List<Value> values) {}
+  private record KeyValue(int key, List<Value> values) {}
 
-  /** The anchors that a step takes away and adds, on one side of the keys. */
-  private record Move(List<Anchor> gone, List<Anchor> added) {}
+  /** The key values that a step takes away and adds, on one side of the keys. */
+  private record KeyChange(List<KeyValue> gone, List<KeyValue> added) {}
 
   private KeyOrder(List<ForeignKey> keys) {
     this.keys = keys;
@@ -49,20 +50,20 @@ final class KeyOrder {
 
   /** What a step removes before any has added it must be there from the start. */
   private void findStart(Iterable<Step> steps) {
-    Map<Anchor, Integer> added = new HashMap<>();
+    Map<KeyValue, Integer> added = new HashMap<>();
     for (Step step : steps) {
-      Move parent = asParent(step);
-      parent.gone.forEach(anchor -> present.putIfAbsent(anchor, true));
-      parent.added.forEach(anchor -> present.putIfAbsent(anchor, false));
-      Move child = asChild(step);
-      for (Anchor anchor : child.gone) {
-        if (added.getOrDefault(anchor, 0) > 0) {
-          added.merge(anchor, -1, Integer::sum);
+      KeyChange parent = asParent(step);
+      parent.gone.forEach(value -> present.putIfAbsent(value, true));
+      parent.added.forEach(value -> present.putIfAbsent(value, false));
+      KeyChange child = asChild(step);
+      for (KeyValue value : child.gone) {
+        if (added.getOrDefault(value, 0) > 0) {
+          added.merge(value, -1, Integer::sum);
         } else {
-          references.merge(anchor, 1, Integer::sum);
+          references.merge(value, 1, Integer::sum);
         }
       }
-      child.added.forEach(anchor -> added.merge(anchor, 1, Integer::sum));
+      child.added.forEach(value -> added.merge(value, 1, Integer::sum));
     }
   }
 
@@ -70,70 +71,70 @@ final class KeyOrder {
     Deque<Step> ready = new ArrayDeque<>(List.of(first));
     while (!ready.isEmpty()) {
       Step step = ready.remove();
-      Move parent = asParent(step);
-      Move child = asChild(step);
-      Anchor awaited = awaited(parent, child);
+      KeyChange parent = asParent(step);
+      KeyChange child = asChild(step);
+      KeyValue awaited = awaited(parent, child);
       if (awaited != null) {
-        waiting.computeIfAbsent(awaited, anchor -> new ArrayList<>()).add(step);
+        waiting.computeIfAbsent(awaited, value -> new ArrayList<>()).add(step);
         continue;
       }
       next.accept(step);
-      parent.gone.forEach(anchor -> present.put(anchor, false));
-      parent.added.forEach(anchor -> present.put(anchor, true));
-      child.added.forEach(anchor -> references.merge(anchor, 1, Integer::sum));
-      child.gone.forEach(anchor -> references.merge(anchor, -1, Integer::sum));
-      parent.added.forEach(anchor -> wake(anchor, ready));
-      child.gone.forEach(anchor -> wake(anchor, ready));
+      parent.gone.forEach(value -> present.put(value, false));
+      parent.added.forEach(value -> present.put(value, true));
+      child.added.forEach(value -> references.merge(value, 1, Integer::sum));
+      child.gone.forEach(value -> references.merge(value, -1, Integer::sum));
+      parent.added.forEach(value -> wake(value, ready));
+      child.gone.forEach(value -> wake(value, ready));
     }
   }
 
-  private @Nullable Anchor awaited(Move parent, Move child) {
-    for (Anchor anchor : child.added) {
-      if (!present.getOrDefault(anchor, true) && !parent.added.contains(anchor)) {
-        return anchor;
+  private @Nullable KeyValue awaited(KeyChange parent, KeyChange child) {
+    for (KeyValue value : child.added) {
+      if (!present.getOrDefault(value, true) && !parent.added.contains(value)) {
+        return value;
       }
     }
-    for (Anchor anchor : parent.gone) {
-      if (references.getOrDefault(anchor, 0) > (child.gone.contains(anchor) ? 1 : 0)) {
-        return anchor;
+    for (KeyValue value : parent.gone) {
+      if (references.getOrDefault(value, 0) > (child.gone.contains(value) ? 1 : 0)) {
+        return value;
       }
     }
     return null;
   }
 
-  private void wake(Anchor anchor, Deque<Step> ready) {
-    List<Step> steps = waiting.remove(anchor);
+  private void wake(KeyValue value, Deque<Step> ready) {
+    List<Step> steps = waiting.remove(value);
     if (steps != null) {
       ready.addAll(steps);
     }
   }
 
-  private Move asParent(Step step) {
-    return move(step, ForeignKey::parent, ForeignKey::parentColumns);
+  private KeyChange asParent(Step step) {
+    return change(step, ForeignKey::parent, ForeignKey::parentColumns);
   }
 
-  private Move asChild(Step step) {
-    return move(step, ForeignKey::child, ForeignKey::childColumns);
+  private KeyChange asChild(Step step) {
+    return change(step, ForeignKey::child, ForeignKey::childColumns);
   }
 
-  private Move move(
+  private KeyChange change(
       Step step,
       Function<ForeignKey, TableName> table,
       Function<ForeignKey, List<String>> columns) {
-    Move move = new Move(new ArrayList<>(), new ArrayList<>());
+    KeyChange change = new KeyChange(new ArrayList<>(), new ArrayList<>());
     for (int i = 0; i < keys.size(); i++) {
       if (table.apply(keys.get(i)).equals(step.table().name())) {
         List<Value> from = values(step.from(), columns.apply(keys.get(i)));
         List<Value> to = values(step.to(), columns.apply(keys.get(i)));
         if (!from.isEmpty() && !from.equals(to)) {
-          move.gone.add(new Anchor(i, from));
+          change.gone.add(new KeyValue(i, from));
         }
         if (!to.isEmpty() && !from.equals(to)) {
-          move.added.add(new Anchor(i, to));
+          change.added.add(new KeyValue(i, to));
         }
       }
     }
-    return move;
+    return change;
   }
 
   /** Empty if the row refers to nothing, or does so by a virtual column. */

@@ -16,6 +16,7 @@ import com.dbw.spi.portable.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** dbw's objects in the user's own schema. */
@@ -29,10 +30,22 @@ final class OracleBackend implements Backend {
   private static final String PACKAGE_VERSION = "Version 1 of the package.";
 
   /**
-   * DDL on a busy table fails at once only while DDL_LOCK_TIMEOUT is 0. And that does not cover the
-   * wait for a trigger or package that is running, which takes minutes and holds up later writers.
+   * Trigger DDL waits for the statements that are running the trigger, and later writers wait
+   * behind it, so it is cancelled after this time. That must be well below the 10 seconds of
+   * silence after which dbw takes a connection for lost.
    */
-  private static final Duration LONGEST_DDL = Duration.ofSeconds(10);
+  private static final Duration LONGEST_DDL = Duration.ofSeconds(5);
+
+  /** It takes no lock, so writers do not wait behind it. */
+  private static final String AWAIT_OPEN_TRANSACTIONS =
+      """
+      DECLARE
+        v_scn NUMBER;
+      BEGIN
+        IF NOT DBMS_UTILITY.WAIT_ON_PENDING_DML(%s, 2, v_scn) THEN
+          RAISE_APPLICATION_ERROR(-%s, %s);
+        END IF;
+      END;""";
 
   private final Sql sql;
   private final Dictionary dictionary;
@@ -118,7 +131,8 @@ final class OracleBackend implements Backend {
       return false;
     }
     String name = TriggerSource.name(table);
-    // An invalid one goes first, since it fails every write. An outdated one records until the end.
+    // An invalid one goes first, since it fails every write. An outdated one keeps recording
+    // until its successor has compiled.
     present.stream().filter(old -> !old.fires() || old.name().equals(name)).forEach(this::drop);
     List<String> errors = compileTrigger(table, false);
     if (!errors.isEmpty() && !compileTrigger(table, true).isEmpty()) {
@@ -129,10 +143,27 @@ final class OracleBackend implements Backend {
     return true;
   }
 
+  @Override
+  public void awaitOpenTransactions(Table table) {
+    sql.execute(
+        AWAIT_OPEN_TRANSACTIONS.formatted(
+            Literals.text(quote(table.name())),
+            OracleErrors.OPEN_TRANSACTION,
+            Literals.text("a transaction is open on " + table.name())),
+        LONGEST_DDL);
+  }
+
+  @Override
+  public Map<String, String> truncations() {
+    return dictionary.replacedSegments();
+  }
+
   /** Leaves a disabled trigger that has compiled, or none. */
   private List<String> compileTrigger(Table table, boolean cautious) {
     String name = TriggerSource.name(table);
-    List<String> errors = compile(name, TriggerSource.of(table, cautious));
+    String source = TriggerSource.of(table, cautious);
+    List<String> errors =
+        compile(name, TriggerSource.withSegment(source, dictionary.segment(table.id())));
     if (!errors.isEmpty()) {
       dropTrigger(name);
     }
@@ -187,7 +218,10 @@ final class OracleBackend implements Backend {
     ownTables().forEach(table -> ddl("DROP TABLE " + table.sqlName() + " PURGE"));
   }
 
-  /** The original Dbw's objects are known by their contents, lest a namesake be dropped. */
+  /**
+   * The original Dbw's objects are told by their contents, so that none of the user's with such a
+   * name is dropped.
+   */
   @Override
   public void dropLeftovers() {
     sql.texts(
@@ -210,6 +244,6 @@ final class OracleBackend implements Backend {
 
   @Override
   public Value decode(Column column, String field) {
-    return new Value.Text(Fields.text(OracleType.of(column.type()), field));
+    return new Value.Text(FieldDecoder.text(OracleType.of(column.type()), field));
   }
 }

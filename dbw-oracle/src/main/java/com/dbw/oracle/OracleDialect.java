@@ -51,6 +51,11 @@ public final class OracleDialect implements Dialect {
           "The data source gave dbw a connection with uncommitted changes, which dbw would commit."
               + " Give it the pool itself, not a transaction-aware wrapper.");
     }
+    // An Autonomous Database's _high and _medium services enable parallel DML. With it, a
+    // transaction that has changed a table cannot touch it again (ORA-12838).
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("ALTER SESSION DISABLE PARALLEL DML");
+    }
   }
 
   private static boolean isInTransaction(Connection connection) throws SQLException {

@@ -7,13 +7,17 @@ import java.sql.SQLRecoverableException;
 
 /** Turns the driver's errors into one line with cause and remedy. */
 final class OracleErrors {
+  /** dbw's own error number, for a transaction that was open before a trigger was enabled. */
+  static final int OPEN_TRANSACTION = 20054;
+
   private OracleErrors() {}
 
   /** A template takes the place, then Oracle's words. */
   private record Advice(Reason reason, String template) {}
 
   static DatabaseException explain(SQLException error, String place) {
-    // Further lines may quote a row. A connection's id would make each retry look like news.
+    // Further lines may quote a row. A connection's id would make each retry's message differ, and
+    // so be printed again.
     String text =
         String.valueOf(error.getMessage())
             .replaceFirst("(?s)\\R.*", "")
@@ -42,6 +46,10 @@ final class OracleErrors {
               Reason.OTHER,
               "%s lacks a privilege: %s. dbw needs CREATE SESSION, TABLE, SEQUENCE, PROCEDURE and"
                   + " TRIGGER, and a tablespace quota.");
+      case 6550 ->
+          new Advice(
+              Reason.OTHER,
+              "A PL/SQL block does not compile for %s: %s. The user needs EXECUTE on DBMS_UTILITY.");
       case 17056 ->
           new Advice(
               Reason.OTHER,
@@ -52,7 +60,7 @@ final class OracleErrors {
               Reason.NOT_INSTALLED,
               "A table is missing or out of reach for %s: %s. Starting a watch creates dbw's own.");
       // 1013 is the end of a statement's timeout.
-      case 54, 60, 1013, 4020, 4021, 8177, 30006 ->
+      case 54, 60, 1013, 4020, 4021, 8177, 30006, OPEN_TRANSACTION ->
           new Advice(Reason.BLOCKED, "Another session holds a lock in %s: %s. Let it finish.");
       case 955, 1408, 2289, 4043, 4080, 4081 ->
           new Advice(

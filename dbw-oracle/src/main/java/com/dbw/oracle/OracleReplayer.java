@@ -5,6 +5,7 @@ import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
+import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.portable.RowReplayer;
 import com.dbw.spi.portable.Sql;
@@ -14,17 +15,56 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Undo and redo on Oracle. DDL commits there, so no key or trigger can stand aside: all keys stay
- * in force, and what an application's trigger would see is refused.
+ * Undo and redo on Oracle. Disabling a constraint or a trigger is DDL, which would commit. So all
+ * constraints stay in force, and a statement that would fire an application's trigger is refused.
  */
 final class OracleReplayer extends RowReplayer {
   private final Map<TableName, List<ForeignKey>> keysByParent = new HashMap<>();
+  private final Map<TableName, List<String>> reservableColumns = new HashMap<>();
+  private final Map<TableName, Boolean> showsAllKeys = new HashMap<>();
+  private final Dictionary dictionary;
 
   OracleReplayer(Sql sql) {
     super(sql, new OracleBackend(sql));
+    this.dictionary = new Dictionary(sql);
+  }
+
+  @Override
+  public void print(Replay replay, Consumer<String> text) {
+    clearCaches();
+    super.print(replay, text);
+  }
+
+  @Override
+  public void apply(Replay replay, LongConsumer progress) {
+    clearCaches();
+    super.apply(replay, progress);
+  }
+
+  private void clearCaches() {
+    reservableColumns.clear();
+    showsAllKeys.clear();
+  }
+
+  @Override
+  protected @Nullable String stepObstacle(Step step) {
+    TableName table = step.table().name();
+    if (step.kind() == Kind.DELETE
+        && !showsAllKeys.computeIfAbsent(table, dictionary::showsAllKeysTo)) {
+      return "deleting it could cascade into a table that this user cannot see. Grant the user READ"
+          + " ANY TABLE, so that dbw can check the foreign keys";
+    }
+    for (String column : reservableColumns.computeIfAbsent(table, dictionary::reservableColumns)) {
+      if (step.changes(step.table().indexOf(column))) {
+        return "%s is RESERVABLE, and Oracle lets no value be assigned to it. Make it NOT RESERVABLE first"
+            .formatted(column);
+      }
+    }
+    return null;
   }
 
   @Override
@@ -48,6 +88,10 @@ final class OracleReplayer extends RowReplayer {
       // By itself, = takes one instant in two zones for the same value.
       case ZONED ->
           "%1$s = %2$s AND TO_CHAR(%1$s, 'TZR') = TO_CHAR(%2$s, 'TZR')"
+              .formatted(name, literal(column, text));
+      // By itself, = may ignore case or accents, as the column's collation or the session says.
+      case TEXT, NATIONAL_TEXT ->
+          "%1$s = %2$s AND STANDARD_HASH(%1$s) = STANDARD_HASH(%2$s)"
               .formatted(name, literal(column, text));
       default -> name + " = " + literal(column, text);
     };
@@ -137,6 +181,7 @@ final class OracleReplayer extends RowReplayer {
         : query;
   }
 
+  /** Without EXITCOMMIT OFF, SQL*Plus would commit the first part of a script that is cut short. */
   @Override
   protected String scriptHead() {
     return """
@@ -144,6 +189,7 @@ final class OracleReplayer extends RowReplayer {
     WHENEVER SQLERROR EXIT FAILURE ROLLBACK
     SET DEFINE OFF
     SET AUTOCOMMIT OFF
+    SET EXITCOMMIT OFF
     """;
   }
 

@@ -16,6 +16,9 @@ final class TriggerSource {
   /** Finds a trigger that has come back from the recycle bin under another name. */
   static final String MARKER = "Made by dbw, and removed by dbw -p.";
 
+  /** Starts the comment that holds the table's DATA_OBJECT_ID when the trigger was created. */
+  static final String SEGMENT = "-- dbw segment ";
+
   private static final int MOST_BYTES = 32_000;
 
   /** Created disabled: a trigger that does not compile is still created, and fails every write. */
@@ -67,6 +70,10 @@ final class TriggerSource {
         calls(table, "o", ":OLD.", cautious),
         calls(table, "n", ":NEW.", cautious),
         Layouts.id(table));
+  }
+
+  static String withSegment(String source, long segment) {
+    return source.replace(MARKER, MARKER + "\n  " + SEGMENT + segment + ".");
   }
 
   static boolean fits(Table table) {

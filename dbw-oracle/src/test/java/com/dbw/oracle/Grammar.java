@@ -1,9 +1,12 @@
 package com.dbw.oracle;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.debezium.antlr.CaseChangingCharStream;
 import io.debezium.ddl.parser.oracle.generated.PlSqlLexer;
 import io.debezium.ddl.parser.oracle.generated.PlSqlParser;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
@@ -14,6 +17,14 @@ import org.antlr.v4.runtime.Recognizer;
 /** Debezium's grammar of Oracle's SQL and PL/SQL. What it parses may still not compile. */
 final class Grammar {
   private Grammar() {}
+
+  /** Takes statements as JDBC sends them. */
+  static void assertAllParse(Collection<String> statements) {
+    assertThat(statements).isNotEmpty();
+    assertThat(statements)
+        .flatMap(sql -> errors(sql.replace("?", ":v") + (sql.endsWith(";") ? "" : ";")))
+        .isEmpty();
+  }
 
   static List<String> errors(String script) {
     List<String> errors = new ArrayList<>();

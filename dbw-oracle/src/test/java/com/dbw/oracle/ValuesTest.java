@@ -21,14 +21,14 @@ class ValuesTest {
   @ParameterizedTest
   @FieldSource("com.dbw.oracle.Sample#ALL")
   void turnsAFieldIntoCanonicalText(Sample sample) {
-    assertThat(Fields.text(sample.type(), sample.field())).isEqualTo(sample.text());
+    assertThat(FieldDecoder.text(sample.type(), sample.field())).isEqualTo(sample.text());
   }
 
   @Test
   void zonedTimesReadAsInstants() {
     String zoned =
-        Fields.text(OracleType.ZONED, " 2024-10-27 02:30:00.000000000 +02:00 EUROPE/WARSAW");
-    String local = Fields.text(OracleType.LOCAL_ZONED, " 2024-10-27 00:30:00.000000000");
+        FieldDecoder.text(OracleType.ZONED, " 2024-10-27 02:30:00.000000000 +02:00 EUROPE/WARSAW");
+    String local = FieldDecoder.text(OracleType.LOCAL_ZONED, " 2024-10-27 00:30:00.000000000");
 
     assertThat(List.of(zoned, local))
         .map(text -> new Value.Text(text).asInstant())
@@ -38,7 +38,7 @@ class ValuesTest {
   @ParameterizedTest
   @EnumSource(names = {"NUMBER", "BINARY_DOUBLE", "NCLOB", "DATE", "ZONED", "MONTHS", "SECONDS"})
   void refusesADamagedField(OracleType type) {
-    assertThatIllegalArgumentException().isThrownBy(() -> Fields.text(type, "1); drop"));
+    assertThatIllegalArgumentException().isThrownBy(() -> FieldDecoder.text(type, "1); drop"));
   }
 
   @ParameterizedTest

@@ -9,6 +9,7 @@ import com.dbw.spi.Link;
 import com.dbw.spi.TriggerCapture;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ public interface Backend {
   static TriggerCapture capture(Link link, Backend backend) {
     Sql sql = new Sql(link);
     Layouts layouts = new Layouts(sql);
-    StampedLog log = new StampedLog(sql, backend, layouts);
+    PortableLog log = new PortableLog(sql, backend, layouts);
     return new TriggerCapture(new PortableInstallation(sql, backend, layouts, log), log);
   }
 
@@ -60,6 +61,21 @@ public interface Backend {
    * @return false if it had them already
    */
   boolean createTriggers(Table table);
+
+  /**
+   * Waits for the transactions that wrote to a table before its triggers existed, since only their
+   * later rows are recorded. Nothing to do where creating a trigger waits for them.
+   */
+  default void awaitOpenTransactions(Table table) {}
+
+  /**
+   * Finds the tables that a statement such as TRUNCATE has changed without firing their triggers.
+   *
+   * @return by table id, a text that is different after each such statement
+   */
+  default Map<String, String> truncations() {
+    return Map.of();
+  }
 
   /** Removes dbw's triggers from the table with an id, if there are any. */
   void dropTriggers(String tableId);

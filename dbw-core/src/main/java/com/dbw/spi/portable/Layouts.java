@@ -37,7 +37,7 @@ public final class Layouts {
     return hex.substring(0, ID_LENGTH);
   }
 
-  /** Needs the lock on the state. */
+  /** Call it within {@link PortableLog#locked}. */
   void store(Table table) {
     String id = id(table);
     if (sql.number("select count(*) from dbw_layout where id = ?", id) == 0) {

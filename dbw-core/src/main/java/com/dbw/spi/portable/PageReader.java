@@ -66,7 +66,7 @@ final class PageReader {
     while (characters < MOST_CHARACTERS && records.next()) {
       long next = records.getLong(1);
       if (no > 0 && next != no + 1) {
-        break; // the next page tells of the records that someone has deleted here
+        break; // records were deleted here; the next page starts after the hole, and reports it
       }
       no = next;
       if (transaction == null || no > transactionEnd) {
@@ -117,7 +117,8 @@ final class PageReader {
     } catch (IllegalArgumentException e) {
       // Without the exception's words, which may quote a masked value.
       String message = "No. %d cannot be read: its record in dbw_log is damaged.".formatted(no);
-      return new Notice(database, transaction.at(), Notice.Kind.GAP, null, message);
+      return new Notice(
+          database, transaction.at(), Notice.Kind.GAP, Notice.Cause.UNREADABLE, null, message);
     }
   }
 

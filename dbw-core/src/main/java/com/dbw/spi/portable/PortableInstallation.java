@@ -17,38 +17,43 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /**
- * Keeps the register in step with a backend's triggers. DDL may commit, so it never runs under the
- * lock, and the steps are ordered so that each can be repeated after any failure.
+ * Creates and removes a backend's triggers, and records that in the {@link WatchRegistry}. DDL may
+ * commit, so it never runs under the lock on dbw_state, and each step can be repeated after any
+ * failure.
  */
 final class PortableInstallation implements Installation {
   private final Sql sql;
   private final Backend backend;
   private final Layouts layouts;
-  private final StampedLog log;
-  private final Register register;
+  private final PortableLog log;
+  private final WatchRegistry registry;
   private final Map<String, Table> surveyed = new HashMap<>();
   private final Set<TableName> uncaptured = new HashSet<>();
 
-  PortableInstallation(Sql sql, Backend backend, Layouts layouts, StampedLog log) {
+  /** By table id, the id of the gap for a truncation that the last survey found unreported. */
+  private final Map<String, String> truncations = new HashMap<>();
+
+  PortableInstallation(Sql sql, Backend backend, Layouts layouts, PortableLog log) {
     this.sql = sql;
     this.backend = backend;
     this.layouts = layouts;
     this.log = log;
-    this.register = new Register(sql);
+    this.registry = new WatchRegistry(sql);
   }
 
   @Override
   public String fingerprint(Watch watch) {
     return Layouts.digest(
-        StateRow.read(sql).installation() + register.fingerprint(watch) + backend.fingerprint());
+        StateRow.read(sql).installation() + registry.fingerprint(watch) + backend.fingerprint());
   }
 
   @Override
   public Optional<Memo> recall(Watch watch) {
     try {
-      return register.memo(watch, fingerprint(watch));
+      return registry.memo(watch, fingerprint(watch));
     } catch (DatabaseException e) {
       if (e.reason() != Reason.NOT_INSTALLED) {
         throw e;
@@ -59,7 +64,7 @@ final class PortableInstallation implements Installation {
 
   @Override
   public void remember(Watch watch, String fingerprint, String checksum, List<String> remarks) {
-    log.locked(() -> register.remember(watch, fingerprint, checksum, remarks));
+    log.locked(() -> registry.remember(watch, fingerprint, checksum, remarks));
   }
 
   @Override
@@ -67,13 +72,15 @@ final class PortableInstallation implements Installation {
     surveyed.clear();
     uncaptured.clear();
     Set<OwnTable> own = backend.ownTables();
-    boolean hasRegister = own.contains(OwnTable.WATCH) && own.contains(OwnTable.LISTING);
-    List<String> unrecorded = hasRegister ? register.owingGaps() : List.of();
+    boolean hasRegistry = own.contains(OwnTable.WATCH) && own.contains(OwnTable.LISTING);
+    List<String> unrecorded = hasRegistry ? registry.owingGaps() : List.of();
+    findTruncations(own);
     List<TableFacts> tables = new ArrayList<>();
     for (Found found : backend.tables()) {
       Table table = found.table();
       surveyed.put(table.id(), table);
-      Triggers triggers = unrecorded.contains(table.id()) ? Triggers.BROKEN : found.triggers();
+      boolean needsGap = unrecorded.contains(table.id()) || truncations.containsKey(table.id());
+      Triggers triggers = needsGap ? Triggers.BROKEN : found.triggers();
       if (triggers != Triggers.WORKING) {
         uncaptured.add(table.name());
       }
@@ -87,7 +94,17 @@ final class PortableInstallation implements Installation {
               found.obstacle(),
               found.nature()));
     }
-    return new Survey(state(own), tables, hasRegister ? register.read() : Map.of());
+    return new Survey(state(own), tables, hasRegistry ? registry.read() : Map.of());
+  }
+
+  private void findTruncations(Set<OwnTable> own) {
+    truncations.clear();
+    if (own.contains(OwnTable.GAP)) {
+      backend
+          .truncations()
+          .forEach((id, token) -> truncations.put(id, PortableLog.truncationId(id, token)));
+      truncations.values().removeIf(log::hasGap);
+    }
   }
 
   private State state(Set<OwnTable> own) {
@@ -110,51 +127,74 @@ final class PortableInstallation implements Installation {
 
   @Override
   public void register(Watch watch) {
-    log.locked(() -> register.add(watch));
+    log.locked(() -> registry.add(watch));
   }
 
   @Override
   public void attach(Watch watch, TableFacts facts) {
     Table table = Objects.requireNonNull(surveyed.get(facts.id()));
-    boolean wasOwed = register.owingGaps().contains(table.id());
+    boolean wasOwed = registry.owingGaps().contains(table.id());
     log.locked(
         () -> {
           layouts.store(table);
-          // Once the trigger works again, only this would tell that it had not.
-          register.oweGap(table.id(), wasOwed || facts.triggers() != Triggers.WORKING);
+          // Noted first: if dbw dies once the trigger is repaired, the next run still stores the
+          // gap.
+          registry.oweGap(table.id(), wasOwed || facts.triggers() != Triggers.WORKING);
         });
-    Optional<Instant> since = register.since(table.id());
-    long before = since.isPresent() ? log.advance().stored().last() : 0;
+    Optional<Instant> since = registry.since(table.id());
+    long before =
+        since.isPresent() || truncations.containsKey(table.id())
+            ? log.advance().stored().last()
+            : 0;
     boolean made = backend.createTriggers(table) || wasOwed;
+    if (made || since.isEmpty()) {
+      awaitOpenTransactions(table);
+    }
+    String truncation = truncations.get(table.id());
     log.locked(
         () -> {
-          if (made && since.isPresent()) {
-            log.storeGap(before, table.name());
+          if (truncation != null) {
+            log.storeGap(truncation, before, table.name());
           }
-          register.oweGap(table.id(), false);
+          if (made && since.isPresent()) {
+            log.storeGap(UUID.randomUUID().toString(), before, table.name());
+          }
+          registry.oweGap(table.id(), false);
           Instant now = backend.now();
-          register.endLapse(table.id(), now);
-          register.list(watch, table, made ? now : since.orElse(now));
+          registry.endLapse(table.id(), now);
+          registry.list(watch, table, made || truncation != null ? now : since.orElse(now));
         });
     uncaptured.remove(table.name());
   }
 
+  private void awaitOpenTransactions(Table table) {
+    try {
+      backend.awaitOpenTransactions(table);
+    } catch (DatabaseException e) {
+      // No watch lists the table yet, so nobody else would remove its new triggers.
+      if (registry.since(table.id()).isEmpty()) {
+        backend.dropTriggers(table.id());
+      }
+      throw e;
+    }
+  }
+
   @Override
   public boolean release(Watch watch, Listing table) {
-    Optional<Instant> since = register.since(table.id());
+    Optional<Instant> since = registry.since(table.id());
     Instant now = backend.now();
     boolean removed = dropUnlessShared(watch, table);
-    log.locked(() -> register.unlist(watch, table.id()));
-    // Two watches that leave at once would each count on the other.
+    log.locked(() -> registry.unlist(watch, table.id()));
+    // Again: if two watches leave at once, each has just seen the other still listed.
     removed = removed || dropUnlessShared(watch, table);
     if (removed && since.isPresent()) {
-      log.locked(() -> register.startLapse(table, since.get(), now));
+      log.locked(() -> registry.startLapse(table, since.get(), now));
     }
     return removed;
   }
 
   private boolean dropUnlessShared(Watch watch, Listing table) {
-    if (register.isListedByOthers(watch, table.id())) {
+    if (registry.isListedByOthers(watch, table.id())) {
       return false;
     }
     backend.dropTriggers(table.id());
@@ -165,8 +205,8 @@ final class PortableInstallation implements Installation {
   public void unregister(Watch watch) {
     // A repeated call may find some tables gone already.
     if (backend.ownTables().containsAll(Set.of(OwnTable.STATE, OwnTable.WATCH))) {
-      log.locked(() -> register.remove(watch));
-      if (!register.isEmpty()) {
+      log.locked(() -> registry.remove(watch));
+      if (!registry.isEmpty()) {
         return;
       }
     }
@@ -181,14 +221,14 @@ final class PortableInstallation implements Installation {
 
   @Override
   public Coverage coverage(Instant from) {
-    return register.coverage(from, uncaptured);
+    return registry.coverage(from, uncaptured);
   }
 
   @Override
   public void reviewLapses() {
-    for (String id : register.lapsed()) {
+    for (String id : registry.lapsed()) {
       if (!surveyed.containsKey(id)) {
-        log.locked(() -> register.endLapse(id, backend.now()));
+        log.locked(() -> registry.endLapse(id, backend.now()));
       }
     }
   }

@@ -73,6 +73,11 @@ public abstract class RowReplayer implements Replayer {
     return null;
   }
 
+  /** Returns why the database cannot take a step safely, as a clause after the row's name. */
+  protected @Nullable String stepObstacle(Step step) {
+    return null;
+  }
+
   /** Returns the condition that a column has exactly a value, which is not NULL. */
   protected abstract String matches(Column column, String text);
 
@@ -164,6 +169,7 @@ public abstract class RowReplayer implements Replayer {
       if (reason == null && checked.add(List.of(step.table(), step.kind(), changesKey(step)))) {
         reason = obstacle(replay, step, present.get(step.table().name()));
       }
+      reason = reason != null ? reason : stepObstacle(step);
       if (reason != null) {
         throw new UndoRefusedException(replay.describe(step) + ": " + reason + ".");
       }

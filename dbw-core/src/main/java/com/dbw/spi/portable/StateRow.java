@@ -17,7 +17,9 @@ record StateRow(
     String installation, long start, long first, long last, long gaps, boolean pending) {
   private static final int FORMAT_VERSION = 1;
 
-  /** Test cleaners empty every table, and with them dbw's: then there is no state. */
+  /**
+   * Returns nothing if the table is empty, as after a tool has cleared every table between tests.
+   */
   static Optional<StateRow> find(Sql sql) {
     return sql.first(
         """

@@ -8,6 +8,7 @@ import com.dbw.spi.Endpoint;
 import com.dbw.spi.Link;
 import com.dbw.spi.Replayer;
 import com.dbw.spi.TriggerCapture;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 
@@ -40,6 +41,11 @@ public final class StandInDialect implements Dialect {
           default -> error.getErrorCode();
         };
     return oracle.explain(new SQLException(error.getMessage(), "72000", code, error), place);
+  }
+
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    oracle.prepare(connection);
   }
 
   @Override

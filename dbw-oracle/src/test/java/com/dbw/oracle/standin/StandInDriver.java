@@ -3,13 +3,17 @@ package com.dbw.oracle.standin;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,27 +32,67 @@ public final class StandInDriver extends org.h2.Driver {
   private static final Pattern CHANGE =
       Pattern.compile("(ALTER|DROP) (?:TRIGGER|PACKAGE) \"?([^\" ]+)\"?(?: (ENABLE|DISABLE))?");
 
+  private static final Pattern WAIT =
+      Pattern.compile("(?s)WAIT_ON_PENDING_DML\\('\"APP\"\\.\"(\\w+).*ERROR\\(-(\\d+), '(.*)'");
+
   @Override
   public Connection connect(String url, Properties properties) throws SQLException {
     Connection h2 = super.connect(url, properties);
+    AtomicBoolean parallelDml = new AtomicBoolean(true); // as on an Autonomous Database
     return proxy(
         Connection.class,
         (method, args) -> {
           if (method.getName().equals("prepareStatement")) {
-            note((String) args[0]);
+            String sql = (String) args[0];
+            note(sql);
+            if (parallelDml.get() && sql.startsWith("insert into dbw_listing")) {
+              throw new SQLException("ORA-12838: modified in parallel before", "72000", 12838);
+            }
           }
           Object result = method.invoke(h2, args);
-          return method.getName().equals("createStatement") ? wrap((Statement) result) : result;
+          return switch (method.getName()) {
+            case "createStatement" -> wrap((Statement) result, parallelDml);
+            case "getMetaData" -> wrap((DatabaseMetaData) result);
+            default -> result;
+          };
         });
   }
 
-  private static Statement wrap(Statement h2) {
+  /** Stands in for STANDARD_HASH. */
+  public static byte[] hash(String text) {
+    return text == null ? null : text.getBytes(StandardCharsets.UTF_8);
+  }
+
+  private static DatabaseMetaData wrap(DatabaseMetaData h2) {
+    return proxy(
+        DatabaseMetaData.class,
+        (method, args) ->
+            method.getName().equals("getDatabaseMajorVersion")
+                ? number(h2.getConnection(), "SELECT major FROM \"PUBLIC\".server_version")
+                : method.invoke(h2, args));
+  }
+
+  private static Statement wrap(Statement h2, AtomicBoolean parallelDml) {
     return proxy(
         Statement.class,
-        (method, args) ->
-            method.getName().equals("execute")
-                ? execute(h2, (String) args[0])
-                : method.invoke(h2, args));
+        (method, args) -> {
+          if (!method.getName().equals("execute")) {
+            return method.invoke(h2, args);
+          } else if (args[0].equals("ALTER SESSION DISABLE PARALLEL DML")) {
+            note((String) args[0]);
+            parallelDml.set(false);
+            return false;
+          }
+          return execute(h2, (String) args[0]);
+        });
+  }
+
+  private static int number(Connection h2, String query) throws SQLException {
+    try (Statement statement = h2.createStatement();
+        ResultSet row = statement.executeQuery(query)) {
+      row.next();
+      return row.getInt(1);
+    }
   }
 
   private static void note(String sql) {
@@ -56,11 +100,21 @@ public final class StandInDriver extends org.h2.Driver {
   }
 
   private static boolean execute(Statement h2, String sql) throws SQLException {
-    note(sql);
+    // The grammar knows no block outside a program.
+    note(sql.replaceFirst("^DECLARE", "CREATE PROCEDURE p IS"));
+    Matcher waited = WAIT.matcher(sql);
     Matcher create = CREATE.matcher(sql);
     Matcher change = CHANGE.matcher(sql);
     if (sql.contains("FOR EACH ROW DISABLE") && h2.getQueryTimeout() == 0) {
       throw new AssertionError("This could wait for minutes: " + sql);
+    } else if (h2.getQueryTimeout() >= 10) {
+      throw new AssertionError("If this is blocked, dbw takes the connection for lost: " + sql);
+    } else if (waited.find()) {
+      String open = "SELECT COUNT(*) FROM pending_dml WHERE table_name = '" + waited.group(1) + "'";
+      if (number(h2.getConnection(), open) > 0) {
+        int code = Integer.parseInt(waited.group(2));
+        throw new SQLException("ORA-" + code + ": " + waited.group(3), "72000", code);
+      }
     } else if (create.lookingAt()) {
       // A source does not compile if it holds a text that the test has put into REJECTED.
       update(

@@ -13,20 +13,20 @@ import java.util.List;
  * transaction that changes a row after another has waited for that one's commit, so its last id is
  * the higher, even if it began first.
  */
-final class Stamping {
+final class RecordNumberer {
   private static final int BATCH_SIZE = 2000;
 
   /** Consecutive ids of one transaction, which one statement can number. */
   private record Run(long firstId, long lastId) {}
 
-  private Stamping() {}
+  private RecordNumberer() {}
 
-  /** Needs the lock on the state, whose last number is given. */
+  /** Call it within {@link PortableLog#locked}. Numbers start after {@code lastNo}. */
   static void run(Sql sql, long lastNo) {
     List<List<Run>> transactions =
         sql.query(
             "select id, max(id) over (partition by tx) from dbw_log where op_no = 0 order by 2, 1",
-            Stamping::transactions);
+            RecordNumberer::transactions);
     List<Object[]> batch = new ArrayList<>();
     long next = lastNo + 1;
     for (List<Run> runs : transactions) {

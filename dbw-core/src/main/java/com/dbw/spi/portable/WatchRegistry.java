@@ -18,17 +18,17 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Who watches which tables. Its changes need the lock on the state. */
-final class Register {
+/** Who watches which tables. Call the methods that write within {@link PortableLog#locked}. */
+final class WatchRegistry {
   private final Sql sql;
 
-  Register(Sql sql) {
+  WatchRegistry(Sql sql) {
     this.sql = sql;
   }
 
   Map<Watch, List<Listing>> read() {
     Map<Watch, List<Listing>> all = new LinkedHashMap<>();
-    sql.list("select id, who, pid, label_text from dbw_watch", Register::watch)
+    sql.list("select id, who, pid, label_text from dbw_watch", WatchRegistry::watch)
         .forEach(watch -> all.put(watch, listings(watch)));
     return all;
   }
@@ -103,7 +103,10 @@ final class Register {
     return since == 0 ? Optional.empty() : Optional.of(Micros.time(since));
   }
 
-  /** The uncaptured tables may be listed, but have lost their triggers. */
+  /**
+   * Leaves out the {@code uncaptured} tables, which a watch may list although their triggers are
+   * gone.
+   */
   Coverage coverage(Instant from, Set<TableName> uncaptured) {
     Map<TableName, Instant> since = new HashMap<>();
     sql.list(
@@ -136,7 +139,7 @@ final class Register {
         table.name().name());
   }
 
-  /** Returns the ids of the tables whose lapses last. */
+  /** Returns the ids of the tables whose triggers dbw has removed and not yet put back. */
   List<String> lapsed() {
     return sql.texts("select table_id from dbw_lapse where until_at = 0");
   }

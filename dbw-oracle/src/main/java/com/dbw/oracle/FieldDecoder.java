@@ -9,14 +9,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Turns what package dbw_capture writes into canonical text. */
-final class Fields {
+final class FieldDecoder {
   private static final Pattern MOMENT =
       Pattern.compile(
           "(?<sign>[ +-]?)(?<time>\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d)"
               + "(?:\\.(?<fraction>\\d*?)0*)?(?: (?<offset>[+-]\\d\\d:\\d\\d) (?<region>\\S+) *)?");
   private static final BigDecimal MINUTE = BigDecimal.valueOf(60);
 
-  private Fields() {}
+  private FieldDecoder() {}
 
   /** Throws {@link IllegalArgumentException} if the field is damaged. */
   static String text(OracleType type, String field) {

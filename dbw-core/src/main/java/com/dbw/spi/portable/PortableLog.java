@@ -1,6 +1,7 @@
 package com.dbw.spi.portable;
 
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.internal.mask.Aliases.Naming;
@@ -12,14 +13,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A history whose readers number it, by {@link Stamping}. Triggers never take their lock. */
-final class StampedLog implements AuditLog {
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(5);
+/**
+ * The history in dbw_log. Triggers insert records without a number, and readers number them with
+ * {@link RecordNumberer}, under a lock that triggers never take.
+ */
+final class PortableLog implements AuditLog {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
   private static final int LONGEST_MARK = 1000;
+  private static final String TRUNCATION = "truncation ";
 
   private final Sql sql;
   private final Backend backend;
@@ -27,7 +31,7 @@ final class StampedLog implements AuditLog {
   private final PageReader pages;
   private @Nullable StateRow seen;
 
-  StampedLog(Sql sql, Backend backend, Layouts layouts) {
+  PortableLog(Sql sql, Backend backend, Layouts layouts) {
     this.sql = sql;
     this.backend = backend;
     this.layouts = layouts;
@@ -47,7 +51,7 @@ final class StampedLog implements AuditLog {
   public Extent advance() {
     StateRow state = StateRow.read(sql);
     if (state.pending()) {
-      locked(() -> Stamping.run(sql, StateRow.read(sql).last()));
+      locked(() -> RecordNumberer.run(sql, StateRow.read(sql).last()));
       state = StateRow.read(sql);
     }
     seen = state;
@@ -60,7 +64,7 @@ final class StampedLog implements AuditLog {
         backend.now());
   }
 
-  /** Always true, since DDL leaves no trace in dbw's tables. */
+  /** Always returns true: a table may have been altered, which leaves no trace in dbw's tables. */
   @Override
   public boolean await(Duration longest) throws InterruptedException {
     long start = System.nanoTime();
@@ -69,7 +73,7 @@ final class StampedLog implements AuditLog {
       if (state.pending() || !state.equals(seen)) {
         break;
       }
-      Thread.sleep(BETWEEN_LOOKS.toMillis());
+      Thread.sleep(POLL_INTERVAL.toMillis());
     }
     return true;
   }
@@ -79,12 +83,24 @@ final class StampedLog implements AuditLog {
     return pages.read(range);
   }
 
-  /** Needs the lock on the state. */
-  void storeGap(long afterNo, TableName table) {
+  /** Returns the id of the gap for a truncation, which is the same for each dbw that finds it. */
+  static String truncationId(String tableId, String token) {
+    return TRUNCATION + Layouts.digest(tableId + " " + token);
+  }
+
+  boolean hasGap(String id) {
+    return sql.number("select count(*) from dbw_gap where id = ?", id) > 0;
+  }
+
+  /** Stores a gap, unless one has its id. Call it within {@link #locked}. */
+  void storeGap(String id, long afterNo, TableName table) {
+    if (hasGap(id)) {
+      return;
+    }
     sql.update(
         "insert into dbw_gap (id, after_no, made_at, schema_name, table_name)"
             + " values (?, ?, ?, ?, ?)",
-        UUID.randomUUID().toString(),
+        id,
         afterNo,
         Micros.of(backend.now()),
         table.schema(),
@@ -97,15 +113,19 @@ final class StampedLog implements AuditLog {
         "select id, after_no, made_at, schema_name, table_name from dbw_gap order by 2, 3",
         row -> {
           TableName table = new TableName(row.getString(4), row.getString(5));
+          boolean truncated = row.getString(1).startsWith(TRUNCATION);
           String message =
-              ("%s was altered, or its trigger was missing or disabled. The trigger is made anew."
-                      + " Changes made meanwhile may be missing, or lack new columns.")
-                  .formatted(table);
+              truncated
+                  ? table + " was truncated or rebuilt, which fires no trigger. Rows may be gone."
+                  : table
+                      + " was altered, or its trigger was missing or disabled. The trigger is made"
+                      + " anew. Changes made meanwhile may be missing, or lack new columns.";
+          Cause cause = truncated ? Cause.STATEMENT_NOT_CAPTURED : Cause.TRIGGERS_OFF;
           Instant at = Micros.time(row.getLong(3));
           return new Gap(
               row.getString(1),
               row.getLong(2),
-              new Notice(sql.link().database(), at, Notice.Kind.GAP, table, message));
+              new Notice(sql.link().database(), at, Notice.Kind.GAP, cause, table, message));
         });
   }
 
