@@ -2,9 +2,8 @@ package com.dbw;
 
 import com.dbw.internal.session.TransientWatch;
 import com.dbw.internal.session.TransientWatch.Moment;
-import com.dbw.internal.session.TransientWatch.Reading;
 import java.sql.Connection;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** The changes since a call of {@link Watcher#start}. Thread-safe, and needs no closing. */
 public final class Capture {
@@ -18,7 +17,7 @@ public final class Capture {
 
   /** Returns everything that has been committed since the start, by anyone. */
   public Changes changes() {
-    return read(null);
+    return changesWith(List.of());
   }
 
   /**
@@ -27,12 +26,11 @@ public final class Capture {
    * connection's role must be the watcher's, or a member of it. Its transaction stays as it is.
    */
   public Changes changesWith(Connection connection) {
-    return read(connection);
+    return changesWith(List.of(connection));
   }
 
-  private Changes read(@Nullable Connection connection) {
-    Reading reading = watch.read(start, connection);
-    return Changes.of(
-        watch, watch.tables(), reading.operations(), reading.notices(), reading.lastCommitted());
+  /** Like {@link #changesWith(Connection)}, for several connections. */
+  public Changes changesWith(List<Connection> connections) {
+    return Changes.of(watch, watch.tables(), watch.read(start, connections));
   }
 }

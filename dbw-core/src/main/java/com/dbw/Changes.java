@@ -4,9 +4,11 @@ import com.dbw.config.TableList;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.internal.session.TransientWatch;
+import com.dbw.internal.session.TransientWatch.Reading;
 import com.dbw.internal.text.Names;
 import com.dbw.internal.text.Words;
 import com.dbw.internal.undo.ReplayBuffer;
+import com.dbw.spi.AuditLog.OpenWrite;
 import java.sql.Connection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -15,9 +17,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Captured operations, in the order of the database's history. Immutable and thread-safe. The
@@ -30,38 +35,43 @@ public final class Changes {
   private final List<Operation> captured;
 
   private final Predicate<Table> scope;
-  private final boolean namesWriter;
+  private final @Nullable Predicate<Transaction> writers;
   private final boolean folded;
   private final List<Operation> operations;
 
-  private record Origin(
-      TransientWatch watch, List<TableName> tables, List<Notice> notices, long lastCommitted) {}
+  /** All that was read, before any narrowing. */
+  private record Origin(TransientWatch watch, List<TableName> tables, Reading reading) {}
 
   private Changes(
       Origin origin,
-      List<Operation> captured,
       Predicate<Table> scope,
-      boolean namesWriter,
+      @Nullable Predicate<Transaction> writers,
       boolean folded) {
     this.origin = origin;
-    this.captured = captured;
     this.scope = scope;
-    this.namesWriter = namesWriter;
+    this.writers = writers;
     this.folded = folded;
-    EventFilter lens = new EventFilter(origin.watch.database().view(), table -> true);
+    this.captured =
+        origin.reading.operations().stream()
+            .filter(each -> scope.test(each.table()) && isMeant(each.transaction()))
+            .toList();
+    EventFilter filter = new EventFilter(origin.watch.database().view(), table -> true);
     this.operations =
         (folded ? fold(captured) : captured)
-            .stream().map(lens::apply).filter(Objects::nonNull).toList();
+            .stream().map(filter::apply).filter(Objects::nonNull).toList();
   }
 
-  static Changes of(
+  static Changes of(TransientWatch watch, List<TableName> tables, Reading reading) {
+    return new Changes(new Origin(watch, tables, reading), table -> true, null, false);
+  }
+
+  static Changes ofCommitted(
       TransientWatch watch,
       List<TableName> tables,
       List<Operation> captured,
-      List<Notice> notices,
-      long lastCommitted) {
-    Origin origin = new Origin(watch, tables, List.copyOf(notices), lastCommitted);
-    return new Changes(origin, List.copyOf(captured), watch.database()::covers, false, false);
+      List<Notice> notices) {
+    return of(
+        watch, tables, new Reading(List.copyOf(captured), notices, Long.MAX_VALUE, List.of()));
   }
 
   /** Returns the operations. */
@@ -87,7 +97,27 @@ public final class Changes {
    * may be missing, and undo refuses.
    */
   public List<Notice> notices() {
-    return origin.notices;
+    return List.copyOf(origin.reading.notices());
+  }
+
+  /** Returns the transactions of the operations, and of those that are only hidden. */
+  public List<Transaction> transactions() {
+    return captured.stream().map(Operation::transaction).distinct().toList();
+  }
+
+  /**
+   * Returns the transactions that had written to these tables and were still open, so that their
+   * changes are not among the operations. Their tags are not known, and {@link #byTag} keeps them
+   * all. Empty if the dialect cannot tell.
+   */
+  public List<Transaction> openTransactions() {
+    return origin.reading.unread().stream()
+        .filter(write -> origin.tables.contains(write.table()))
+        .filter(write -> EventFilter.passes(write.table(), scope))
+        .map(OpenWrite::transaction)
+        .filter(this::isMeant)
+        .distinct()
+        .toList();
   }
 
   /** Returns the counts per table and kind. */
@@ -111,12 +141,13 @@ public final class Changes {
   /**
    * Narrows to tables: names, qualified names or globs. A leading {@code ~} excludes.
    *
-   * @throws UsageException if a name or glob matches no watched table, so that a typo cannot pass
-   *     for a table without changes; or if a name could mean tables of several schemas
+   * @throws UsageException if a name or glob matches no watched table that is still included, so
+   *     that a typo cannot pass for a table without changes; or if a name could mean tables of
+   *     several schemas
    */
   public Changes table(String... names) {
     Set<TableName> known = new LinkedHashSet<>(origin.tables);
-    captured.forEach(operation -> known.add(operation.table().watchedName()));
+    origin.reading.operations().forEach(operation -> known.add(operation.table().watchedName()));
     TableList list = TableList.of(List.of(names), "Among the watched tables");
     for (TableList.Entry entry : list.entries()) {
       if (known.stream().noneMatch(entry.matcher(known, null))) {
@@ -125,6 +156,12 @@ public final class Changes {
                 .formatted(
                     entry.text(),
                     Names.suggestion(entry.text(), known.stream().map(TableName::name).toList())));
+      } else if (!entry.excludes()
+          && known.stream()
+              .filter(entry.matcher(known, null))
+              .noneMatch(name -> EventFilter.passes(name, scope))) {
+        throw new UsageException(
+            "These changes were narrowed to other tables than '%s'.".formatted(entry.text()));
       }
     }
     list.check(known, null);
@@ -141,13 +178,14 @@ public final class Changes {
       }
     }
     Predicate<TableName> named = list.matcher(known, null);
-    Predicate<Table> test = table -> named.test(table.watchedName());
-    return narrowed(operation -> test.test(operation.table()), scope.and(test), namesWriter);
+    return new Changes(
+        origin, scope.and(table -> named.test(table.watchedName())), writers, folded);
   }
 
   /** Narrows to the transactions that carry a tag. */
   public Changes byTag(String tag) {
-    return byWriter(transaction -> tag.equals(transaction.tag()));
+    List<Transaction> open = origin.reading.unread().stream().map(OpenWrite::transaction).toList();
+    return byWriter(transaction -> tag.equals(transaction.tag()) || open.contains(transaction));
   }
 
   /** Narrows to what a database user did. */
@@ -177,12 +215,22 @@ public final class Changes {
     return byWriter(transaction -> true);
   }
 
+  /** Returns the test for whose changes are meant. Empty if no {@code by…} call has said so. */
+  public Optional<Predicate<Transaction>> writers() {
+    return Optional.ofNullable(writers);
+  }
+
+  /** Says with any test whose changes are meant, in place of earlier {@code by…} calls. */
+  public Changes withWriters(Predicate<Transaction> test) {
+    return new Changes(origin, scope, test, folded);
+  }
+
   /**
    * Folds each row's operations into one, from its first state to its last. A row that ends as it
    * began is left out. Narrowing applies to the operations before they are folded.
    */
   public Changes net() {
-    return new Changes(origin, captured, scope, namesWriter, true);
+    return new Changes(origin, scope, writers, true);
   }
 
   /** Returns the {@link #summary}. */
@@ -192,7 +240,7 @@ public final class Changes {
   }
 
   Predicate<Table> tablesInScope() {
-    return scope;
+    return scope.and(origin.watch.database()::covers);
   }
 
   void recordFor(TransientWatch watch, ReplayBuffer recording) {
@@ -200,25 +248,45 @@ public final class Changes {
     if (!watch.isSameDatabase(origin.watch)) {
       throw new UndoRefusedException("These changes were captured in another database.");
     }
-    if (captured.stream().anyMatch(operation -> operation.no() > origin.lastCommitted)) {
+    if (captured.stream().anyMatch(operation -> operation.no() > origin.reading.lastCommitted())) {
       throw new UndoRefusedException(
           "Some changes were not committed. Roll their transaction back.");
     }
-    origin.notices.forEach(recording::notice);
+    notices().forEach(recording::notice);
     captured.forEach(recording::operation);
-    if (!namesWriter) {
-      recording.requireOneWriterHere(
-          watch.database().log(),
-          "Say whose with byUser, byApp, byTag, by(connection) or byAnyone.");
+  }
+
+  /**
+   * Refuses unless the application made all the changes, or a {@code by…} call says whose are
+   * meant.
+   *
+   * @param application without one, any lone writer counts as the application
+   */
+  void requireWrittenBy(Supplier<Optional<Writer>> application) {
+    if (writers != null || captured.isEmpty()) {
+      return;
+    }
+    List<Writer> all = transactions().stream().map(Writer::of).distinct().toList();
+    Writer own = application.get().orElse(all.get(0));
+    List<Writer> others =
+        all.stream()
+            .filter(each -> !each.equals(own) && !each.equals(own.withApp(Writer.DBW)))
+            .toList();
+    if (!others.isEmpty()) {
+      throw new UndoRefusedException(
+          ("Another writer than this watcher's (%s) made changes: %s. Say whose are meant with"
+                  + " byUser, byApp, byTag, by(connection) or byAnyone.")
+              .formatted(
+                  own, others.stream().map(Writer::toString).collect(Collectors.joining("; "))));
     }
   }
 
-  private Changes byWriter(Predicate<Transaction> test) {
-    return narrowed(operation -> test.test(operation.transaction()), scope, true);
+  private boolean isMeant(Transaction transaction) {
+    return writers == null || writers.test(transaction);
   }
 
-  private Changes narrowed(Predicate<Operation> test, Predicate<Table> tables, boolean named) {
-    return new Changes(origin, captured.stream().filter(test).toList(), tables, named, folded);
+  private Changes byWriter(Predicate<Transaction> test) {
+    return withWriters(writers == null ? test : writers.and(test));
   }
 
   private static List<Operation> fold(List<Operation> operations) {

@@ -6,6 +6,7 @@ import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
+import com.dbw.internal.connection.ApplicationConnections;
 import com.dbw.internal.connection.Connector;
 import com.dbw.internal.session.Listening;
 import com.dbw.internal.session.TransientWatch;
@@ -15,6 +16,7 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -39,12 +41,15 @@ import org.jspecify.annotations.Nullable;
 public final class Watcher implements AutoCloseable {
   private final Supplier<TransientWatch> watches;
   private final TransientWatch watch;
+  private final ApplicationConnections application;
   private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
   private volatile boolean closing;
 
   private Watcher(Supplier<TransientWatch> watches) {
     this.watches = watches;
     this.watch = watches.get();
+    this.application =
+        new ApplicationConnections(watch.database().link().connector(), watch.database().log());
   }
 
   /** Watches every table that the role may, and returns once capture is active. */
@@ -98,18 +103,37 @@ public final class Watcher implements AutoCloseable {
   }
 
   /**
+   * Returns a connection for your own work, which you close: one from the data source, or a new one
+   * to the URL, with the application name that the driver would give it.
+   */
+  public Connection connect() {
+    watch.requireOpen();
+    return application.open();
+  }
+
+  /** Returns who the database takes {@link #connect}'s connections for, if the dialect can tell. */
+  public Optional<Writer> writer() {
+    watch.requireOpen();
+    return application.writer();
+  }
+
+  /**
    * Takes changes back, all or nothing. Ignored and masked columns are restored too; sequences are
    * not wound back. The undo is itself a change, and can be captured.
    *
    * @throws UndoRefusedException if the rows cannot be put back exactly; if a change is not
-   *     committed; or if another machine, or several users, applications or client addresses wrote,
-   *     and none of the {@code by…} methods of {@link Changes} says whose changes are meant
+   *     committed; or if anyone but {@link #writer} and dbw itself wrote, and none of the {@code
+   *     by…} methods of {@link Changes} says whose changes are meant
    */
   public void undo(Changes changes) {
     HistoryUndo undoing = new HistoryUndo(watch.database(), changes.tablesInScope());
     try (ReplayBuffer recording = undoing.recording()) {
       changes.recordFor(watch, recording);
-      undoing.apply(recording, done -> {});
+      changes.requireWrittenBy(application::writer);
+      if (!recording.isEmpty()) {
+        Runnable apply = () -> undoing.apply(recording, done -> {});
+        watch.database().link().run(connection -> ApplicationConnections.asDbw(connection, apply));
+      }
     }
   }
 
@@ -132,16 +156,14 @@ public final class Watcher implements AutoCloseable {
 
           @Override
           public void endTransaction() {
-            Changes changes =
-                Changes.of(watch, own.tables(), transaction, List.of(), Long.MAX_VALUE);
+            Changes changes = Changes.ofCommitted(watch, own.tables(), transaction, List.of());
             transaction.clear();
             listener.accept(changes);
           }
 
           @Override
           public void notice(Notice notice) {
-            listener.accept(
-                Changes.of(watch, own.tables(), List.of(), List.of(notice), Long.MAX_VALUE));
+            listener.accept(Changes.ofCommitted(watch, own.tables(), List.of(), List.of(notice)));
           }
         });
   }

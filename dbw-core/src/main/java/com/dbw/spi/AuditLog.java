@@ -2,7 +2,10 @@ package com.dbw.spi;
 
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.Transaction;
 import com.dbw.UsageException;
+import com.dbw.Writer;
 import com.dbw.internal.mask.Aliases.Naming;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -64,16 +67,29 @@ public interface AuditLog {
     throw new UsageException("This dialect cannot read uncommitted changes. Commit them first.");
   }
 
-  /** Returns what {@link com.dbw.Transaction#session} is for one of the user's connections. */
+  /** Returns what {@link Transaction#session} is for one of the user's connections. */
   default String sessionOf(Connection connection) throws SQLException {
     throw new UsageException("This dialect cannot tell connections apart.");
   }
 
-  /**
-   * Tells whether a {@link com.dbw.Transaction#client} is known to be another machine than dbw's.
-   */
+  /** Tells whether a {@link Transaction#client} is known to be another machine than dbw's. */
   default boolean isElsewhere(@Nullable String client) {
     return false;
+  }
+
+  /** Returns the writer that the history names for a connection's changes, if that is known. */
+  default Optional<Writer> writerOf(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** Returns the driver's property for the application name that the history records. */
+  default Optional<String> appNameProperty() {
+    return Optional.empty();
+  }
+
+  /** Returns the watched tables that open transactions have written to, as far as is known. */
+  default List<OpenWrite> openWrites() {
+    return List.of();
   }
 
   /** Deletes the operations up to and including a number. */
@@ -84,6 +100,9 @@ public interface AuditLog {
 
   /** Returns the marks by name. */
   Map<String, Mark> marks();
+
+  /** A table in which a transaction has uncommitted changes. Its tag is not known. */
+  record OpenWrite(Transaction transaction, TableName table) {}
 
   /** A named moment: just after operation {@code no}, at a time on the database's clock. */
   record Mark(long no, Instant at) {}

@@ -14,6 +14,7 @@ import com.dbw.internal.history.Position;
 import com.dbw.internal.history.Stretch;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.spi.AuditLog.OpenWrite;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
 import java.sql.Connection;
@@ -21,7 +22,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -44,8 +44,13 @@ public final class TransientWatch implements AutoCloseable {
    * Whole, unmasked operations.
    *
    * @param lastCommitted the operations with higher numbers are not committed
+   * @param unread the uncommitted writes of other connections than those that were read
    */
-  public record Reading(List<Operation> operations, List<Notice> notices, long lastCommitted) {}
+  public record Reading(
+      List<Operation> operations,
+      List<Notice> notices,
+      long lastCommitted,
+      List<OpenWrite> unread) {}
 
   /** Returns once capture is active. */
   public TransientWatch(Target target, Connector connector, View view) {
@@ -97,8 +102,8 @@ public final class TransientWatch implements AutoCloseable {
     return again(connection -> new Moment(database.now(), news.size()));
   }
 
-  /** Returns what has been committed since a moment, and then what a connection has not. */
-  public Reading read(Moment start, @Nullable Connection uncommitted) {
+  /** Returns what has been committed since a moment, and then what connections have not. */
+  public Reading read(Moment start, List<Connection> uncommitted) {
     requireOpen();
     return again(connection -> readNow(start, uncommitted));
   }
@@ -137,7 +142,9 @@ public final class TransientWatch implements AutoCloseable {
     return RetryPolicy.reconnecting(Duration.ZERO, lost -> {}, () -> database.link().call(work));
   }
 
-  private Reading readNow(Moment start, @Nullable Connection uncommitted) {
+  private Reading readNow(Moment start, List<Connection> uncommitted) {
+    // Asked first, so that a transaction which commits meanwhile is in one answer or the other.
+    List<OpenWrite> unread = new ArrayList<>(openWrites());
     Stretch stretch = database.since(start.position);
     stretch.notices().forEach(this::hear);
     List<Operation> operations = new ArrayList<>();
@@ -161,25 +168,49 @@ public final class TransientWatch implements AutoCloseable {
             new Stretch(database.history(), start.position, stretch.extent(), heard).open(), lens),
         collector);
     long last = stretch.extent().stored().last();
-    if (uncommitted != null) {
-      for (Event event : lens.apply(uncommitted(uncommitted, last))) {
+    long next = last;
+    for (Connection connection : uncommitted) {
+      List<Event> events = uncommitted(connection, next, unread);
+      next += events.size();
+      for (Event event : lens.apply(events)) {
         if (event instanceof Notice notice) {
           notices.add(notice);
         } else {
           operations.add((Operation) event);
         }
       }
+    }
+    if (!uncommitted.isEmpty()) {
       // A transaction that was open at the start has earlier changes, committed by now or not.
       operations.removeIf(operation -> operation.at().isBefore(start.position.at()));
     }
-    return new Reading(operations, notices, last);
+    return new Reading(operations, notices, last, unread);
   }
 
-  private List<Event> uncommitted(Connection connection, long after) {
+  private List<OpenWrite> openWrites() {
     try {
-      return connection.isClosed()
-          ? List.of()
-          : database.log().uncommitted(connection, after, database.view().showsQuery());
+      return database.log().openWrites();
+    } catch (DatabaseException e) {
+      if (e.reason() != DatabaseException.Reason.NOT_INSTALLED) {
+        throw e;
+      }
+      return List.of(); // the read that follows installs dbw's objects again, and reports a gap
+    }
+  }
+
+  /** Reads a connection's uncommitted changes, and takes its session off the unread ones. */
+  private List<Event> uncommitted(Connection connection, long after, List<OpenWrite> unread) {
+    try {
+      if (connection.isClosed()) {
+        return List.of();
+      }
+      List<Event> events =
+          database.log().uncommitted(connection, after, database.view().showsQuery());
+      if (!unread.isEmpty()) {
+        String session = database.log().sessionOf(connection);
+        unread.removeIf(write -> session.equals(write.transaction().session()));
+      }
+      return events;
     } catch (SQLException e) {
       throw unusable(e);
     }

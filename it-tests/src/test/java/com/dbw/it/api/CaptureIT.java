@@ -9,6 +9,7 @@ import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Operation.Kind;
+import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
 import com.dbw.UsageException;
 import com.dbw.Value;
@@ -17,6 +18,7 @@ import com.dbw.it.support.TestDatabase;
 import com.zaxxer.hikari.HikariDataSource;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -181,7 +183,8 @@ class CaptureIT extends ApiTest {
       db.execute(note("rest"));
       Changes changes = capture.changes();
 
-      assertThatThrownBy(() -> watcher.undo(changes)).hasMessageContaining("Several writers");
+      assertThatThrownBy(() -> watcher.undo(changes))
+          .hasMessageContainingAll("app one", "user postgres", "byApp");
       watcher.undo(changes.byApp("one"));
       watcher.undo(changes.byTag("two"));
       watcher.undo(changes.byUser("postgres"));
@@ -200,10 +203,72 @@ class CaptureIT extends ApiTest {
       Changes changes = watcher.capture(() -> writeAsIfFrom("'192.0.2.7'"));
 
       assertThatThrownBy(() -> watcher.undo(changes))
-          .hasMessageContainingAll("another machine", "from 192.0.2.7", "byAnyone");
+          .hasMessageContainingAll("Another writer", "from 192.0.2.7", "byAnyone");
       assertThat(db.query("table note")).hasSize(1);
       watcher.undo(changes.byAnyone());
       assertThat(db.query("table note")).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "?ApplicationName=shop"})
+  void undoTakesOnlyTheWriterOfTheUrlOrDataSource(String options) throws SQLException {
+    String url = db.jdbcUrl() + options;
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setJdbcUrl(url);
+      pool.setUsername(db.owner());
+      pool.setPassword(db.password());
+      pool.setMaximumPoolSize(2);
+      try (Watcher pooled = Watcher.open(pool);
+          Watcher direct = Watcher.open(url, db.owner(), db.password());
+          Connection own = DriverManager.getConnection(url, db.owner(), db.password())) {
+        for (Watcher watcher : List.of(pooled, direct)) {
+          Changes mine = watcher.capture(() -> execute(own, note("mine")));
+          Changes undo = watcher.capture(() -> watcher.undo(mine));
+          assertThat(undo.transactions()).map(Transaction::app).containsExactly("dbw");
+          watcher.undo(undo);
+          watcher.undo(mine);
+          try (Connection given = watcher.connect()) {
+            assertThat(given.getClientInfo()).isEqualTo(own.getClientInfo());
+          }
+
+          Changes theirs =
+              watcher.capture(() -> db.execute("set application_name = psql", note("theirs")));
+          assertThatThrownBy(() -> watcher.undo(theirs))
+              .hasMessageContainingAll("app psql", "byAnyone");
+        }
+      }
+    }
+    assertThat(db.query("table note")).containsExactly("theirs", "theirs");
+  }
+
+  @Test
+  void namesTheOpenTransactionsThatItHasNotRead() throws SQLException {
+    db.execute(
+        "create table event (id int) partition by list (id)",
+        "create table event_1 partition of event default");
+    try (Watcher watcher = Watcher.open(db.dataSource());
+        Connection one = db.connect();
+        Connection other = db.connectAsSuperuser()) {
+      Capture capture = watcher.start();
+      execute(one, "begin; update item set stock = 0 where false");
+      execute(other, "begin; select from item for update");
+      assertThat(capture.changes().openTransactions()).isEmpty();
+
+      execute(one, note("pending"));
+      execute(other, "insert into event_1 values (1)");
+      Changes changes = capture.changes();
+      assertThat(changes.byTag("any").openTransactions()).hasSize(2);
+      assertThat(changes.table("event").openTransactions())
+          .map(Transaction::user)
+          .containsExactly("postgres");
+      assertThat(changes.byUser("postgres").table("note").openTransactions()).isEmpty();
+      assertThat(capture.changesWith(one).openTransactions()).hasSize(1);
+
+      Changes both = capture.changesWith(List.of(one, other));
+      assertThat(both.openTransactions()).isEmpty();
+      assertThat(both.operations()).map(Operation::no).hasSize(2).doesNotHaveDuplicates();
+      assertThatThrownBy(() -> both.table("event").table("note")).hasMessageContaining("narrowed");
     }
   }
 

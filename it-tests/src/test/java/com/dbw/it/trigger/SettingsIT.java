@@ -53,7 +53,7 @@ class SettingsIT extends DatabaseTest {
         "alter role current_user set transaction_timeout = 200");
     try (Watcher watcher = Watcher.open(db.url(), null, null);
         Tap tap = Tap.on(db.target())) {
-      watcher.undo(watcher.capture(() -> db.executeAsSuperuser("delete from t")));
+      watcher.undo(watcher.capture(() -> db.executeAsSuperuser("delete from t")).byAnyone());
 
       assertThat(tap.awaitBrief(2)).containsExactly("delete t 0", "insert t 0");
       assertThat(tap.notices().toString()).doesNotContain("timeout");

@@ -3,6 +3,8 @@ package com.dbw.postgres.internal.trigger;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.TableName;
+import com.dbw.Transaction;
+import com.dbw.Writer;
 import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.AuditLog;
@@ -43,6 +45,26 @@ final class PostgresAuditLog implements AuditLog {
              coalesce(dbw.sendable(image), case op when 'C' then regexp_replace(image, '[^ -~]', '_', 'g') end),
              dbw.sendable(new_image), case when query is not null then coalesce(dbw.sendable(query), '') end
       from dbw.page(?, ?, ?)
+      """;
+
+  /**
+   * A transaction keeps its write locks until it ends. SELECT FOR UPDATE and LOCK TABLE run no
+   * trigger, and so hold no lock on dbw_audit. A statement that changes no row gets no transaction
+   * id. The server hides the address of another role's session.
+   */
+  private static final String OPEN_WRITES =
+      """
+      with held as materialized (
+        select pid, relation from pg_catalog.pg_locks
+        where granted and mode in ('RowExclusiveLock', 'AccessExclusiveLock')
+          and database = (select oid from pg_catalog.pg_database where datname = current_database()))
+      select distinct a.backend_xid::text, coalesce(a.xact_start, now()), pg_get_userbyid(a.usesysid),
+             a.application_name, host(a.client_addr), a.pid, w.schema_name, w.table_name
+      from held audit
+      join held using (pid)
+      join dbw.dbw_watched w on w.rel = coalesce(pg_partition_root(held.relation), held.relation)
+      cross join lateral pg_catalog.pg_stat_get_activity(audit.pid) a
+      where audit.relation = 'dbw.dbw_audit'::regclass and a.backend_xid is not null
       """;
 
   private final Sql sql;
@@ -154,11 +176,46 @@ final class PostgresAuditLog implements AuditLog {
 
   @Override
   public String sessionOf(Connection connection) throws SQLException {
+    return ask(connection, "select pg_backend_pid()", row -> row.getString(1));
+  }
+
+  @Override
+  public Optional<Writer> writerOf(Connection connection) throws SQLException {
+    return ask(
+        connection,
+        "select session_user, current_setting('application_name'), host(inet_client_addr())",
+        row -> Optional.of(new Writer(row.getString(1), row.getString(2), row.getString(3))));
+  }
+
+  @Override
+  public Optional<String> appNameProperty() {
+    return Optional.of("ApplicationName");
+  }
+
+  @Override
+  public List<OpenWrite> openWrites() {
+    return sql.list(
+        OPEN_WRITES,
+        row ->
+            new OpenWrite(
+                new Transaction(
+                    sql.link().database(),
+                    row.getString(1),
+                    Sql.time(row, 2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getString(5),
+                    row.getString(6),
+                    null),
+                new TableName(row.getString(7), row.getString(8))));
+  }
+
+  /** Reads one row through a connection of the user's, and leaves no new transaction open. */
+  private static <T> T ask(Connection connection, String query, RowReader<T> row)
+      throws SQLException {
     boolean begins = !connection.getAutoCommit() && isIdle(connection);
     try (Statement statement = connection.createStatement()) {
-      return RowReader.each(
-              statement.executeQuery("select pg_backend_pid()"), row -> row.getString(1))
-          .get(0);
+      return RowReader.each(statement.executeQuery(query), row).get(0);
     } finally {
       if (begins) {
         connection.rollback();
