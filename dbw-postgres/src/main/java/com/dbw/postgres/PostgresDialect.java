@@ -3,7 +3,7 @@ package com.dbw.postgres;
 import com.dbw.DbwException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.postgres.internal.trigger.PostgresTriggers;
-import com.dbw.postgres.undo.PostgresReplayer;
+import com.dbw.postgres.internal.undo.PostgresReplayer;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Dialect;
 import com.dbw.spi.Endpoint;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dbw.TableName;
 import com.dbw.UsageException;
+import com.dbw.postgres.internal.undo.Schema;
+import com.dbw.postgres.internal.undo.Schema.ForeignKey;
+import com.dbw.postgres.internal.undo.Schema.Relation;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
-import com.dbw.postgres.undo.Schema;
-import com.dbw.postgres.undo.Schema.ForeignKey;
-import com.dbw.postgres.undo.Schema.Relation;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,10 +1,10 @@
 package com.dbw.postgres.internal.wal;
 
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.postgres.internal.undo.SchemaReader;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.internal.wal.log.CopiedFiles;
 import com.dbw.postgres.internal.wal.log.ServerFiles;
-import com.dbw.postgres.undo.SchemaReader;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining;
 import java.nio.file.Path;

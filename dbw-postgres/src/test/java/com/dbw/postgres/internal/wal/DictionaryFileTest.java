@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.TableName;
+import com.dbw.postgres.internal.undo.Schema;
 import com.dbw.postgres.internal.wal.catalog.CatalogHistory;
-import com.dbw.postgres.undo.Schema;
 import com.dbw.spi.Resources;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -11,7 +11,7 @@ import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.postgres.internal.sql.OwnSettings;
 import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.internal.sql.Sql;
-import com.dbw.postgres.undo.Schema;
+import com.dbw.postgres.internal.undo.Schema;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
 import com.dbw.spi.Replay;

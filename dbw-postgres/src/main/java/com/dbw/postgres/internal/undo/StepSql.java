@@ -1,10 +1,10 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.postgres.internal.sql.Quote;
-import com.dbw.postgres.undo.Schema.Attribute;
-import com.dbw.postgres.undo.Schema.ForeignKey;
-import com.dbw.postgres.undo.Schema.Relation;
+import com.dbw.postgres.internal.undo.Schema.Attribute;
+import com.dbw.postgres.internal.undo.Schema.ForeignKey;
+import com.dbw.postgres.internal.undo.Schema.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,4 +1,4 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation;
 import com.dbw.TableName;

@@ -1,12 +1,12 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.postgres.internal.sql.Quote;
-import com.dbw.postgres.undo.Schema.Relation;
-import com.dbw.postgres.undo.StepSql.Operands;
+import com.dbw.postgres.internal.undo.Schema.Relation;
+import com.dbw.postgres.internal.undo.StepSql.Operands;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Resources;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.Value;
-import com.dbw.postgres.undo.Schema.ForeignKey;
+import com.dbw.postgres.internal.undo.Schema.ForeignKey;
 import com.dbw.spi.Replay.Step;
 import java.util.ArrayList;
 import java.util.HashMap;

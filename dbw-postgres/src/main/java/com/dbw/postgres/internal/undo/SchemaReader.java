@@ -1,13 +1,13 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.internal.sql.Sql;
-import com.dbw.postgres.undo.Schema.Attribute;
-import com.dbw.postgres.undo.Schema.ForeignKey;
-import com.dbw.postgres.undo.Schema.Relation;
-import com.dbw.postgres.undo.Schema.Switch;
+import com.dbw.postgres.internal.undo.Schema.Attribute;
+import com.dbw.postgres.internal.undo.Schema.ForeignKey;
+import com.dbw.postgres.internal.undo.Schema.Relation;
+import com.dbw.postgres.internal.undo.Schema.Switch;
 import com.dbw.spi.Resources;
 import com.dbw.spi.RowReader;
 import java.sql.ResultSet;

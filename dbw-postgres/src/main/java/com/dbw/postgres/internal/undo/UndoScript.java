@@ -1,12 +1,12 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.postgres.internal.sql.Quote;
-import com.dbw.postgres.undo.KeyTrial.Handover;
-import com.dbw.postgres.undo.Schema.Attribute;
-import com.dbw.postgres.undo.Schema.ForeignKey;
-import com.dbw.postgres.undo.Schema.Relation;
+import com.dbw.postgres.internal.undo.KeyTrial.Handover;
+import com.dbw.postgres.internal.undo.Schema.Attribute;
+import com.dbw.postgres.internal.undo.Schema.ForeignKey;
+import com.dbw.postgres.internal.undo.Schema.Relation;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Resources;
 import java.util.LinkedHashSet;

@@ -1,14 +1,14 @@
-package com.dbw.postgres.undo;
+package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation.Kind;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
 import com.dbw.postgres.internal.sql.Quote;
-import com.dbw.postgres.undo.Schema.Attribute;
-import com.dbw.postgres.undo.Schema.ForeignKey;
-import com.dbw.postgres.undo.Schema.Relation;
-import com.dbw.postgres.undo.Schema.Switch;
+import com.dbw.postgres.internal.undo.Schema.Attribute;
+import com.dbw.postgres.internal.undo.Schema.ForeignKey;
+import com.dbw.postgres.internal.undo.Schema.Relation;
+import com.dbw.postgres.internal.undo.Schema.Switch;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Cascade;
 import com.dbw.spi.Replay.Step;
