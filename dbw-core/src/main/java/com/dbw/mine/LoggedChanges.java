@@ -5,12 +5,12 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Table;
-import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
 import com.dbw.config.ColumnList;
 import com.dbw.feed.View;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.undo.CascadeCheck;
 import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining.Dictionary;
@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.util.function.Predicate;
 
 /** The changes that were asked of a log. They are read once, to an output or into a table. */
 public final class LoggedChanges {
@@ -88,9 +87,9 @@ public final class LoggedChanges {
           if (hasGap) { // The recording would say it all again.
             throw new UndoRefusedException("No script is printed across a gap.");
           }
-          Predicate<TableName> complete = survey.complete(choice);
           return recording.replay(
-              cascade -> !view.filter().splitsTransactions() && complete.test(cascade.child()));
+              dictionary.replayer(),
+              CascadeCheck.withoutHistory(view.filter(), survey.complete(choice)));
         });
   }
 

@@ -5,10 +5,8 @@ import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
-import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +14,10 @@ import org.jspecify.annotations.Nullable;
  * unknown, and only a redo has truncates.
  *
  * @param steps may be read more than once, and may be larger than memory
- * @param covered whether all that a cascade did is among the steps; else it cannot be taken back
  * @param masked the columns whose values no message may show
  */
 public record Replay(
-    boolean isUndo,
-    Iterable<Step> steps,
-    long size,
-    Predicate<Cascade> covered,
-    BiPredicate<TableName, String> masked) {
+    boolean isUndo, Iterable<Step> steps, long size, BiPredicate<TableName, String> masked) {
   private static final int LONGEST_SHOWN = 40;
   private static final int SHOWN_WITHOUT_KEY = 3;
 
@@ -48,25 +41,6 @@ public record Replay(
     return text.length() <= 2 * LONGEST_SHOWN
         ? text
         : text.substring(0, text.offsetByCodePoints(0, LONGEST_SHOWN)) + "...";
-  }
-
-  /**
-   * A foreign key with an action. Its columns are empty unless the dialect tells them, and logs a
-   * cascade after its cause.
-   *
-   * @param childIsSplit whether the child has parts with triggers of their own
-   */
-  public record Cascade(
-      TableName parent,
-      List<String> parentKey,
-      TableName child,
-      List<String> childKey,
-      boolean childIsSplit) {
-    /** Returns why an undo is refused that does not cover it. */
-    public String refusal() {
-      return "it may have cascaded into %s, which may not have been watched then, or which the selection leaves out. Select the whole transaction, with all its tables"
-          .formatted(child);
-    }
   }
 
   /**

@@ -1,5 +1,9 @@
 package com.dbw.spi;
 
+import com.dbw.Table;
+import com.dbw.TableName;
+import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
@@ -9,6 +13,12 @@ import java.util.function.LongConsumer;
  * com.dbw.UndoRefusedException}, naming the row and the reason, when that cannot be.
  */
 public interface Replayer {
+
+  /**
+   * Returns today's foreign keys with an action that refer to some tables. Before an undo, dbw
+   * checks with them that no cascade is left out.
+   */
+  List<Cascade> cascades(Collection<Table> parents);
 
   /**
    * Writes a script that has the same guards as {@link #apply}. A refusal comes before any text.
@@ -22,4 +32,21 @@ public interface Replayer {
    * @param progress takes the number of steps made so far
    */
   void apply(Replay replay, LongConsumer progress);
+
+  /**
+   * A foreign key that deletes or updates the child's rows.
+   *
+   * @param childKey empty unless the dialect tells it, and logs a cascade after its cause
+   * @param onDelete whether it may act on what is logged as a delete
+   * @param onUpdate whether it acts on a change of {@code parentKey}, or of any column if that is
+   *     empty
+   */
+  record Cascade(
+      TableName parent,
+      List<String> parentKey,
+      TableName child,
+      List<String> childKey,
+      boolean onDelete,
+      boolean onUpdate,
+      boolean childIsPartitioned) {}
 }

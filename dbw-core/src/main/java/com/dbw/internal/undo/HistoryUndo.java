@@ -9,8 +9,8 @@ import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Replay;
-import com.dbw.spi.Replay.Cascade;
 import com.dbw.spi.Replayer;
+import com.dbw.spi.Replayer.Cascade;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
@@ -47,10 +47,13 @@ public final class HistoryUndo {
 
   private Replay check(ReplayBuffer recording) {
     Coverage coverage = database.installation().coverage(recording.earliest());
-    CascadeCheck omissions =
-        new CascadeCheck(recording, database.log(), database.aliases(), coverage);
     return recording.replay(
-        cascade -> EventFilter.passes(cascade.child(), shown) && !omissions.include(cascade));
+        replayer,
+        CascadeCheck.withHistory(
+            database.log(),
+            coverage,
+            table -> EventFilter.passes(table, shown),
+            database.aliases()::namesOf));
   }
 
   /** Without a history: returns the test that a cascade's table is shown, and was watched. */

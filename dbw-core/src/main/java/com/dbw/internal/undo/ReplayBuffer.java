@@ -9,22 +9,25 @@ import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
 import com.dbw.config.ColumnList;
+import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.Replay;
-import com.dbw.spi.Replay.Cascade;
 import com.dbw.spi.Replay.Step;
+import com.dbw.spi.Replayer;
+import com.dbw.spi.Replayer.Cascade;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +42,13 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private final ColumnList mask;
   private final Map<TableName, Set<String>> masked = new HashMap<>();
   private final Summary summary = new Summary();
-  private final StepFile spool = new StepFile();
+  private final NetEffect recorded = new NetEffect();
   private final Set<Table> tables = new HashSet<>();
-  private final Set<String> writers = new TreeSet<>();
 
-  /** The recorded numbers: the last of each unbroken run, by its first. */
-  private final NavigableMap<Long, Long> runs = new TreeMap<>();
+  /** The tables with a delete or an update, which may have cascaded. */
+  private final Set<Table> parents = new HashSet<>();
+
+  private final Set<String> writers = new TreeSet<>();
 
   private @Nullable Operation first;
   private @Nullable Operation last;
@@ -71,14 +75,16 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     if (last == null || !last.transaction().equals(operation.transaction())) {
       addWriter(operation.transaction());
     }
+    if (last == null || last.kind() != operation.kind() || !last.table().equals(table)) {
+      if (operation.before() != null) {
+        parents.add(table);
+      }
+    }
     last = operation;
     summary.add(operation);
     earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
     latest = operation.at().isAfter(latest) ? operation.at() : latest;
-    Map.Entry<Long, Long> run = runs.lastEntry();
-    boolean goesOn = run != null && run.getValue() == operation.no() - 1;
-    runs.put(goesOn ? runs.lastKey() : operation.no(), operation.no());
-    Step step = new Step(operation.no(), operation.table(), operation.before(), operation.after());
+    Step step = step(operation);
     if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
       refuse(step, "the rows that a TRUNCATE removed are not known");
     }
@@ -88,7 +94,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
       }
     }
     if (obstacle == null) {
-      spool.add(step);
+      recorded.add(operation);
     }
   }
 
@@ -112,7 +118,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   }
 
   public long size() {
-    return spool.size();
+    return recorded.changes().size();
   }
 
   /** Says what was recorded, such as {@code No. 4 to 5; public.film: 2 updates}. */
@@ -158,11 +164,6 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     return latest;
   }
 
-  boolean has(long no) {
-    Map.Entry<Long, Long> run = runs.floorEntry(no);
-    return run != null && no <= run.getValue();
-  }
-
   /**
    * Refuses if more than one user, application or client address wrote.
    *
@@ -202,28 +203,73 @@ public final class ReplayBuffer implements Output, AutoCloseable {
         });
   }
 
-  /** Returns the steps. They can be read until this recording is closed. */
-  public Replay replay(Predicate<Cascade> covered) {
+  /**
+   * Returns the steps, which can be read until this buffer is closed, or refuses them.
+   *
+   * @param replayer tells the foreign keys that the check needs
+   */
+  public Replay replay(Replayer replayer, CascadeCheck check) {
     if (obstacle != null) {
       throw new UndoRefusedException(obstacle);
     }
-    return unchecked(covered);
+    Replay replay = unchecked();
+    if (isUndo && !parents.isEmpty()) {
+      check
+          .violation(recorded.changes(), replayer.cascades(parents))
+          .ifPresent(
+              found -> {
+                throw new UndoRefusedException(
+                    replay.describe(step(found.cause()).reversed()) + ": " + found.reason() + ".");
+              });
+    }
+    return replay;
+  }
+
+  private @Nullable Replayer scriptReplayer;
+
+  Replay checkedBy(ScriptOutput.Source source) {
+    scriptReplayer = source.replayer();
+    return source.checks().apply(this);
+  }
+
+  /** For logical capture, until it calls {@link CascadeCheck#withoutHistory}. */
+  public Replay replay(Predicate<Cascade> covered) {
+    Predicate<TableName> complete =
+        child -> covered.test(new Cascade(child, List.of(), child, List.of(), true, true, false));
+    return replay(
+        Objects.requireNonNull(scriptReplayer),
+        new CascadeCheck(
+            complete, (table, from, to) -> true, all -> Stream.empty(), table -> List.of()));
   }
 
   @Override
   public void close() {
-    spool.close();
+    recorded.close();
   }
 
-  private Replay unchecked(Predicate<Cascade> covered) {
+  private Replay unchecked() {
     BiPredicate<TableName, String> hidden =
         mask.matcher().or((table, column) -> masked.getOrDefault(table, Set.of()).contains(column));
-    return new Replay(isUndo, () -> spool.iterator(isUndo), spool.size(), covered, hidden);
+    List<Operation> changes = recorded.changes();
+    Iterable<Step> steps =
+        () ->
+            IntStream.range(0, changes.size())
+                .mapToObj(
+                    i ->
+                        isUndo
+                            ? step(changes.get(changes.size() - 1 - i)).reversed()
+                            : step(changes.get(i)))
+                .iterator();
+    return new Replay(isUndo, steps, changes.size(), hidden);
+  }
+
+  private static Step step(Operation operation) {
+    return new Step(operation.no(), operation.table(), operation.before(), operation.after());
   }
 
   private void refuse(Step step, String reason) {
     if (obstacle == null) {
-      obstacle = unchecked(table -> true).describe(step) + ": " + reason + ".";
+      obstacle = unchecked().describe(step) + ": " + reason + ".";
     }
   }
 

@@ -10,10 +10,10 @@ import com.dbw.Value;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Replay;
-import com.dbw.spi.Replay.Cascade;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Replayer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -117,6 +117,21 @@ public abstract class RowReplayer implements Replayer {
   protected abstract String script(Guarded statement);
 
   @Override
+  public List<Cascade> cascades(Collection<Table> parents) {
+    List<Cascade> all = new ArrayList<>();
+    for (Table parent : parents) {
+      List<String> key = parent.key().stream().map(parent.columnNames()::get).toList();
+      for (Kind kind : List.of(Kind.DELETE, Kind.UPDATE)) {
+        boolean onDelete = kind == Kind.DELETE;
+        for (TableName child : cascades(parent.name(), kind)) {
+          all.add(new Cascade(parent.name(), key, child, List.of(), onDelete, !onDelete, false));
+        }
+      }
+    }
+    return all;
+  }
+
+  @Override
   public void print(Replay replay, Consumer<String> text) {
     Set<TableName> written = check(replay);
     text.accept(scriptHead());
@@ -166,8 +181,8 @@ public abstract class RowReplayer implements Replayer {
     for (Step step : replay.steps()) {
       String reason = unwritable(step.from());
       reason = reason != null ? reason : unwritable(step.to());
-      if (reason == null && checked.add(List.of(step.table(), step.kind(), changesKey(step)))) {
-        reason = obstacle(replay, step, present.get(step.table().name()));
+      if (reason == null && checked.add(List.of(step.table(), step.kind()))) {
+        reason = obstacle(step, present.get(step.table().name()));
       }
       reason = reason != null ? reason : stepObstacle(step);
       if (reason != null) {
@@ -176,10 +191,6 @@ public abstract class RowReplayer implements Replayer {
       written.add(step.table().name());
     }
     return written;
-  }
-
-  private static boolean changesKey(Step step) {
-    return step.table().key().stream().anyMatch(step::changes);
   }
 
   private @Nullable String unwritable(@Nullable Row row) {
@@ -193,7 +204,7 @@ public abstract class RowReplayer implements Replayer {
     return null;
   }
 
-  private @Nullable String obstacle(Replay replay, Step step, @Nullable Table now) {
+  private @Nullable String obstacle(Step step, @Nullable Table now) {
     if (now == null) {
       return "the table has been dropped or renamed";
     } else if (!now.columns().equals(step.table().columns())) {
@@ -203,14 +214,6 @@ public abstract class RowReplayer implements Replayer {
     if (!triggers.isEmpty()) {
       return "the trigger %s would fire, and could change rows. Disable or drop it first"
           .formatted(triggers.get(0));
-    }
-    if (replay.isUndo() && (step.kind() == Kind.INSERT || changesKey(step))) {
-      for (TableName child : cascades(now.name(), step.reversed().kind())) {
-        Cascade cascade = new Cascade(now.name(), List.of(), child, List.of(), false);
-        if (!replay.covered().test(cascade)) {
-          return cascade.refusal();
-        }
-      }
     }
     return null;
   }

@@ -11,6 +11,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.Value;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,6 +79,61 @@ class NetEffectTest {
     record(row, row);
 
     assertThat(fold()).hasSize(1);
+  }
+
+  @Test
+  void aValueThatAnUpdateLeftOutIsTakenFromTheRowsOtherChanges() {
+    Value.Text one = new Value.Text("1");
+    Value.Text two = new Value.Text("2");
+    Row partly = new Row(table(Keys.CHANGING), List.of(two, Value.Absent.UNNEEDED));
+    record(new Row(partly.table(), List.of(one, Value.Absent.UNNEEDED)), partly);
+    record(row(Keys.CHANGING, 2, 7), null);
+    record(null, row(Keys.CHANGING, 2, 8));
+    record(partly, partly);
+
+    assertThat(fold())
+        .map(operation -> operation.before() + " " + operation.after())
+        .containsExactly("{id=1, v=7} null", "null {id=2, v=8}");
+  }
+
+  @Test
+  void foldsAMillionRowsInASmallHeap() throws Exception {
+    Process java =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx24m",
+                "-cp",
+                System.getProperty("java.class.path"),
+                MillionRows.class.getName())
+            .redirectErrorStream(true)
+            .start();
+
+    assertThat(java.getInputStream()).hasContent("1000000");
+  }
+
+  /** Inserts rows, each in a transaction of its own, updates them, and counts the net inserts. */
+  static final class MillionRows {
+    public static void main(String[] arguments) {
+      Table table = table(Keys.FIXED);
+      try (NetEffect effect = new NetEffect()) {
+        for (int no = 0; no < 1_200_000; no++) {
+          Value id = new Value.Text("" + no % 1_000_000);
+          Row first = new Row(table, List.of(id, Value.Absent.NULL));
+          Row before = no < 1_000_000 ? null : first;
+          Row after = before == null ? first : new Row(table, List.of(id, id));
+          Kind kind = before == null ? Kind.INSERT : Kind.UPDATE;
+          Instant at = Instant.EPOCH;
+          Transaction in =
+              new Transaction(TRANSACTION.database(), "" + no, at, null, null, null, null, null);
+          effect.add(new Operation(no, in, at, kind, table, before, after, null));
+        }
+        long inserts = 0;
+        for (Operation operation : effect) {
+          inserts += operation.kind() == Kind.INSERT ? 1 : 2;
+        }
+        System.out.print(inserts);
+      }
+    }
   }
 
   private List<Row> work(Keys keys, List<Row> first, Random random) {

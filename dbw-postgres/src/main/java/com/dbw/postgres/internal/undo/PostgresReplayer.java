@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.undo;
 
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
 import com.dbw.postgres.internal.sql.Sql;
@@ -9,6 +10,7 @@ import com.dbw.spi.Replayer;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,6 +29,11 @@ public final class PostgresReplayer implements Replayer {
   public static void print(
       Replay replay, Function<Collection<TableName>, Schema> schemas, Consumer<String> text) {
     new UndoScript(new UndoPlan(replay, schemas), (part, made) -> text.accept(part)).write();
+  }
+
+  @Override
+  public List<Cascade> cascades(Collection<Table> parents) {
+    return schema(parents.stream().map(Table::name).toList()).cascades();
   }
 
   @Override

@@ -2,6 +2,7 @@ package com.dbw.postgres.internal.undo;
 
 import com.dbw.Operation;
 import com.dbw.TableName;
+import com.dbw.spi.Replayer.Cascade;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,6 +13,29 @@ import org.jspecify.annotations.Nullable;
  * partitions.
  */
 public record Schema(Map<TableName, Relation> tables, List<ForeignKey> foreignKeys) {
+
+  /** Returns the foreign keys that have an action. */
+  public List<Cascade> cascades() {
+    return foreignKeys.stream()
+        .filter(key -> key.actsOnDelete || key.actsOnUpdate)
+        .map(
+            key ->
+                new Cascade(
+                    key.parent,
+                    key.parentColumns,
+                    key.child,
+                    key.childColumns,
+                    // An update that moves a row to another partition is logged as a delete.
+                    key.actsOnDelete || mayBePartitioned(key.parent),
+                    key.actsOnUpdate,
+                    mayBePartitioned(key.child)))
+        .toList();
+  }
+
+  private boolean mayBePartitioned(TableName name) {
+    Relation table = tables.get(name);
+    return table == null || table.partitioned;
+  }
 
   /**
    * A table.

@@ -10,7 +10,6 @@ import com.dbw.postgres.internal.undo.Schema.ForeignKey;
 import com.dbw.postgres.internal.undo.Schema.Relation;
 import com.dbw.postgres.internal.undo.Schema.Switch;
 import com.dbw.spi.Replay;
-import com.dbw.spi.Replay.Cascade;
 import com.dbw.spi.Replay.Step;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -186,17 +185,8 @@ final class UndoPlan {
     Map<TableName, List<KeyTrial>> trialsByTable = new HashMap<>();
     for (ForeignKey key : schema.foreignKeys()) {
       boolean parentsMove = false;
-      Cascade cascade = cascade(key);
-      boolean checked = !replay.isUndo();
       for (Form form : formsByTable.getOrDefault(key.parent(), List.of())) {
         parentsMove |= form.kind() != Kind.UPDATE || form.changesAny(key.parentColumns());
-        if (!checked
-            && (acts(key, form, Kind.INSERT) || (key.actsOnUpdate() && rowsMove(form.table())))) {
-          checked = replay.covered().test(cascade);
-          if (!checked) {
-            throw refusal(Objects.requireNonNull(forms.get(form)), cascade.refusal());
-          }
-        }
       }
       if (parentsMove) {
         KeyTrial trial = new KeyTrial(key, rowsMove(key.parent()));
@@ -211,12 +201,6 @@ final class UndoPlan {
       trialsByTable.getOrDefault(step.table().name(), List.of()).forEach(trial -> trial.play(step));
     }
     trials.forEach(this::decide);
-  }
-
-  private Cascade cascade(ForeignKey key) {
-    Relation child = schema.tables().get(key.child());
-    boolean split = child == null || child.partitioned();
-    return new Cascade(key.parent(), key.parentColumns(), key.child(), key.childColumns(), split);
   }
 
   /** An update that moves a row to another partition is logged as a delete and an insert. */

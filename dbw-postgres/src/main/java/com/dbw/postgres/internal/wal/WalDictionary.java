@@ -2,6 +2,7 @@ package com.dbw.postgres.internal.wal;
 
 import com.dbw.Database;
 import com.dbw.Output;
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
@@ -47,6 +48,11 @@ record WalDictionary(CatalogSnapshot snapshot, Function<Collection<TableName>, S
   @Override
   public Replayer replayer() {
     return this;
+  }
+
+  @Override
+  public List<Cascade> cascades(Collection<Table> parents) {
+    return schemas.apply(parents.stream().map(Table::name).toList()).cascades();
   }
 
   @Override
