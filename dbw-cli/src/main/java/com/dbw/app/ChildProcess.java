@@ -18,6 +18,7 @@ final class ChildProcess {
       ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
       builder.environment().putAll(variables);
       // A format that a program reads keeps standard output to itself.
+      console.onlyCleanUpFollows();
       Process process = (sharesOutput ? builder : builder.redirectOutput(Redirect.PIPE)).start();
       // After Ctrl-C, what the command has done so far is still shown, and undone.
       console.onInterrupt(process::destroy, Duration.ofMinutes(10));

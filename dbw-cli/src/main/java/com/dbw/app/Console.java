@@ -14,12 +14,9 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
-/** The process's streams and its end. Operations go to standard output, messages to the other. */
+/** The process's streams and its end. Results go to standard output, messages to standard error. */
 final class Console {
-  private static final int INTERRUPTED = 130;
   private static final int NARROWEST = 40;
   private static final int INDENT = 5;
 
@@ -29,7 +26,7 @@ final class Console {
   private final PrintStream err =
       new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
   private final BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-  private final CompletableFuture<Integer> status = new CompletableFuture<>();
+  private final Shutdown shutdown = new Shutdown(this);
   private volatile String lastNotice = "";
 
   OutputStream out() {
@@ -54,11 +51,11 @@ final class Console {
   }
 
   void tell(String message) {
-    err.println(fitted("dbw: " + message));
+    err.println(wrapped("dbw: " + message));
   }
 
-  /** A terminal would break the line inside a word. Elsewhere it stays one line, for grep. */
-  private static String fitted(String line) {
+  /** Wraps at spaces for a terminal, which would break words. In a file it stays one line. */
+  private static String wrapped(String line) {
     String text = TerminalText.escape(line);
     int width = text.length() > NARROWEST && Screen.errIsTerminal() ? Screen.width().orElse(0) : 0;
     return width < NARROWEST ? text : Help.wrap(text, width, INDENT);
@@ -74,7 +71,7 @@ final class Console {
     lastNotice = message;
   }
 
-  /** Writes a line to standard error. Names and the server's words in it stay text. */
+  /** Writes a line to standard error. Control characters in it are escaped. */
   void line(String text) {
     err.println(TerminalText.escape(text));
   }
@@ -90,7 +87,7 @@ final class Console {
 
   /** Returns the answer, or nothing at the end of input. */
   Optional<String> ask(String question) {
-    err.print(fitted(question) + " ");
+    err.print(wrapped(question) + " ");
     try {
       Optional<String> answer = Optional.ofNullable(in.readLine()).map(String::strip);
       if (answer.isEmpty() || !Screen.inIsTerminal()) {
@@ -107,34 +104,25 @@ final class Console {
     return Screen.readHidden("Password for " + TerminalText.escape(place) + ": ");
   }
 
+  /** Takes over Ctrl-C and SIGTERM: from here on they cancel the running statements. */
+  void handleSignals() {
+    shutdown.install();
+  }
+
   /**
    * Makes Ctrl-C an orderly end: it runs {@code stop}, and the process exits with the command's own
    * status, unless that takes longer than the time given.
    */
   void onInterrupt(Runnable stop, Duration grace) {
-    Runnable hook =
-        () -> {
-          if (!status.isDone()) {
-            if (Screen.errIsTerminal()) {
-              redraw(""); // over the terminal's ^C
-            }
-            stop.run();
-            Runtime.getRuntime()
-                .halt(
-                    status
-                        .completeOnTimeout(INTERRUPTED, grace.toMillis(), TimeUnit.MILLISECONDS)
-                        .join());
-          }
-        };
-    try {
-      Runtime.getRuntime().addShutdownHook(new Thread(hook, "dbw-interrupt"));
-    } catch (IllegalStateException pressedAlready) {
-      stop.run();
-    }
+    shutdown.onSignal(stop, grace);
   }
 
-  void exit(int exitStatus) {
-    status.complete(exitStatus);
-    System.exit(exitStatus);
+  /** Says that all database work from here on is clean-up, which Ctrl-C must let finish. */
+  void onlyCleanUpFollows() {
+    shutdown.spareRunningCalls();
+  }
+
+  void exit(int status) {
+    shutdown.exit(status);
   }
 }

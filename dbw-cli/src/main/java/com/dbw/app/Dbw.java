@@ -2,6 +2,7 @@ package com.dbw.app;
 
 import com.dbw.DbwException;
 import com.dbw.UsageException;
+import com.dbw.internal.connection.CancelledException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
@@ -11,6 +12,7 @@ public final class Dbw {
   static final int DONE = 0;
   static final int FAILED = 1;
   static final int BAD_USAGE = 2;
+  static final int INTERRUPTED = 130;
 
   /** The first is the one that runs when none is named. */
   static final List<Command> COMMANDS =
@@ -35,6 +37,7 @@ public final class Dbw {
       System.setProperty("user.home", home);
     }
     Console console = new Console();
+    console.handleSignals();
     console.exit(run(List.of(args), console));
   }
 
@@ -57,6 +60,8 @@ public final class Dbw {
       return Console.isClosedPipe(e)
           ? DONE
           : fail(console, "Cannot write the output: " + cause + ".", e, debug);
+    } catch (CancelledException e) {
+      return INTERRUPTED; // Shutdown says what became of the statement
     } catch (DbwException e) {
       return fail(console, String.valueOf(e.getMessage()), e, debug);
     } catch (OutOfMemoryError e) {

@@ -4,6 +4,7 @@ import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /**
  * Support for one kind of database, found by {@link java.util.ServiceLoader}. Every installed
@@ -34,6 +35,15 @@ public interface Dialect {
 
   /** Checks or sets up a connection that was just opened or borrowed. */
   default void prepare(Connection connection) throws SQLException {}
+
+  /**
+   * Returns the driver's own way to cancel whatever runs on a connection, which dbw calls from
+   * another thread after Ctrl-C. Without one, dbw wraps each connection to learn of its statements,
+   * and uses {@link java.sql.Statement#cancel}; reach the driver's connection with {@code unwrap}.
+   */
+  default Optional<Link.Action> canceller() {
+    return Optional.empty();
+  }
 
   /** Returns trigger capture for one database. It is used by one thread at a time. */
   TriggerCapture triggers(Link link);

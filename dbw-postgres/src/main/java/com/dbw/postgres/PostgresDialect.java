@@ -12,6 +12,8 @@ import com.dbw.spi.Replayer;
 import com.dbw.spi.TriggerCapture;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
+import org.postgresql.PGConnection;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
@@ -53,6 +55,12 @@ public final class PostgresDialect implements Dialect {
           "The data source gave dbw a connection in the middle of a transaction, which dbw would"
               + " commit. Give it the pool itself, not a transaction-aware wrapper.");
     }
+  }
+
+  /** A statement's own cancel does nothing while further rows are fetched, or during COPY. */
+  @Override
+  public Optional<Link.Action> canceller() {
+    return Optional.of(connection -> connection.unwrap(PGConnection.class).cancelQuery());
   }
 
   @Override

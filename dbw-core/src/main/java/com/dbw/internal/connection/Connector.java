@@ -8,7 +8,6 @@ import com.dbw.config.Target;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Dialect;
 import com.dbw.spi.Endpoint;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Driver;
@@ -16,7 +15,6 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.ServiceLoader;
@@ -27,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Opens connections to one database: through its driver, or from the user's data source.
  *
- * @param loader where the driver is
+ * @param loader the class loader of the driver and the dialect
  */
 public record Connector(
     Dialect dialect,
@@ -38,81 +36,42 @@ public record Connector(
 
   /** Finds dialect and driver for a config. Does not connect. */
   public static Connector of(DatabaseConfig config) {
-    return of(config, new HashMap<>());
-  }
-
-  /** A jar is loaded once: two copies of an embedded database would undo each other's locks. */
-  private static Connector of(DatabaseConfig config, Map<Path, ClassLoader> loaders) {
-    Path jar = config.driverPath();
-    ClassLoader own = Connector.class.getClassLoader();
-    ClassLoader loader =
-        jar == null
-            ? own
-            : loaders.computeIfAbsent(jar.normalize(), j -> new JarFirstLoader(j, own));
-    return of(config, loader, null);
-  }
-
-  /**
-   * Returns a connector per target. Databases that would share a label are called by their place.
-   *
-   * @throws UsageException naming the config file that is wrong
-   */
-  public static List<Connector> forTargets(List<Target> targets) {
-    Map<Path, ClassLoader> loaders = new HashMap<>();
-    List<Connector> all = targets.stream().map(target -> forTarget(target, loaders)).toList();
-    return all.stream()
-        .map(
-            one ->
-                all.stream().anyMatch(one::isMistakenFor)
-                    ? one.withLabel(one.endpoint.place())
-                    : one)
-        .toList();
-  }
-
-  private static Connector forTarget(Target target, Map<Path, ClassLoader> loaders) {
-    try {
-      return of(target.database(), loaders);
-    } catch (UsageException e) {
-      throw target.file() == null
-          ? e
-          : new UsageException(target.file() + ": " + e.getMessage(), e);
-    }
-  }
-
-  /** Says what an error of this database means. */
-  public DatabaseException explain(SQLException error) {
-    return dialect().explain(error, endpoint.place());
-  }
-
-  /** Tells databases apart without asking them, whatever the role and the driver's options. */
-  public String address() {
-    return endpoint.url().replaceFirst("\\?.*", "");
-  }
-
-  private boolean isMistakenFor(Connector other) {
-    return !endpoint.url().equals(other.endpoint.url()) && database.equals(other.database);
+    return new ConnectorFactory().create(config, false, null);
   }
 
   /** Asks a data source which database it leads to. */
   public static Connector of(DataSource dataSource) {
     try (Connection connection = dataSource.getConnection()) {
-      DatabaseMetaData about = connection.getMetaData();
-      return of(
-          DatabaseConfig.ofUrl(about.getURL(), about.getUserName(), null),
-          Connector.class.getClassLoader(),
-          dataSource);
+      DatabaseMetaData metaData = connection.getMetaData();
+      DatabaseConfig config = DatabaseConfig.ofUrl(metaData.getURL(), metaData.getUserName(), null);
+      return new ConnectorFactory().create(config, false, dataSource);
     } catch (SQLException e) {
       throw new DbwException("The data source gives no connection: " + e.getMessage(), e);
     }
   }
 
-  private static Connector of(
-      DatabaseConfig config, ClassLoader loader, @Nullable DataSource dataSource) {
-    Dialect dialect = new Dialects(loader).find(config);
-    Endpoint endpoint = dialect.endpoint(config);
-    String label = Objects.requireNonNullElse(config.name(), endpoint.name());
-    return new Connector(
-        dialect, endpoint, new Database(label, dialect.type()), loader, dataSource);
+  /** Like {@link #of(DatabaseConfig)}, but a database with only a JDBC driver will do. */
+  public static Connector forQueries(DatabaseConfig config) {
+    return new ConnectorFactory().create(config, true, null);
+  }
+
+  /**
+   * Returns a connector per target. A target that has only queries needs no dialect.
+   *
+   * @throws UsageException naming the config file that is wrong
+   */
+  public static List<Connector> forTargets(List<Target> targets) {
+    return new ConnectorFactory().create(targets);
+  }
+
+  /** Says what an error of this database means. */
+  public DatabaseException explain(SQLException error) {
+    return dialect.explain(error, endpoint.place());
+  }
+
+  /** Tells databases apart without asking them, whatever the role and the driver's options. */
+  public String address() {
+    return endpoint.url().replaceFirst("\\?.*", "");
   }
 
   /** Returns this connector with a password. */
@@ -124,9 +83,14 @@ public record Connector(
   public Connector withProperties(Map<String, String> more) {
     Map<String, String> all = new HashMap<>(endpoint.properties());
     all.putAll(more);
-    Endpoint at = endpoint;
     Endpoint other =
-        new Endpoint(at.driverClass(), at.url(), all, at.place(), at.name(), at.defaultSchema());
+        new Endpoint(
+            endpoint.driverClass(),
+            endpoint.url(),
+            all,
+            endpoint.place(),
+            endpoint.name(),
+            endpoint.defaultSchema());
     return new Connector(dialect, other, database, loader, dataSource);
   }
 
@@ -142,7 +106,7 @@ public record Connector(
         .findFirst();
   }
 
-  private Connector withLabel(String label) {
+  Connector withLabel(String label) {
     return new Connector(
         dialect, endpoint, new Database(label, dialect.type()), loader, dataSource);
   }

@@ -11,10 +11,10 @@ import java.util.ServiceLoader;
 import java.util.TreeMap;
 
 /** The dialects that a class loader offers. */
-public final class Dialects {
+final class Dialects {
   private final Map<String, Dialect> byType = new TreeMap<>();
 
-  public Dialects(ClassLoader loader) {
+  Dialects(ClassLoader loader) {
     try {
       for (Dialect dialect : ServiceLoader.load(Dialect.class, loader)) {
         Dialect other = byType.put(dialect.type(), dialect);
@@ -34,7 +34,7 @@ public final class Dialects {
   }
 
   /** Returns the dialect for a config's type, else for its URL. */
-  public Dialect find(DatabaseConfig config) {
+  Dialect find(DatabaseConfig config) {
     String type = config.type();
     if (type == null) {
       return forUrl(String.valueOf(config.connectionString()));
@@ -50,22 +50,25 @@ public final class Dialects {
   }
 
   /** Tells whether any dialect accepts a URL. */
-  boolean accepts(String url) {
+  boolean anyAccepts(String url) {
     return byType.values().stream().anyMatch(dialect -> dialect.accepts(url));
   }
 
-  /** Returns the dialect that accepts a URL. */
-  public Dialect forUrl(String url) {
-    return byType.values().stream()
-        .filter(dialect -> dialect.accepts(url))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new UsageException(
-                    // Only the scheme is safe to show.
-                    "No dialect takes a URL that starts with '%s'. %s"
-                        .formatted(
-                            url.replaceFirst("(?s)^((jdbc:)?\\w*:?).*", "$1"), installed())));
+  private Dialect forUrl(String url) {
+    List<Dialect> found = byType.values().stream().filter(each -> each.accepts(url)).toList();
+    if (found.size() == 1) {
+      return found.get(0);
+    }
+    String scheme = url.replaceFirst("(?s)^((jdbc:)?\\w*:?).*", "$1"); // the rest may be secret
+    if (found.isEmpty()) {
+      throw new UsageException(
+          "No dialect takes a URL that starts with '%s'. %s".formatted(scheme, installed()));
+    }
+    List<String> names =
+        found.stream().map(each -> each.type() + " (" + each.getClass().getName() + ")").toList();
+    throw new UsageException(
+        "The dialects %s each take a URL that starts with '%s'. Choose one with 'type' in a config, or remove a jar."
+            .formatted(String.join(" and ", names), scheme));
   }
 
   private String installed() {

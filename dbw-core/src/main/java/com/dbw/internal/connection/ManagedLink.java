@@ -2,10 +2,10 @@ package com.dbw.internal.connection;
 
 import com.dbw.Database;
 import com.dbw.DbwException;
+import com.dbw.internal.connection.RunningCall.Outcome;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Link;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,12 +13,11 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
- * Holds a connection only while it is in use. One from a data source goes back after each call. One
- * of its own is closed after a short idle time, so that it does not keep a database from being
- * dropped or copied. Thread-safe: calls take turns.
+ * The link that dbw gives to dialects. It holds a connection only while that is in use: one from a
+ * data source goes back after each call, and one of its own is closed after a short idle time, so
+ * that it does not keep a database from being dropped or copied. Thread-safe: calls take turns.
  */
 public final class ManagedLink implements Link, AutoCloseable {
   private static final Duration IDLE = Duration.ofSeconds(2);
@@ -27,9 +26,11 @@ public final class ManagedLink implements Link, AutoCloseable {
 
   private final ReentrantLock lock = new ReentrantLock();
   private volatile Connector connector;
-  private volatile @Nullable Connection connection;
+  private volatile @Nullable OpenConnection connection;
   private volatile boolean closed;
-  private boolean hadAutoCommit;
+
+  // Guarded by the lock.
+  private @Nullable RunningCall running;
   private long lastUse;
   private int timeoutMs = FIRST_TIMEOUT_MS;
 
@@ -70,18 +71,46 @@ public final class ManagedLink implements Link, AutoCloseable {
   public <T> T call(Work<T> work) {
     lock.lock();
     try {
-      Connection current = connection;
-      return work.on(current != null ? current : connect());
-    } catch (SQLException e) {
-      throw failed(connector.explain(e));
-    } catch (DatabaseException e) {
-      throw failed(e);
+      return running == null ? outermostCall(work) : execute(work);
     } finally {
+      lock.unlock();
+    }
+  }
+
+  private <T> T outermostCall(Work<T> work) {
+    OpenConnection current = connected();
+    RunningCall call = new RunningCall(database(), current);
+    running = call;
+    try {
+      Cancellation.register(call);
+      T result = execute(work);
+      call.finish(Outcome.SUCCEEDED);
+      return result;
+    } catch (RuntimeException e) {
+      call.finish(current.isLost() ? Outcome.UNKNOWN : Outcome.FAILED);
+      throw call.isCancelled() ? new CancelledException() : e;
+    } finally {
+      call.finish(Outcome.UNKNOWN); // after an Error; the first outcome counts
+      Cancellation.unregister(call);
+      running = null;
       lastUse = System.nanoTime();
-      if (lock.getHoldCount() == 1 && (connector.dataSource() != null || closed)) {
+      // A cancel request that is still on its way must not hit the next call.
+      if (call.isCancelled() || closed || connector.dataSource() != null) {
         disconnect();
       }
-      lock.unlock();
+    }
+  }
+
+  private <T> T execute(Work<T> work) {
+    if (running != null && running.isCancelled()) {
+      throw new CancelledException();
+    }
+    try {
+      return work.on(connected().jdbc());
+    } catch (SQLException e) {
+      throw dropIfLost(connector.explain(e));
+    } catch (DatabaseException e) {
+      throw dropIfLost(e);
     }
   }
 
@@ -122,30 +151,29 @@ public final class ManagedLink implements Link, AutoCloseable {
     }
   }
 
-  private Connection connect() throws SQLException {
-    if (closed) {
+  private OpenConnection connected() {
+    OpenConnection current = connection;
+    if (current != null) {
+      return current;
+    } else if (closed) {
       throw new DbwException("The watch of %s is closed.".formatted(database().name()));
     }
-    Connection opened = connector.open();
     try {
-      connector.dialect().prepare(opened);
-      hadAutoCommit = opened.getAutoCommit();
-      opened.setAutoCommit(true);
-    } catch (SQLException | RuntimeException e) {
-      opened.close();
-      throw e;
+      OpenConnection opened = OpenConnection.open(connector);
+      connection = opened;
+      if (connector.dataSource() == null) {
+        Thread timer = new Thread(() -> closeWhenIdle(opened), "dbw-idle");
+        timer.setDaemon(true);
+        timer.start();
+      }
+      return opened;
+    } catch (SQLException e) {
+      throw connector.explain(e);
     }
-    connection = opened;
-    if (connector.dataSource() == null) {
-      Thread timer = new Thread(() -> closeWhenIdle(opened), "dbw-idle");
-      timer.setDaemon(true);
-      timer.start();
-    }
-    return opened;
   }
 
-  private void closeWhenIdle(Connection watched) {
-    while (watched.equals(connection)) {
+  private void closeWhenIdle(OpenConnection opened) {
+    while (opened.equals(connection)) {
       try {
         Thread.sleep(IDLE.toMillis() / 4);
       } catch (InterruptedException e) {
@@ -163,7 +191,7 @@ public final class ManagedLink implements Link, AutoCloseable {
     }
   }
 
-  private DatabaseException failed(DatabaseException error) {
+  private DatabaseException dropIfLost(DatabaseException error) {
     if (error.reason() == Reason.UNAVAILABLE) {
       disconnect();
     }
@@ -171,14 +199,10 @@ public final class ManagedLink implements Link, AutoCloseable {
   }
 
   private void disconnect() {
-    Connection current = connection;
+    OpenConnection current = connection;
     connection = null;
-    try (current) {
-      if (current != null && !hadAutoCommit) {
-        current.setAutoCommit(false);
-      }
-    } catch (SQLException e) {
-      LoggerFactory.getLogger(ManagedLink.class).debug("Cannot close the connection", e);
+    if (current != null) {
+      current.close();
     }
   }
 }

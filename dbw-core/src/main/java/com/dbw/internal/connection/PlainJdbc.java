@@ -1,6 +1,5 @@
 package com.dbw.internal.connection;
 
-import com.dbw.Database;
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.config.Target;
@@ -10,7 +9,6 @@ import com.dbw.spi.Dialect;
 import com.dbw.spi.Endpoint;
 import com.dbw.spi.Link;
 import com.dbw.spi.TriggerCapture;
-import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -18,7 +16,6 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientConnectionException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +28,7 @@ import java.util.stream.IntStream;
 
 /** Stands in for the dialect of a database that has only a JDBC driver. Queries can be watched. */
 public final class PlainJdbc implements Dialect {
-  private static final Pattern SCHEME = Pattern.compile("jdbc:(\\w+):");
+  private static final Pattern SCHEME = Pattern.compile("jdbc:\\w+:");
 
   /** A password as a parameter, or after a user's name. */
   private static final Pattern SECRET =
@@ -43,8 +40,8 @@ public final class PlainJdbc implements Dialect {
   private final ClassLoader loader;
   private final List<String> secrets = new ArrayList<>();
 
-  private PlainJdbc(String type, String url, ClassLoader loader) {
-    this.type = type;
+  PlainJdbc(String url, ClassLoader loader) {
+    this.type = url.split(":", 3)[1];
     this.url = url;
     this.loader = loader;
     Matcher secret = SECRET.matcher(url);
@@ -56,41 +53,18 @@ public final class PlainJdbc implements Dialect {
     }
   }
 
-  /** Like {@link Connector#forTargets}, but a target of only queries needs no dialect. */
+  static boolean isJdbcUrl(String url) {
+    return SCHEME.matcher(url).lookingAt();
+  }
+
+  /** The same as {@link Connector#forTargets}. */
   public static List<Connector> forTargets(List<Target> targets) {
-    List<Optional<Connector>> plain = targets.stream().map(PlainJdbc::connector).toList();
-    Iterator<Connector> others =
-        Connector.forTargets(
-                IntStream.range(0, targets.size())
-                    .filter(i -> plain.get(i).isEmpty())
-                    .mapToObj(targets::get)
-                    .toList())
-            .iterator();
-    return plain.stream().map(connector -> connector.orElseGet(others::next)).toList();
+    return Connector.forTargets(targets);
   }
 
-  private static Optional<Connector> connector(Target target) {
-    return target.watchesTables() ? Optional.empty() : connector(target.database());
-  }
-
-  /** Returns a connector if the config has a JDBC URL that no dialect takes. Does not connect. */
+  /** The same as {@link Connector#forQueries}. */
   public static Optional<Connector> connector(DatabaseConfig config) {
-    String url = Objects.requireNonNullElse(config.connectionString(), "");
-    Matcher scheme = SCHEME.matcher(url);
-    if (!scheme.lookingAt()) {
-      return Optional.empty();
-    }
-    Path jar = config.driverPath();
-    ClassLoader own = PlainJdbc.class.getClassLoader();
-    ClassLoader loader = jar == null ? own : new JarFirstLoader(jar, own);
-    if (new Dialects(loader).accepts(url)) {
-      return Optional.empty();
-    }
-    PlainJdbc dialect = new PlainJdbc(scheme.group(1), url, loader);
-    Endpoint endpoint = dialect.endpoint(config);
-    return Optional.of(
-        new Connector(
-            dialect, endpoint, new Database(endpoint.name(), dialect.type), loader, null));
+    return Optional.of(Connector.forQueries(config));
   }
 
   @Override
@@ -133,7 +107,7 @@ public final class PlainJdbc implements Dialect {
             .formatted(type));
   }
 
-  /** Without the cause, whose text may repeat the URL. */
+  /** Leaves out the cause, whose text may repeat the URL and its password. */
   @Override
   public DatabaseException explain(SQLException error, String place) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");

@@ -1,0 +1,12 @@
+package com.dbw.internal.connection;
+
+import com.dbw.DbwException;
+
+/** A call ended early, or never began, because of a {@link Cancellation}. */
+public final class CancelledException extends DbwException {
+  private static final long serialVersionUID = 1L;
+
+  CancelledException() {
+    super("Interrupted.");
+  }
+}

@@ -1,0 +1,73 @@
+package com.dbw.internal.connection;
+
+import com.dbw.Database;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
+
+/** One outermost call on a {@link ManagedLink}, which another thread may cancel. */
+final class RunningCall {
+  private static final Duration BETWEEN_REQUESTS = Duration.ofMillis(50);
+
+  /** How a call ended. */
+  enum Outcome {
+    SUCCEEDED,
+    /** It threw, while the server could still be reached. */
+    FAILED,
+    /** The connection was lost, perhaps after a commit. */
+    UNKNOWN
+  }
+
+  private final Database database;
+  private final OpenConnection connection;
+  private final CompletableFuture<Outcome> end = new CompletableFuture<>();
+  private boolean cancelled;
+
+  RunningCall(Database database, OpenConnection connection) {
+    this.database = database;
+    this.connection = connection;
+  }
+
+  Database database() {
+    return database;
+  }
+
+  CompletableFuture<Outcome> end() {
+    return end;
+  }
+
+  synchronized boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Records the outcome. From here on, {@link #isCancelled} does not change. */
+  synchronized void finish(Outcome outcome) {
+    end.complete(outcome);
+  }
+
+  /** Starts to cancel the call. Returns false if it has ended, or was cancelled before. */
+  synchronized boolean cancel() {
+    if (end.isDone() || cancelled) {
+      return false;
+    }
+    cancelled = true;
+    // A server that has gone silent blocks the sender.
+    Thread sender = new Thread(this::sendRequests, "dbw-cancel");
+    sender.setDaemon(true);
+    sender.start();
+    return true;
+  }
+
+  /** A server ignores a request that arrives between two statements, so one is not enough. */
+  private void sendRequests() {
+    while (!end.isDone()) {
+      try {
+        connection.cancelStatement();
+      } catch (SQLException e) {
+        LoggerFactory.getLogger(RunningCall.class).debug("Cannot cancel the statement", e);
+      }
+      RetryPolicy.pause(BETWEEN_REQUESTS);
+    }
+  }
+}
