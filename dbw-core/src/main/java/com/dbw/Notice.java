@@ -43,6 +43,8 @@ public record Notice(
     HISTORY_REPLACED(Kind.GAP),
     /** A stored record, or a part of the database's log, is missing or damaged. */
     UNREADABLE(Kind.GAP),
+    /** The dictionary by which a log is read does not, or may not, describe a table as it was. */
+    DICTIONARY_MISMATCH(Kind.GAP),
     /** A statement ran whose changes the source cannot see. */
     STATEMENT_NOT_CAPTURED(Kind.GAP),
     /** A source has failed or was stopped, and cannot catch up on what it missed. */

@@ -92,7 +92,10 @@ public interface LogMining {
     /** Says, in one sentence, how far the log reaches. */
     String extent();
 
-    /** Tells whether changes of the range may be missing because the log is damaged. */
+    /**
+     * Tells whether changes of the range may be missing or misnamed, because the log is damaged or
+     * the dictionary is of another time. The latter shows only when a source has been read.
+     */
     boolean isDamaged();
 
     /**

@@ -91,10 +91,10 @@ public final class Fuzzer {
     return bytes.array();
   }
 
-  private static List<Integer> recordsWithinAPage(byte[] segment) {
+  static List<Integer> recordsWithinAPage(byte[] segment) {
     ByteBuffer bytes = ByteBuffer.wrap(segment).order(ByteOrder.LITTLE_ENDIAN);
     List<Integer> records = new ArrayList<>();
-    for (int page = 0; page < segment.length && bytes.getShort(page) != 0; page += PAGE) {
+    for (int page = 0; page + PAGE <= segment.length && bytes.getShort(page) != 0; page += PAGE) {
       int at = page + (page == 0 ? 40 : 24) + bytes.getInt(page + 16);
       for (at = (at + 7) & -8;
           at < page + PAGE && bytes.getInt(at) > 0 && at + bytes.getInt(at) <= page + PAGE; ) {

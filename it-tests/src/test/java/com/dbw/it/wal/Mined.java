@@ -46,11 +46,22 @@ record Mined(List<Operation> operations, List<Notice> notices, boolean damaged) 
         LogRange.ALL);
   }
 
+  static Mined online(TestDatabase db, long fromId, String... tables) {
+    return of(
+        new DatabaseLog.Sources(Target.ofUrl(db.superuserUrl()), List.of(), null),
+        new LogRange(Instant.MIN, Instant.MAX, fromId, Long.MAX_VALUE),
+        TableList.of(List.of(tables), "-t"));
+  }
+
   static Mined of(DatabaseLog.Sources sources, LogRange range) {
+    return of(sources, range, TableList.ALL);
+  }
+
+  private static Mined of(DatabaseLog.Sources sources, LogRange range, TableList tables) {
     List<Operation> operations = new ArrayList<>();
     List<Notice> notices = new ArrayList<>();
     try (DatabaseLog log = new DatabaseLog(sources, place -> Optional.empty())) {
-      LoggedChanges changes = log.changes(range, TableList.ALL, View.ALL, done -> {});
+      LoggedChanges changes = log.changes(range, tables, View.ALL, done -> {});
       changes.read(
           new Output() {
             @Override

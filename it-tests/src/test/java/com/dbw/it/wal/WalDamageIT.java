@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
+import com.dbw.mine.DatabaseLog;
+import com.dbw.spi.LogRange;
 import com.dbw.spi.Resources;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
@@ -19,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Spoiled segments. {@code -Ddbw.wal.rounds=N} makes the fuzzing longer. */
 class WalDamageIT {
   private static final int FUZZ_ROUNDS = 120 * Integer.getInteger("dbw.wal.rounds", 1);
+  private static final int PAGE = 8192;
   private static final List<String> SEGMENTS = new ArrayList<>();
 
   @TempDir private static Path saved;
@@ -47,8 +53,7 @@ class WalDamageIT {
       db.execute(
           Resources.text(WalDamageIT.class, "values.sql")
               .replaceAll("generate_series\\((-1074|[01]), \\d{3,}", "generate_series(1, 9"));
-      // Damage to the last page can look like the log's end, so that page gets no change.
-      db.executeAsSuperuser("select pg_logical_emit_message(true, 'padding', repeat('x', 20000))");
+
       Mined.saveDictionary(db, saved.resolve("dict"));
       Mined.copy(db, SEGMENTS.get(0), saved.resolve("wal"));
     }
@@ -91,6 +96,127 @@ class WalDamageIT {
         .singleElement()
         .asString()
         .contains(SEGMENTS.get(1), "was recycled");
+  }
+
+  @Test
+  void aCleanEndIsNoGap() throws IOException {
+    byte[] segment = endingAfterLastCommit();
+
+    assertThat(mine(SEGMENTS.get(0), segment).gaps()).isEmpty();
+    assertThat(
+            mine(SEGMENTS.get(0) + ".partial", Arrays.copyOf(segment, written(segment) + 8)).gaps())
+        .isEmpty();
+  }
+
+  @Test
+  void aRecycledSegmentsOldPagesAfterTheEndAreNoGap() throws IOException {
+    byte[] segment = Files.readAllBytes(original(1));
+    byte[] old = Files.readAllBytes(original(0));
+    int end = removeSwitch(segment);
+    System.arraycopy(old, PAGE, segment, (end / PAGE + 1) * PAGE, PAGE);
+
+    assertThat(mine(SEGMENTS.get(1), segment).gaps()).isEmpty();
+  }
+
+  @Test
+  void aZeroedLastPageIsAGap() throws IOException {
+    byte[] segment = endingAfterLastCommit();
+    int page = lastPageInsideARecord(segment);
+    Arrays.fill(segment, page, segment.length, (byte) 0);
+
+    assertDamaged(mine(SEGMENTS.get(0), segment), "ends inside a record");
+  }
+
+  @Test
+  void aWrongLengthInTheLastPageIsAGap() throws IOException {
+    byte[] segment = endingAfterLastCommit();
+    List<Integer> records = Fuzzer.recordsWithinAPage(segment);
+    segment[records.get(records.size() - 1) + 2] = 1;
+
+    assertDamaged(mine(SEGMENTS.get(0), segment), "ends inside a record");
+  }
+
+  @Test
+  void aPartialSegmentCutInsideARecordIsAGap() throws IOException {
+    byte[] segment = endingAfterLastCommit();
+    List<Integer> records = Fuzzer.recordsWithinAPage(segment);
+    byte[] cut = Arrays.copyOf(segment, records.get(records.size() - 3) + 10);
+
+    assertDamaged(mine(SEGMENTS.get(0) + ".partial", cut), "is truncated");
+  }
+
+  @Test
+  void anOldFirstPageBeforeValidOnesIsAGap() throws IOException {
+    byte[] segment = Files.readAllBytes(original(1));
+    System.arraycopy(Files.readAllBytes(original(0)), 0, segment, 0, PAGE);
+    Files.copy(original(0), dir.resolve(SEGMENTS.get(0)));
+    Files.write(dir.resolve(SEGMENTS.get(1)), segment);
+
+    assertDamaged(Mined.offline(dir, saved.resolve("dict")), "Reading goes on");
+  }
+
+  @Test
+  void aWrongAddressOfTheOnlyPageIsNotTakenForRecycling() throws IOException {
+    byte[] segment = Arrays.copyOf(Arrays.copyOf(Files.readAllBytes(original(1)), PAGE), 3 * PAGE);
+    segment[11]--;
+    Files.copy(original(0), dir.resolve(SEGMENTS.get(0)));
+    Files.write(dir.resolve(SEGMENTS.get(1)), segment);
+
+    assertDamaged(Mined.offline(dir, saved.resolve("dict")), "is damaged");
+  }
+
+  @Test
+  void ofTwoCopiesOfASegmentTheLongerCountsWhateverItsAge() throws IOException {
+    Path stale = Files.copy(original(0), dir.resolve(SEGMENTS.get(1)));
+    Files.setLastModifiedTime(stale, FileTime.from(Instant.now().plusSeconds(3600)));
+
+    Mined mined =
+        Mined.of(
+            new DatabaseLog.Sources(
+                null, List.of(original(0), original(1), stale), saved.resolve("dict")),
+            LogRange.ALL);
+
+    assertThat(mined.operations()).hasSize(2000);
+  }
+
+  /** Returns the first segment as it was before the server switched to the next. */
+  private static byte[] endingAfterLastCommit() throws IOException {
+    byte[] segment = Files.readAllBytes(original(0));
+    removeSwitch(segment);
+    return segment;
+  }
+
+  /** Zeroes the segment from its last record that lies within a page, and returns that offset. */
+  private static int removeSwitch(byte[] segment) {
+    List<Integer> records = Fuzzer.recordsWithinAPage(segment);
+    int last = records.get(records.size() - 1);
+    Arrays.fill(segment, last, segment.length, (byte) 0);
+    return last;
+  }
+
+  private static int written(byte[] segment) {
+    int end = segment.length;
+    while (segment[end - 1] == 0) {
+      end--;
+    }
+    return end;
+  }
+
+  private static int lastPageInsideARecord(byte[] segment) {
+    int page = written(segment) / PAGE * PAGE;
+    while ((segment[page + 2] & 1) == 0) {
+      page -= PAGE;
+    }
+    return page;
+  }
+
+  private Mined mine(String name, byte[] segment) throws IOException {
+    return Mined.offline(Files.write(dir.resolve(name), segment), saved.resolve("dict"));
+  }
+
+  private static void assertDamaged(Mined mined, String words) {
+    assertThat(mined.gaps()).anyMatch(gap -> gap.contains(words));
+    assertThat(mined.damaged()).isTrue();
   }
 
   private List<String> gapsWithLastSegment(Path content) throws IOException {

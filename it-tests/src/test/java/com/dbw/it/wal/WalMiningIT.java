@@ -2,6 +2,7 @@ package com.dbw.it.wal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.dbw.Column;
 import com.dbw.contract.Subject;
 import com.dbw.it.support.Programs;
 import com.dbw.it.support.TestDatabase;
@@ -162,8 +163,10 @@ class WalMiningIT {
     assertThat(mined.lines()).containsExactly("INSERT t null -> {id=UNKNOWN}");
     assertThat(mined.gaps())
         .satisfiesExactly(
+            gap -> assertThat(gap).contains("dictionary is older", "public.t"),
             gap -> assertThat(gap).contains("does not fit public.t"),
             gap -> assertThat(gap).contains("has no such table"));
+    assertThat(mined.damaged()).isTrue();
   }
 
   @Test
@@ -178,6 +181,69 @@ class WalMiningIT {
 
     assertThat(mined.lines()).containsExactly("INSERT t null -> {id=1, c=UNKNOWN, a=UNKNOWN}");
     assertThat(mined.gaps()).singleElement().asString().contains("does not fit public.t");
+  }
+
+  @Test
+  void anOlderDictionaryThatSeemsToFitIsAGapExceptForTablesMadeInTheWal() throws IOException {
+    db.execute("create table t (a text, b text)");
+    Path dictionary = Mined.saveDictionary(db, dir.resolve("dict"));
+    db.execute(
+        "alter table t rename a to c; alter table t rename b to a; alter table t rename c to b");
+    String segment = Mined.newSegment(db);
+    db.execute("create table u as select 1 as n", "insert into t (a) values ('a')");
+
+    Mined mined = Mined.offline(Mined.copy(db, segment, dir.resolve("wal")), dictionary);
+
+    assertThat(mined.gaps()).singleElement().asString().contains("dictionary is older", "public.t");
+    assertThat(mined.damaged()).isTrue();
+  }
+
+  @Test
+  void aColumnThatWasDroppedBeforeANewerDictionaryIsAGap() throws IOException {
+    db.execute("create table t (id int, a text)");
+    String segment = Mined.newSegment(db);
+    db.execute("insert into t values (1, 'a')");
+    Path folder = Mined.copy(db, segment, dir.resolve("wal"));
+    db.execute("alter table t drop a");
+
+    Mined mined = Mined.offline(folder, Mined.saveDictionary(db, dir.resolve("dict")));
+
+    assertThat(mined.gaps()).singleElement().asString().contains("does not fit public.t");
+  }
+
+  @Test
+  void aTablesNameCoversTheTablesThatInheritFromIt() {
+    db.execute(
+        "create table one (id int); create table two (id int); create table other (id int)",
+        "create table child () inherits (one, two); create table grandchild () inherits (child)",
+        "create table former () inherits (one); alter table former no inherit one");
+    long first = Mined.nextId(db);
+    for (String table : List.of("one", "other", "child", "grandchild", "former")) {
+      db.execute("insert into %s values (1)".formatted(table));
+    }
+
+    assertThat(tables(first, "two")).containsExactly("child", "grandchild");
+    assertThat(tables(first, "one", "~child"))
+        .startsWith("one")
+        .doesNotContain("child", "grandchild");
+    assertThat(tables(first, "~one")).containsExactly("other", "former");
+  }
+
+  private List<String> tables(long first, String... chosen) {
+    return Mined.online(db, first, chosen).operations().stream()
+        .map(each -> each.table().name().name())
+        .toList();
+  }
+
+  @Test
+  void aColumnsIdIsItsAttnum() {
+    db.execute("create table t (a int, b int, c int); alter table t drop b");
+    long first = Mined.nextId(db);
+    db.execute("insert into t values (1, 2)");
+
+    assertThat(Mined.online(db, first).operations().get(0).table().columns())
+        .map(Column::id)
+        .containsExactly(1, 3);
   }
 
   @Test

@@ -2,6 +2,7 @@ package com.dbw.postgres.internal.wal;
 
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.Operation;
 import com.dbw.Operation.Kind;
 import com.dbw.Row;
@@ -36,6 +37,7 @@ final class EventBatcher {
   private final NavigableMap<Long, Notice> notices;
 
   private final Set<String> told = new HashSet<>();
+  private final Set<String> outdated = new HashSet<>();
   private List<Event> events = new ArrayList<>();
   private long characters;
   private long count;
@@ -74,6 +76,7 @@ final class EventBatcher {
     if (!isWhole && doubted != stretch.start()) {
       doubted = stretch.start();
       tell(
+          Cause.UNREADABLE,
           "Transaction %s, and others of its time, may have begun before the WAL that is left (%s), so their first changes may be missing. %s"
               .formatted(
                   transaction.id(), WalSegments.position(stretch.start()), WalCoverage.EARLIER));
@@ -88,9 +91,17 @@ final class EventBatcher {
             change,
             isWhole && reach.hasReadAll(),
             (table, id, size) -> toast.find(relations.file(table, lsn), id, size));
+    if (shape.mayBeOutdated() && outdated.add(shape.table().id())) {
+      reach.markIncomplete();
+      tell(
+          Cause.DICTIONARY_MISMATCH,
+          "The dictionary is older than this WAL, so the columns of %s may have had other names or types than are shown. Save a new dictionary, or add the segments since this one was saved."
+              .formatted(shape.table().name()));
+    }
     if (!rows.fits()) {
       tell(
-          "The dictionary does not fit %s, which may have been altered where this WAL does not show it, so values are unknown. %s"
+          Cause.DICTIONARY_MISMATCH,
+          "The dictionary does not fit %s, which may have been altered where this WAL does not show it, so values are unknown or left out. %s"
               .formatted(shape.table().name(), OTHER_DICTIONARY));
     }
     add(transaction, change.kind(), shape.table(), rows.before(), rows.after());
@@ -114,6 +125,7 @@ final class EventBatcher {
     if (!hasUnknownFile) {
       hasUnknownFile = true;
       tell(
+          Cause.DICTIONARY_MISMATCH,
           "Changes to file %d, and maybe others, are left out: the dictionary has no such table, which was made, rewritten or dropped where this WAL does not show it. %s"
               .formatted(file & 0xFFFFFFFFL, OTHER_DICTIONARY));
     }
@@ -123,6 +135,7 @@ final class EventBatcher {
   void tellNewFile(long transaction, long file, long lsn) {
     TupleDescriptor shape = relations.shape(file, lsn);
     tell(
+        Cause.DICTIONARY_MISMATCH,
         "%s, but the WAL does not show the change to the catalog. %s"
             .formatted(
                 shape == null
@@ -137,7 +150,7 @@ final class EventBatcher {
     if (!tables.isEmpty()) {
       events.add(
           reach.notice(
-              Notice.Kind.STATUS,
+              Cause.NOT_APPLIED,
               "The WAL holds no changes made to a table while it is unlogged: %s%s."
                   .formatted(
                       tables.stream()
@@ -150,9 +163,10 @@ final class EventBatcher {
     }
   }
 
-  void tell(String message) {
+  /** Adds a gap, unless the same has been reported before. */
+  void tell(Cause cause, String message) {
     if (told.add(message)) {
-      events.add(reach.gap(message));
+      events.add(reach.gap(cause, message));
     }
   }
 }

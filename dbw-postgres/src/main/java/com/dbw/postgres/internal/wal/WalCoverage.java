@@ -2,6 +2,7 @@ package com.dbw.postgres.internal.wal;
 
 import com.dbw.Database;
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.internal.text.Words;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.internal.wal.log.WalSegments;
@@ -26,6 +27,7 @@ final class WalCoverage {
   private final long firstCommit;
   private boolean hasBadRecord;
   private boolean hasGap;
+  private boolean isIncomplete;
   private long leftOut;
 
   WalCoverage(
@@ -54,7 +56,7 @@ final class WalCoverage {
   }
 
   boolean isDamaged() {
-    return hasBadRecord || walk.gaps().stream().anyMatch(this::mayHideRange);
+    return isIncomplete || !hasReadAll() || walk.gaps().stream().anyMatch(this::mayHideRange);
   }
 
   boolean hasGapWithin() {
@@ -62,9 +64,14 @@ final class WalCoverage {
   }
 
   /** Notes a gap that only the changes themselves show, and returns its notice. */
-  Notice gap(String message) {
+  Notice gap(Cause cause, String message) {
     hasGap = true;
-    return notice(Notice.Kind.GAP, message);
+    return notice(cause, message);
+  }
+
+  /** Notes that what is shown of the range cannot be relied on, although the WAL is undamaged. */
+  void markIncomplete() {
+    isIncomplete = true;
   }
 
   long unattributed() {
@@ -86,8 +93,8 @@ final class WalCoverage {
     leftOut++;
   }
 
-  Notice notice(Notice.Kind kind, String message) {
-    return Notice.now(database, kind, null, message);
+  Notice notice(Cause cause, String message) {
+    return Notice.now(database, cause, null, message);
   }
 
   /** Returns what must be said, by the position to which it belongs. */
@@ -97,28 +104,28 @@ final class WalCoverage {
       notices.put(
           0L,
           notice(
-              Notice.Kind.GAP,
+              Cause.STATEMENT_NOT_CAPTURED,
               "With wal_level=minimal, rows that a transaction writes to a table that it has created or truncated are not logged. The default, replica, logs them."));
     }
-    if (snapshot.position() < first().start()
-        || snapshot.position() > (segments.end() == Long.MAX_VALUE ? walk.end() : segments.end())) {
-      notices.put(1L, notice(Notice.Kind.STATUS, otherTime()));
+    if (snapshot.position() > (segments.end() == Long.MAX_VALUE ? walk.end() : segments.end())) {
+      notices.put(1L, notice(Cause.DICTIONARY_MISMATCH, newerDictionary()).as(Notice.Kind.STATUS));
     }
     if (startsBeforeLog()) {
-      notices.put(2L, notice(Notice.Kind.GAP, tooEarly()));
+      notices.put(2L, notice(Cause.UNREADABLE, tooEarly()));
     } else if (range.isOneTransaction()
         && walk.stretches().stream().noneMatch(each -> each.hasCommitted((int) range.fromId()))) {
       notices.put(
           2L,
           notice(
-              Notice.Kind.STATUS,
+              Cause.NOT_APPLIED,
               "This WAL holds no commit of transaction %d. It was rolled back, is still open, or came later."
                   .formatted(range.fromId())));
     }
     for (WalGap gap : walk.gaps()) {
       notices.put(
           gap.position(),
-          notice(mayHideRange(gap) ? Notice.Kind.GAP : Notice.Kind.STATUS, gap.message()));
+          notice(Cause.UNREADABLE, gap.message())
+              .as(mayHideRange(gap) ? Notice.Kind.GAP : Notice.Kind.STATUS));
     }
     return notices;
   }
@@ -128,10 +135,9 @@ final class WalCoverage {
         || walk.stretches().stream().anyMatch(each -> each.minimalUntil() > firstCommit);
   }
 
-  private String otherTime() {
-    return snapshot.position() < first().start()
-        ? "The dictionary is older than this WAL. A table or column that was altered in between shows as it was before."
-        : "The dictionary is newer than this WAL. If there was a migration in between, tables have their later names and dropped columns are left out.";
+  private String newerDictionary() {
+    return "The dictionary is newer than this WAL, which ends at %s: the server had written up to %s. Later changes are not shown, and tables have their later names."
+        .formatted(WalSegments.position(walk.end()), WalSegments.position(snapshot.position()));
   }
 
   private String tooEarly() {

@@ -21,6 +21,7 @@ record WalGap(long position, String segment, String reason, long resumption) {
           case RECYCLED, OVERWRITTEN -> "was recycled, and holds other WAL than its name says";
           case UNWRITTEN, END -> "is blank";
           case DAMAGED -> "is damaged";
+          case UNFINISHED -> "ends inside a record, as if copied during a write or damaged,";
         };
     return new WalGap(lsn, segments.name(lsn), reason + place, resumption);
   }

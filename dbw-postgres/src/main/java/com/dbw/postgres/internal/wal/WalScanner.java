@@ -44,7 +44,7 @@ final class WalScanner {
         stretches.add(stretch);
       }
       at = stop.cause() == Cause.END ? -1 : reader.nextPage(Math.max(at, stop.position()) + 1);
-      if (at >= 0 || !isNaturalEnd(stop)) {
+      if (at >= 0 || !isNaturalEnd(stop, reader.hasPartOfRecord())) {
         gaps.add(WalGap.of(segments, stop, at));
         visitor.gap();
       }
@@ -89,13 +89,18 @@ final class WalScanner {
     return reader.stop();
   }
 
-  /** A copy ends where nothing has been written yet, often in a segment kept for later use. */
-  private boolean isNaturalEnd(Stop stop) {
+  /**
+   * Tells whether a stop with no valid page after it is how a whole log ends. Copied files do not
+   * record their end: after the last record come zeros, a recycled segment's old pages, or no
+   * further file. An archive's last segment may end inside a record, but any other record that
+   * breaks off may have been followed by commits.
+   */
+  private boolean isNaturalEnd(Stop stop, boolean isInsideRecord) {
     return switch (stop.cause()) {
       case END -> true;
       case MISSING, UNWRITTEN, RECYCLED -> segments.end() == Long.MAX_VALUE && !stretches.isEmpty();
-      case TRUNCATED -> segments.name(stop.position()).endsWith(".partial");
-      case DAMAGED, OVERWRITTEN -> false;
+      case TRUNCATED -> !isInsideRecord && segments.name(stop.position()).endsWith(".partial");
+      case DAMAGED, OVERWRITTEN, UNFINISHED -> false;
     };
   }
 }

@@ -1,6 +1,7 @@
 package com.dbw.postgres.internal.wal;
 
 import com.dbw.DbwException;
+import com.dbw.Notice;
 import com.dbw.Transaction;
 import com.dbw.postgres.internal.wal.catalog.RelationFiles;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
@@ -160,6 +161,7 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
         heap.close();
         reach.damaged();
         events.tell(
+            Notice.Cause.UNREADABLE,
             WalGap.of(
                     segments,
                     new WalReader.Stop(record.lsn(), WalReader.Cause.DAMAGED),

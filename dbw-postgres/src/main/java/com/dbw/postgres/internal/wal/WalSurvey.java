@@ -107,13 +107,20 @@ final class WalSurvey implements LogMining.Survey {
 
   @Override
   public Predicate<TableName> complete(LogTables choice) {
-    return relations.names().complete(choice);
+    return relations.names().complete(relations.withDescendants(choice));
   }
 
   @Override
   public AuditSource source(LogTables choice, DoubleConsumer progress) {
     WalSource source =
-        new WalSource(segments, snapshot.database(), commits, reach, relations, choice, progress);
+        new WalSource(
+            segments,
+            snapshot.database(),
+            commits,
+            reach,
+            relations,
+            relations.withDescendants(choice),
+            progress);
     sources.add(source);
     return source;
   }

@@ -52,7 +52,7 @@ public final class CatalogHistory implements HeapDecoder.Listener {
     this.snapshot = snapshot;
     snapshot.facts().forEach(fact -> saved.put(fact.key(), fact));
     snapshot.types().forEach(type -> types.put(type.oid(), type));
-    this.plain = new HistoricCatalog(snapshot, saved, 0, List.of(), List.of(), xid -> false);
+    this.plain = new HistoricCatalog(snapshot, saved, 0, 0, List.of(), List.of(), xid -> false);
     for (SystemCatalog table : SystemCatalog.values()) {
       List<CatalogRow> attributes = plain.attributes(table.oid(), 0);
       List<String> names = attributes.stream().map(each -> each.text("attname")).toList();
@@ -160,7 +160,7 @@ public final class CatalogHistory implements HeapDecoder.Listener {
         edits.stream()
             .filter(edit -> edit.lsn() >= from && edit.lsn() < Math.max(end, snapshot.position()))
             .toList();
-    return new HistoricCatalog(snapshot, saved, end, own, blurs, isUnseen);
+    return new HistoricCatalog(snapshot, saved, start, end, own, blurs, isUnseen);
   }
 
   /** Returns the relations, given each stretch's catalog by its start. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The catalog's rows at any position of one unbroken stretch of the log. */
 public final class HistoricCatalog {
   private final CatalogSnapshot snapshot;
+  private final long start;
   private final long end;
   private final Map<Long, CatalogRow> saved;
   private final IntPredicate isUnseen;
@@ -38,7 +39,7 @@ public final class HistoricCatalog {
   }
 
   /**
-   * Makes the catalog of the stretch that ends at a position.
+   * Makes the catalog for the WAL between two positions.
    *
    * @param committed the edits from its start on, in order of commit
    * @param isUnseen tells whether a transaction may have changed the catalog after the stretch
@@ -46,10 +47,12 @@ public final class HistoricCatalog {
   HistoricCatalog(
       CatalogSnapshot snapshot,
       Map<Long, CatalogRow> saved,
+      long start,
       long end,
       List<Edit> committed,
       List<Blur> blurs,
       IntPredicate isUnseen) {
+    this.start = start;
     this.end = end;
     this.snapshot = snapshot;
     this.saved = saved;
@@ -140,6 +143,15 @@ public final class HistoricCatalog {
   boolean isDoubtful(CatalogRow fact) {
     NavigableMap<Long, Edit> history = edits.get(fact.key());
     return history == null ? isUnseen.test(fact.writer()) : history.firstKey() >= end;
+  }
+
+  /**
+   * Tells whether a row is known only from before this WAL. The dictionary is then older, and the
+   * row may have changed in the WAL between them, which is not at hand.
+   */
+  boolean isOnlyKnownFromBefore(CatalogRow row) {
+    NavigableMap<Long, Edit> history = edits.get(row.key());
+    return snapshot.position() < start && (history == null || history.lastKey() < start);
   }
 
   /**

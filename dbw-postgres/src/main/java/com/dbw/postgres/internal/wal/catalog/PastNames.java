@@ -131,8 +131,8 @@ public final class PastNames {
   }
 
   /** Notes a table's own name, or an ancestor's. */
-  void addKin(CatalogRow fact, TableName name) {
-    add(kin, fact.id(), name);
+  void addKin(long oid, TableName name) {
+    add(kin, oid, name);
   }
 
   void addColumn(CatalogRow fact) {

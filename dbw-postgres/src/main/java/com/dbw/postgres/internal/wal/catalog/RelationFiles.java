@@ -29,6 +29,7 @@ public final class RelationFiles {
   private final NavigableMap<Long, HistoricCatalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
   private final PastNames names;
+  private final TableInheritance inheritance = new TableInheritance();
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
@@ -53,6 +54,12 @@ public final class RelationFiles {
     for (Edit edit : edits) {
       note(edit.before(), edit.lsn() - 1);
       note(edit.after(), edit.lsn());
+      CatalogRow deleted = edit.after() == null ? edit.before() : null;
+      if (deleted != null
+          && deleted.table() == SystemCatalog.PG_INHERITS
+          && name(deleted.id(), Long.MAX_VALUE).isPresent()) {
+        inheritance.endLink(deleted);
+      }
       if (PastNames.renamesOthers(edit)) {
         for (long oid : names.oids()) {
           note(catalog(edit.lsn()).relation(oid, edit.lsn()), edit.lsn());
@@ -61,10 +68,16 @@ public final class RelationFiles {
     }
 
     edits.forEach(this::noteNewFile);
+    inheritance.forEachAncestor(names::addKin);
   }
 
   public PastNames names() {
     return names;
+  }
+
+  /** Returns a choice in which a table's name also covers the tables that inherit from it. */
+  public LogTables withDescendants(LogTables choice) {
+    return inheritance.widen(choice);
   }
 
   /** Returns the use of each file that is known, given which tables are wanted. */
@@ -197,8 +210,9 @@ public final class RelationFiles {
   }
 
   private void note(@Nullable CatalogRow fact, long lsn) {
-    if (fact != null
-        && fact.table() == SystemCatalog.PG_INHERITS) { // a table may have become a partition
+    if (fact != null && fact.table() == SystemCatalog.PG_INHERITS) {
+      inheritance.addLink(fact);
+      // The table may have become a partition, and so have got its root's name.
       note(catalog(lsn).relation(fact.id(), lsn), lsn);
     } else if (fact != null && fact.table() == SystemCatalog.PG_ATTRIBUTE) {
       names.addColumn(fact);
@@ -209,7 +223,10 @@ public final class RelationFiles {
       if (isUsers(fact, lsn) && isUsers(fact, Long.MAX_VALUE)) {
         HistoricCatalog catalog = catalog(lsn);
         names.addTable(fact, catalog.name(catalog.root(fact, lsn), lsn));
-        catalog.line(fact, lsn).forEach(each -> names.addKin(fact, catalog.name(each, lsn)));
+        catalog.line(fact, lsn).forEach(each -> names.addKin(fact.id(), catalog.name(each, lsn)));
+        if (fact.text("relkind").equals("r") && !fact.is("relispartition")) {
+          inheritance.addName(fact.id(), catalog.name(fact, lsn));
+        }
       }
     }
   }

@@ -22,6 +22,7 @@ public final class TupleDescriptor {
   private final Value[] defaults;
   private final @Nullable Value[] fixed;
   private final boolean fits;
+  private final boolean mayBeOutdated;
 
   /** A partition's rows get the name of the partitioned table, and its order of columns. */
   TupleDescriptor(
@@ -59,10 +60,17 @@ public final class TupleDescriptor {
         defaults[i] = missing(attribute.text("attmissingval"), isStale);
       }
     }
-    this.fits = !Arrays.asList(fixed).contains(Value.Absent.UNKNOWN);
+    // A column that the dictionary shows as dropped may still have been there.
+    this.fits =
+        !Arrays.asList(fixed).contains(Value.Absent.UNKNOWN)
+            && stored.stream().noneMatch(catalog::isDoubtful);
+    this.mayBeOutdated = stored.stream().anyMatch(catalog::isOnlyKnownFromBefore);
     List<Column> columns =
         shown.stream()
-            .map(each -> SqlValues.column(each.text("attname"), decoders.typeName(each)))
+            .map(
+                each ->
+                    SqlValues.column(
+                        each.text("attname"), decoders.typeName(each), (int) each.number("attnum")))
             .toList();
     List<Integer> key = key(catalog.at(SystemCatalog.PG_INDEX, root.id(), 0, lsn), shown);
     String id = Long.toString(root.id());
@@ -89,6 +97,11 @@ public final class TupleDescriptor {
   /** Tells whether it is sure what each column was at the time. */
   public boolean fits() {
     return fits;
+  }
+
+  /** Tells whether the columns are from a dictionary that is older than this WAL. */
+  public boolean mayBeOutdated() {
+    return mayBeOutdated;
   }
 
   /** Splits a tuple, or throws as {@link Tuple} does if it is not of this shape. */

@@ -111,6 +111,11 @@ public final class WalSegments {
     return lsn & -(long) header.size;
   }
 
+  static boolean isMagic(int number) {
+    return MAJORS.containsKey(number);
+  }
+
+  /** Returns the number with which each page starts, which differs between major versions. */
   int magic() {
     return header.magic;
   }
@@ -126,7 +131,7 @@ public final class WalSegments {
     byte[] bytes = new byte[LONG_HEADER];
     for (String name : names) {
       if (files.read(name, 0, bytes, LONG_HEADER) == LONG_HEADER
-          && MAJORS.containsKey(u16(bytes, 0))
+          && isMagic(u16(bytes, 0))
           && Integer.bitCount(i32(bytes, 32)) == 1
           && i32(bytes, 32) >= 1 << 20
           && i32(bytes, 36) == PAGE) {
