@@ -2,6 +2,8 @@ package com.dbw.postgres;
 
 import com.dbw.DbwException;
 import com.dbw.config.DatabaseConfig;
+import com.dbw.postgres.internal.connection.PostgresErrors;
+import com.dbw.postgres.internal.connection.PostgresUrl;
 import com.dbw.postgres.internal.trigger.PostgresTriggers;
 import com.dbw.postgres.internal.undo.PostgresReplayer;
 import com.dbw.spi.DatabaseException;

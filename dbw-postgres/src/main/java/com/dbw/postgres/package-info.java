@@ -1,4 +1,4 @@
-/** The PostgreSQL dialect: addresses and error messages. */
+/** The PostgreSQL dialect's services, which {@link java.util.ServiceLoader} finds. */
 @NullMarked
 package com.dbw.postgres;
 

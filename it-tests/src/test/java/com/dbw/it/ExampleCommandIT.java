@@ -3,7 +3,7 @@ package com.dbw.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import com.dbw.postgres.sandbox.PostgresSandbox;
+import com.dbw.postgres.internal.sandbox.PostgresSandbox;
 import com.dbw.spi.Sandbox;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;

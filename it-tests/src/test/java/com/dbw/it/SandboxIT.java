@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.dbw.DbwException;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
-import com.dbw.postgres.sandbox.ThrowawayPostgres;
+import com.dbw.postgres.internal.sandbox.ThrowawayPostgres;
 import com.dbw.spi.Sandbox;
 import java.net.URI;
 import java.nio.file.Path;

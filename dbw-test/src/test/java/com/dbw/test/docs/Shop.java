@@ -1,6 +1,6 @@
 package com.dbw.test.docs;
 
-import com.dbw.postgres.sandbox.ThrowawayPostgres;
+import com.dbw.postgres.internal.sandbox.ThrowawayPostgres;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

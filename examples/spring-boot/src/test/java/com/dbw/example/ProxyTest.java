@@ -8,7 +8,7 @@ import com.dbw.Output;
 import com.dbw.Watcher;
 import com.dbw.jdbc.Execution;
 import com.dbw.jdbc.JdbcWatcher;
-import com.dbw.postgres.sandbox.ThrowawayPostgres;
+import com.dbw.postgres.internal.sandbox.ThrowawayPostgres;
 import com.zaxxer.hikari.HikariDataSource;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package com.dbw.example;
 
-import com.dbw.postgres.sandbox.ThrowawayPostgres;
+import com.dbw.postgres.internal.sandbox.ThrowawayPostgres;
 import com.dbw.test.DbwExtension;
 import java.nio.file.Path;
 import java.util.Map;

@@ -2,7 +2,7 @@ package com.dbw.it.support;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import com.dbw.postgres.sandbox.ThrowawayPostgres;
+import com.dbw.postgres.internal.sandbox.ThrowawayPostgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -1,4 +1,4 @@
-package com.dbw.postgres;
+package com.dbw.postgres.internal.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,6 +62,8 @@ class PostgresUrlTest {
         "postgresql://app:hush@h/my@db",
         "postgresql://app:hush@a,b,c/db?port=1,2",
         "postgresql://app:hush@h/db?sslcrl=revoked.pem",
+        "postgresql://app:hush@h/db?sslcertmode=require",
+        "postgresql://app:hush@h/db?sslfactory=a.B&ssl_min_protocol_version=TLSv1.3",
         "postgresql://app:hush@/db?host=/tmp"
       })
   void refusesWithoutRepeatingTheUrl(String url) {
@@ -85,10 +87,28 @@ class PostgresUrlTest {
           postgresql://h/d?sslmode=require&sslrootcert=ca.pem | sslmode | verify-ca
           postgresql://h/d?sslrootcert=system | sslmode | verify-full
           jdbc:postgresql://h/d?ssl | ssl | true
+          jdbc:postgresql://h/d?ssl=true | sslmode | verify-full
+          postgresql://h/d?requiressl=1 | sslmode | require
+          postgresql://h/d?sslnegotiation=direct | sslmode | require
           """)
   void givesTheDriverWhatLibpqWouldDo(String url, String name, String value) {
     assertThat(PGProperty.forName(name)).isNotNull();
     assertThat(endpoint(url).properties()).containsEntry(name, value);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "postgresql://h/d, PGREQUIRESSL, 1, require",
+    "postgresql://h/d?sslmode=disable, PGREQUIRESSL, 1, disable",
+    "jdbc:postgresql://h/d?ssl=false, PGSSLMODE, verify-full, verify-full",
+    "jdbc:postgresql://h/d?ssl=true, PGSSLMODE, disable, verify-full"
+  })
+  void aVariableFillsInTheMode(String url, String variable, String value, String mode) {
+    Map<String, String> environment = Map.of(variable, value, "HOME", "/absent");
+
+    assertThat(
+            PostgresUrl.endpoint(DatabaseConfig.ofUrl(url, null, null), environment).properties())
+        .containsEntry("sslmode", mode);
   }
 
   @Test
@@ -146,6 +166,7 @@ class PostgresUrlTest {
   }
 
   private static Endpoint endpoint(String url) {
-    return PostgresUrl.endpoint(DatabaseConfig.ofUrl(url, null, null), Map.of("PGUSER", "env"));
+    return PostgresUrl.endpoint(
+        DatabaseConfig.ofUrl(url, null, null), Map.of("PGUSER", "env", "HOME", "/absent"));
   }
 }

@@ -1,4 +1,4 @@
-package com.dbw.postgres;
+package com.dbw.postgres.internal.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,7 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
@@ -20,36 +20,36 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.jdbcurlresolver.PgPassParser;
-import org.postgresql.jdbcurlresolver.PgServiceConfParser;
-import org.postgresql.util.PGPropertyUtil;
 
 /**
  * Reads libpq's URLs and the driver's. What they leave out comes from the config, then from a
  * service file, then from the {@code PG…} variables. No message repeats the URL, which may hold a
  * password.
  */
-final class PostgresUrl {
+public final class PostgresUrl {
   private static final Pattern SCHEME = Pattern.compile("(?i)(jdbc:)?postgres(ql)?:");
   private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d*)");
-  private static final Pattern PARAMETERS = Pattern.compile("[^/]*(/[^/?@]*)?\\?\\w+=");
+  private static final Pattern UP_TO_QUERY = Pattern.compile("[^/]*(/[^/?@]*)?\\?\\w+=");
 
-  /** The @ may be in a database's name, or the / in a password. */
+  /** In {@code a:1/b@c}, the @ may be part of a database's name, or the / of a password. */
   private static final Pattern AMBIGUOUS = Pattern.compile("([^/]*@)?[\\w.-]+(:\\d+)?/[^/]*@[^/]*");
 
   static final String FORM = "A URL looks like postgresql://user:password@host:5432/database.";
 
-  private final Map<String, String> settings = new HashMap<>();
+  private final Map<String, String> parameters = new HashMap<>();
   private final boolean isJdbc;
 
   private PostgresUrl(boolean isJdbc) {
     this.isJdbc = isJdbc;
   }
 
-  static boolean accepts(String url) {
+  public static boolean accepts(String url) {
     return SCHEME.matcher(url).lookingAt();
   }
 
-  static Endpoint endpoint(DatabaseConfig config, Map<String, String> environment) {
+  /** Works out where and how to connect, without connecting. */
+  public static Endpoint endpoint(DatabaseConfig config, Map<String, String> variables) {
+    LibpqEnvironment environment = new LibpqEnvironment(variables);
     String url = config.connectionString();
     if (url == null && config.name() == null) {
       throw new UsageException("'name' is missing from 'database'. Add the database's name.");
@@ -61,13 +61,14 @@ final class PostgresUrl {
     parts.fill("user", config.user());
     parts.fill("password", config.password());
     parts.fill("dbname", config.name());
-    parts.readService(parts.settings.containsKey("host") ? null : environment.get("PGSERVICE"));
-    parts.fill("host", environment.get("PGHOSTADDR"), environment.get("PGHOST"), "localhost");
-    parts.fill("port", environment.get("PGPORT"), "5432");
-    parts.fill("user", environment.get("PGUSER"), System.getProperty("user.name"));
-    parts.fill("password", environment.get("PGPASSWORD"));
-    parts.fill("dbname", environment.get("PGDATABASE"), parts.settings.get("user"));
-    LibpqParameters.translate(parts.settings, environment, parts.isJdbc);
+    parts.readService(environment);
+    LibpqParameters.fillFromVariables(parts.parameters, environment);
+    parts.fill("port", "5432");
+    parts.fill("user", System.getProperty("user.name"));
+    parts.fill("dbname", parts.parameters.get("user"));
+    LibpqParameters.renameForDriver(parts.parameters);
+    TlsParameters.apply(parts.parameters, environment);
+    parts.chooseHost();
     parts.fill("connectTimeout", "5");
     parts.fill("loginTimeout", "15");
     parts.fill("ApplicationName", "dbw");
@@ -105,15 +106,32 @@ final class PostgresUrl {
       String[] pair = parameter.split("=", 2);
       String value = pair.length > 1 ? decode(pair[1]) : "";
       if (!value.isEmpty()) {
-        settings.put(decode(pair[0]), value);
+        parameters.put(decode(pair[0]), value);
       } else if (pair[0].equals("ssl")) {
-        settings.put("ssl", "true");
+        parameters.put("ssl", "true");
       }
     }
-    String address = settings.remove("hostaddr");
-    if (address != null) {
-      settings.put("host", address);
+    // Two older ways to ask for TLS. The driver's ssl=true also checks the certificate.
+    if (Boolean.parseBoolean(parameters.get("ssl"))) {
+      fill("sslmode", isJdbc ? "verify-full" : "require");
     }
+    if (Objects.toString(parameters.remove("requiressl"), "").startsWith("1")) {
+      fill("sslmode", "require");
+    }
+  }
+
+  /** libpq connects to hostaddr and checks the certificate for host. The driver has one name. */
+  private void chooseHost() {
+    String address = parameters.remove("hostaddr");
+    if (address != null) {
+      if ("verify-full".equals(parameters.get("sslmode"))
+          && !address.equals(parameters.get("host"))) {
+        throw new UsageException(
+            "With verify-full, dbw connects only by the name that it checks. Give host without hostaddr (PGHOSTADDR).");
+      }
+      parameters.put("host", address);
+    }
+    fill("host", "localhost");
   }
 
   /** Keeps hosts and ports apart, since a parameter may override either. */
@@ -129,28 +147,16 @@ final class PostgresUrl {
     fill("port", ports.toString().matches(",*") ? null : ports.toString());
   }
 
-  private void readService(@Nullable String fallback) {
-    fill("service", fallback);
-    String service = settings.remove("service");
-    if (service == null) {
-      return;
-    }
-    Properties found = PgServiceConfParser.getServiceProperties(service);
-    if (found == null) {
-      throw new UsageException(
-          "Service '%s' is not in pg_service.conf, or has a key that the JDBC driver does not know."
-                  .formatted(service)
-              + " Correct it, or give the host and the database in the URL.");
-    }
-    for (String key : found.stringPropertyNames()) {
-      fill(PGPropertyUtil.translatePGPropertyToPGService(key), found.getProperty(key));
-    }
+  private void readService(LibpqEnvironment environment) {
+    Optional.ofNullable(parameters.remove("service"))
+        .or(() -> environment.variable("PGSERVICE"))
+        .ifPresent(service -> ServiceFile.read(service, environment).forEach(this::fill));
   }
 
   /** People paste passwords unescaped, so the login ends at the last @ before the parameters. */
   private String takeLogin(String rest) {
-    Matcher parameters = PARAMETERS.matcher(rest);
-    String head = parameters.lookingAt() ? parameters.group() : rest;
+    Matcher query = UP_TO_QUERY.matcher(rest);
+    String head = query.lookingAt() ? query.group() : rest;
     int at = head.lastIndexOf('@');
     if (AMBIGUOUS.matcher(head).matches()) {
       throw new UsageException(
@@ -171,12 +177,10 @@ final class PostgresUrl {
     }
   }
 
-  /** Sets a key that has no value yet to the first candidate that is not empty. */
-  private void fill(String key, @Nullable String... candidates) {
-    for (String candidate : candidates) {
-      if (candidate != null && !candidate.isEmpty()) {
-        settings.putIfAbsent(key, candidate);
-      }
+  /** Sets a parameter that has no value yet. An empty value counts as none. */
+  private void fill(String key, @Nullable String value) {
+    if (value != null && !value.isEmpty()) {
+      parameters.putIfAbsent(key, value);
     }
   }
 
@@ -184,30 +188,30 @@ final class PostgresUrl {
     List<Host> servers = Host.parse(take("host"), take("port"));
     String hosts = servers.stream().map(Host::toString).collect(Collectors.joining(","));
     String name = take("dbname");
-    // The driver looks in .pgpass for the text of the URL, commas and brackets included.
+    // The driver would look up "a,b" or "[::1]" in .pgpass as one host, and find nothing.
     if (hosts.contains(",") || hosts.contains("[")) {
       fill("password", sharedPassword(servers, name));
     }
     return new Endpoint(
         "org.postgresql.Driver",
         "jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(name, UTF_8),
-        settings,
-        settings.get("user") + "@" + hosts + "/" + name,
+        parameters,
+        parameters.get("user") + "@" + hosts + "/" + name,
         name,
         schema);
   }
 
   private String take(String key) {
-    return Objects.requireNonNull(settings.remove(key));
+    return Objects.requireNonNull(parameters.remove(key));
   }
 
-  /** The driver takes one password for all hosts, and none may get another's. */
+  /** Returns the password in .pgpass if all hosts have the same: the driver sends one to all. */
   private @Nullable String sharedPassword(List<Host> hosts, String database) {
     Set<@Nullable String> found = new HashSet<>();
     for (Host host : hosts) {
       found.add(
           PgPassParser.getPassword(
-              host.name(), String.valueOf(host.port()), database, settings.get("user")));
+              host.name(), String.valueOf(host.port()), database, parameters.get("user")));
     }
     return found.size() == 1 ? found.iterator().next() : null;
   }

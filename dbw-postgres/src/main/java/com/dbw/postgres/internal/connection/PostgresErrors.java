@@ -1,17 +1,26 @@
-package com.dbw.postgres;
+package com.dbw.postgres.internal.connection;
 
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
+import java.lang.reflect.InvocationTargetException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.Objects;
+import javax.net.ssl.SSLException;
 
 /** Turns the driver's errors into one line with cause and remedy. */
-final class PostgresErrors {
+public final class PostgresErrors {
   private PostgresErrors() {}
 
-  static DatabaseException explain(SQLException error, String place) {
+  /** Returns the error for the user. The place names role, server and database. */
+  public static DatabaseException explain(SQLException error, String place) {
+    // The driver says only that it could not create a class of ours. The reason is two levels down.
+    if (error.getCause() instanceof InvocationTargetException wrapper
+        && wrapper.getCause() instanceof SQLException reason) {
+      return explain(reason, place);
+    }
     String state = Objects.requireNonNullElse(error.getSQLState(), "");
     String text = Sql.firstLine(error);
     // The driver and PgBouncer report password faults as plain connection errors.
@@ -24,6 +33,10 @@ final class PostgresErrors {
               : "The password for %s is wrong, or there is no such user. Check both.";
       return new DatabaseException(Reason.PASSWORD, fault.formatted(place), error);
     }
+    if (error.getCause() instanceof SSLException tls
+        && tls.getCause() instanceof CertificateException) {
+      return new DatabaseException(Reason.UNAVAILABLE, untrusted(place, tls), error);
+    }
     // A function that is dropped while a query calls it gives an internal error, never translated.
     boolean dropped = state.equals("XX000") && text.startsWith("cache lookup failed for function");
     Advice advice = advice(dropped ? "42883" : state, error);
@@ -31,7 +44,17 @@ final class PostgresErrors {
         advice.reason, advice.template.formatted(place, text).strip(), error);
   }
 
-  /** A template takes the place, then the server's words. */
+  private static String untrusted(String place, Throwable error) {
+    Throwable cause = error;
+    while (cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return ("The certificate of %s is not trusted: %s. Check sslrootcert and sslcrl, which default"
+            + " to root.crt and root.crl in ~/.postgresql and hold for every sslmode but disable.")
+        .formatted(place, cause.getMessage());
+  }
+
+  /** The template is formatted with the place, then the server's message. */
   private record Advice(Reason reason, String template) {}
 
   private static Advice advice(String state, SQLException error) {
@@ -64,7 +87,7 @@ final class PostgresErrors {
     };
   }
 
-  /** The driver also has this state for a bad parameter, and for a server of the wrong kind. */
+  /** The driver also uses state 08001 for a bad parameter, and for a server of the wrong kind. */
   private static String unreachable(SQLException error) {
     if (error.getCause() == null) {
       return "Cannot reach %s: %s. Check the URL, and that the server is running.";

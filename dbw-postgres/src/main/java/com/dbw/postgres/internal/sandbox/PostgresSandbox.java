@@ -1,4 +1,4 @@
-package com.dbw.postgres.sandbox;
+package com.dbw.postgres.internal.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,8 +21,8 @@ import java.util.Objects;
 public final class PostgresSandbox implements Sandbox {
 
   /**
-   * dbw prints no password, so a URL that works as shown must need none. The role is no superuser,
-   * and gets into the sample database only.
+   * The demo prints a URL to try, and dbw never prints a password, so this role needs none. It is
+   * no superuser, and can open only the sample database.
    */
   private static final String ACCESS = "host shop shop " + ThrowawayPostgres.HOST + "/32 trust";
 

@@ -1,4 +1,4 @@
-package com.dbw.postgres;
+package com.dbw.postgres.internal.connection;
 
 import com.dbw.UsageException;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package com.dbw.postgres.sandbox;
+package com.dbw.postgres.internal.sandbox;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
@@ -25,9 +25,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A real PostgreSQL server in a temporary folder, on a free loopback port. Only who knows the
- * random password of {@code postgres} gets in. Closing it, or the end of the JVM, stops the server
- * and deletes the folder. Safe for use by several threads.
+ * A real PostgreSQL server in a temporary folder, on a free loopback port. Logging in takes the
+ * random password of {@code postgres}. Closing it, or the end of the JVM, stops the server and
+ * deletes the folder. Safe for use by several threads.
  */
 public final class ThrowawayPostgres implements AutoCloseable {
   static final String HOST = "127.0.0.1";
@@ -148,12 +148,13 @@ public final class ThrowawayPostgres implements AutoCloseable {
     } catch (IOException e) {
       throw failure("remove", e);
     } catch (IllegalStateException e) {
-      // The JVM is already ending, and its hooks are fixed.
+      // The JVM is shutting down, so hooks can no longer be removed.
     }
   }
 
   /**
-   * Holds the lock, so that on Ctrl-C the exit hook waits and then finds all there is to remove.
+   * Synchronized with {@link #close}: after Ctrl-C, the exit hook waits for the start to finish,
+   * and so cannot miss the server or a file.
    */
   private synchronized void create(
       @Nullable Path bin, Map<String, String> settings, List<String> accessRules)
@@ -187,9 +188,9 @@ public final class ThrowawayPostgres implements AutoCloseable {
 
   private void initdb() throws IOException {
     Path passwordFile = Files.writeString(Files.createTempFile(folder, "password", ""), password);
-    Programs.permit(Files.createDirectory(dataDirectory()), "rwx------");
-    programs().handOver(passwordFile);
-    programs().handOver(dataDirectory());
+    Programs.chmod(Files.createDirectory(dataDirectory()), "rwx------");
+    programs().chown(passwordFile);
+    programs().chown(dataDirectory());
     programs()
         .run(
             "initdb",
@@ -251,7 +252,7 @@ public final class ThrowawayPostgres implements AutoCloseable {
     return Objects.requireNonNull(programs);
   }
 
-  /** Stays below the ports that clients are given: one could take ours while the server is down. */
+  /** Avoids the ephemeral range, where a client's socket could take the port during a restart. */
   private static int freePort() throws IOException {
     for (int candidate : new SecureRandom().ints(100, 15_000, 32_000).toArray()) {
       try (var probe = new ServerSocket(candidate, 1, InetAddress.getLoopbackAddress())) {

@@ -1,4 +1,4 @@
-package com.dbw.postgres.sandbox;
+package com.dbw.postgres.internal.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -61,7 +61,7 @@ final class InstalledBinaries {
           folders.add(Programs.file(folder, "postgres").toRealPath().resolveSibling(""));
         }
       } catch (InvalidPathException | IOException e) {
-        // No server here. Windows also tolerates quotes and other debris in the PATH.
+        // No server here, or no valid path: Windows allows quotes in the PATH.
       }
     }
     return folders;

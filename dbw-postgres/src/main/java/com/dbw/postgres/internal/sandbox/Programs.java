@@ -1,4 +1,4 @@
-package com.dbw.postgres.sandbox;
+package com.dbw.postgres.internal.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs PostgreSQL's programs. They refuse root, so root runs them under another account. */
+/** Runs PostgreSQL's programs. They refuse root, so for root they run as another user. */
 final class Programs {
   static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
   static final boolean MAC = System.getProperty("os.name").startsWith("Mac");
@@ -29,7 +29,7 @@ final class Programs {
     boolean root = !WINDOWS && Files.getAttribute(folder, "unix:uid").equals(0);
     this.account = root ? unprivileged(folder) : null;
     if (root) {
-      permit(folder, "rwx--x--x");
+      chmod(folder, "rwx--x--x");
     }
   }
 
@@ -37,7 +37,7 @@ final class Programs {
     return bin.resolve(WINDOWS ? name + ".exe" : name);
   }
 
-  static void permit(Path file, String permissions) throws IOException {
+  static void chmod(Path file, String permissions) throws IOException {
     if (!WINDOWS) {
       Files.setPosixFilePermissions(file, PosixFilePermissions.fromString(permissions));
     }
@@ -48,7 +48,7 @@ final class Programs {
   }
 
   /** Makes a file the property of the account that runs the programs. */
-  void handOver(Path file) throws IOException {
+  void chown(Path file) throws IOException {
     if (account != null) {
       Files.setOwner(file, account);
     }

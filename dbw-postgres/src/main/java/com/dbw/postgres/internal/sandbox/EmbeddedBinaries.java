@@ -1,4 +1,4 @@
-package com.dbw.postgres.sandbox;
+package com.dbw.postgres.internal.sandbox;
 
 import com.dbw.DbwException;
 import io.zonky.test.db.postgres.embedded.DefaultPostgresBinaryResolver;
@@ -36,7 +36,7 @@ final class EmbeddedBinaries {
     // Whatever the umask, the account that runs the server for root must be able to use them.
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.toList()) {
-        Programs.permit(file, "rwxr-xr-x");
+        Programs.chmod(file, "rwxr-xr-x");
       }
     }
     return folder.resolve("bin");
