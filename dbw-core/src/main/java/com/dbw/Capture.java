@@ -1,18 +1,17 @@
 package com.dbw;
 
-import com.dbw.internal.session.TransientWatch;
-import com.dbw.internal.session.TransientWatch.Moment;
+import com.dbw.internal.source.ChangeCollector;
 import java.sql.Connection;
 import java.util.List;
 
 /** The changes since a call of {@link Watcher#start}. Thread-safe, and needs no closing. */
 public final class Capture {
-  private final TransientWatch watch;
-  private final Moment start;
+  private final ChangeCollector collector;
+  private final ChangeCollector.Start start;
 
-  Capture(TransientWatch watch, Moment start) {
-    this.watch = watch;
-    this.start = start;
+  Capture(ChangeCollector collector) {
+    this.collector = collector;
+    this.start = collector.now();
   }
 
   /** Returns everything that has been committed since the start, by anyone. */
@@ -31,6 +30,6 @@ public final class Capture {
 
   /** Like {@link #changesWith(Connection)}, for several connections. */
   public Changes changesWith(List<Connection> connections) {
-    return Changes.of(watch, watch.tables(), watch.read(start, connections));
+    return Changes.of(collector, collector.since(start, connections));
   }
 }

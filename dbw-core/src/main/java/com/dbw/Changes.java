@@ -3,11 +3,10 @@ package com.dbw;
 import com.dbw.config.TableList;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.NetEffect;
-import com.dbw.internal.session.TransientWatch;
-import com.dbw.internal.session.TransientWatch.Reading;
+import com.dbw.internal.source.ChangeCollector;
+import com.dbw.internal.source.ChangeCollector.Collected;
 import com.dbw.internal.text.Names;
 import com.dbw.internal.text.Words;
-import com.dbw.internal.undo.ReplayBuffer;
 import com.dbw.spi.AuditLog.OpenWrite;
 import java.sql.Connection;
 import java.util.Collections;
@@ -22,6 +21,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ public final class Changes {
   private final List<Operation> operations;
 
   /** All that was read, before any narrowing. */
-  private record Origin(TransientWatch watch, List<TableName> tables, Reading reading) {}
+  private record Origin(ChangeCollector collector, Collected reading) {}
 
   private Changes(
       Origin origin,
@@ -55,23 +56,14 @@ public final class Changes {
         origin.reading.operations().stream()
             .filter(each -> scope.test(each.table()) && isMeant(each.transaction()))
             .toList();
-    EventFilter filter = new EventFilter(origin.watch.database().view(), table -> true);
+    EventFilter filter = origin.collector.columnFilter();
     this.operations =
         (folded ? fold(captured) : captured)
             .stream().map(filter::apply).filter(Objects::nonNull).toList();
   }
 
-  static Changes of(TransientWatch watch, List<TableName> tables, Reading reading) {
-    return new Changes(new Origin(watch, tables, reading), table -> true, null, false);
-  }
-
-  static Changes ofCommitted(
-      TransientWatch watch,
-      List<TableName> tables,
-      List<Operation> captured,
-      List<Notice> notices) {
-    return of(
-        watch, tables, new Reading(List.copyOf(captured), notices, Long.MAX_VALUE, List.of()));
+  static Changes of(ChangeCollector collector, Collected reading) {
+    return new Changes(new Origin(collector, reading), table -> true, null, false);
   }
 
   /** Returns the operations. */
@@ -112,7 +104,7 @@ public final class Changes {
    */
   public List<Transaction> openTransactions() {
     return origin.reading.unread().stream()
-        .filter(write -> origin.tables.contains(write.table()))
+        .filter(write -> origin.reading.tables().contains(write.table()))
         .filter(write -> EventFilter.passes(write.table(), scope))
         .map(OpenWrite::transaction)
         .filter(this::isMeant)
@@ -146,7 +138,7 @@ public final class Changes {
    *     several schemas
    */
   public Changes table(String... names) {
-    Set<TableName> known = new LinkedHashSet<>(origin.tables);
+    Set<TableName> known = new LinkedHashSet<>(origin.reading.tables());
     origin.reading.operations().forEach(operation -> known.add(operation.table().watchedName()));
     TableList list = TableList.of(List.of(names), "Among the watched tables");
     for (TableList.Entry entry : list.entries()) {
@@ -202,7 +194,7 @@ public final class Changes {
    * Narrows to what one connection did. It must be open, and not go through a transaction pooler.
    */
   public Changes by(Connection connection) {
-    return bySession(origin.watch.sessionOf(connection));
+    return bySession(origin.collector.sessionOf(connection));
   }
 
   /** Narrows to a {@link Watcher#sessionOf session}, whose connection may be closed by now. */
@@ -239,21 +231,16 @@ public final class Changes {
     return summary().toString();
   }
 
-  Predicate<Table> tablesInScope() {
-    return scope.and(origin.watch.database()::covers);
-  }
-
-  void recordFor(TransientWatch watch, ReplayBuffer recording) {
-    watch.requireOpen();
-    if (!watch.isSameDatabase(origin.watch)) {
+  Undo undoThrough(ChangeCollector collector) {
+    if (!collector.address().equals(origin.collector.address())) {
       throw new UndoRefusedException("These changes were captured in another database.");
     }
     if (captured.stream().anyMatch(operation -> operation.no() > origin.reading.lastCommitted())) {
       throw new UndoRefusedException(
           "Some changes were not committed. Roll their transaction back.");
     }
-    notices().forEach(recording::notice);
-    captured.forEach(recording::operation);
+    return collector.undo(
+        Stream.<Event>concat(notices().stream(), captured.stream()).toList(), scope);
   }
 
   /**
@@ -290,8 +277,9 @@ public final class Changes {
   }
 
   private static List<Operation> fold(List<Operation> operations) {
-    NetEffect effect = new NetEffect();
-    operations.forEach(effect::add);
-    return effect.operations();
+    try (NetEffect effect = new NetEffect()) {
+      operations.forEach(effect::add);
+      return StreamSupport.stream(effect.spliterator(), false).toList();
+    }
   }
 }

@@ -6,23 +6,22 @@ import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
-import com.dbw.internal.connection.ApplicationConnections;
-import com.dbw.internal.connection.Connector;
-import com.dbw.internal.session.Listening;
-import com.dbw.internal.session.TransientWatch;
-import com.dbw.internal.undo.HistoryUndo;
-import com.dbw.internal.undo.ReplayBuffer;
+import com.dbw.internal.session.Closing;
+import com.dbw.internal.source.ChangeCollector;
+import com.dbw.internal.source.ChangeCollector.Collected;
 import java.sql.Connection;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Captures the changes made to a database, and takes them back.
@@ -39,17 +38,18 @@ import org.jspecify.annotations.Nullable;
  * length of a call and never while your code runs. Failures are {@link DbwException}s.
  */
 public final class Watcher implements AutoCloseable {
-  private final Supplier<TransientWatch> watches;
-  private final TransientWatch watch;
-  private final ApplicationConnections application;
+  private final Function<View, Session> sessions;
+  private final View view;
+  private final Session session;
+  private final ChangeCollector collector;
   private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
   private volatile boolean closing;
 
-  private Watcher(Supplier<TransientWatch> watches) {
-    this.watches = watches;
-    this.watch = watches.get();
-    this.application =
-        new ApplicationConnections(watch.database().link().connector(), watch.database().log());
+  private Watcher(Function<View, Session> sessions, View view) {
+    this.sessions = sessions;
+    this.view = view;
+    this.session = sessions.apply(view);
+    this.collector = session.collector();
   }
 
   /** Watches every table that the role may, and returns once capture is active. */
@@ -64,12 +64,12 @@ public final class Watcher implements AutoCloseable {
 
   /** Returns a builder, to choose tables and columns. */
   public static Builder builder(DataSource dataSource) {
-    return new Builder(() -> Connector.of(dataSource));
+    return new Builder(() -> Session.builder(dataSource));
   }
 
   /** Like {@link #builder(DataSource)}. */
   public static Builder builder(String url, @Nullable String user, @Nullable String password) {
-    return new Builder(() -> Connector.of(DatabaseConfig.ofUrl(url, user, password)));
+    return new Builder(() -> Session.builder(Target.of(DatabaseConfig.ofUrl(url, user, password))));
   }
 
   /**
@@ -94,12 +94,20 @@ public final class Watcher implements AutoCloseable {
 
   /** Starts a capture that is not tied to a block. Tables created before this call are watched. */
   public Capture start() {
-    return new Capture(watch, watch.now());
+    return session.capture();
+  }
+
+  /**
+   * Returns a part of what the database has stored, which may be older than this watcher if the
+   * {@code dbw} command has been watching.
+   */
+  public Changes history(Selection selection) {
+    return session.changes(selection);
   }
 
   /** Returns what {@link Transaction#session} holds for an open connection's changes. */
   public String sessionOf(Connection connection) {
-    return watch.sessionOf(connection);
+    return collector.sessionOf(connection);
   }
 
   /**
@@ -107,14 +115,12 @@ public final class Watcher implements AutoCloseable {
    * to the URL, with the application name that the driver would give it.
    */
   public Connection connect() {
-    watch.requireOpen();
-    return application.open();
+    return collector.application().open();
   }
 
   /** Returns who the database takes {@link #connect}'s connections for, if the dialect can tell. */
   public Optional<Writer> writer() {
-    watch.requireOpen();
-    return application.writer();
+    return collector.application().writer();
   }
 
   /**
@@ -126,14 +132,9 @@ public final class Watcher implements AutoCloseable {
    *     by…} methods of {@link Changes} says whose changes are meant
    */
   public void undo(Changes changes) {
-    HistoryUndo undoing = new HistoryUndo(watch.database(), changes.tablesInScope());
-    try (ReplayBuffer recording = undoing.recording()) {
-      changes.recordFor(watch, recording);
-      changes.requireWrittenBy(application::writer);
-      if (!recording.isEmpty()) {
-        Runnable apply = () -> undoing.apply(recording, done -> {});
-        watch.database().link().run(connection -> ApplicationConnections.asDbw(connection, apply));
-      }
+    try (Undo undo = session.undo(changes)) {
+      changes.requireWrittenBy(this::writer);
+      undo.apply(done -> {});
     }
   }
 
@@ -143,11 +144,16 @@ public final class Watcher implements AutoCloseable {
    * own, or keeps borrowing one from the data source.
    */
   public Subscription listen(Consumer<Changes> listener) {
+    Session own = another(view.whole());
     List<Operation> transaction = new ArrayList<>();
-    TransientWatch own = another();
+    BiFunction<List<Operation>, List<Notice>, Changes> committed =
+        (operations, notices) ->
+            Changes.of(
+                collector,
+                new Collected(
+                    own.sources().get(0).tables(), operations, notices, Long.MAX_VALUE, List.of()));
     return subscribe(
         own,
-        true,
         new Output() {
           @Override
           public void operation(Operation operation) {
@@ -156,14 +162,14 @@ public final class Watcher implements AutoCloseable {
 
           @Override
           public void endTransaction() {
-            Changes changes = Changes.ofCommitted(watch, own.tables(), transaction, List.of());
+            Changes changes = committed.apply(List.copyOf(transaction), List.of());
             transaction.clear();
             listener.accept(changes);
           }
 
           @Override
           public void notice(Notice notice) {
-            listener.accept(Changes.ofCommitted(watch, own.tables(), List.of(), List.of(notice)));
+            listener.accept(committed.apply(List.of(), List.of(notice)));
           }
         });
   }
@@ -172,31 +178,20 @@ public final class Watcher implements AutoCloseable {
    * Like {@link #listen}, one operation at a time, for transactions that are larger than memory.
    */
   public Subscription stream(Output output) {
-    return subscribe(another(), false, output);
+    return subscribe(another(view), output);
   }
 
-  private TransientWatch another() {
-    watch.requireOpen();
-    return watches.get();
+  private Session another(View shown) {
+    collector.requireOpen();
+    return sessions.apply(shown);
   }
 
-  private Subscription subscribe(TransientWatch own, boolean wholeRows, Output output) {
-    Listening listening = new Listening(own, wholeRows, output);
-    Subscription subscription =
-        new Subscription() {
-          @Override
-          public void close() {
-            try {
-              listening.close();
-            } finally {
-              subscriptions.remove(this);
-            }
-          }
-        };
+  private Subscription subscribe(Session own, Output output) {
+    Subscription subscription = new SubscriptionThread(own, output, subscriptions::remove);
     subscriptions.add(subscription);
-    if (closing) {
+    if (closing) { // close() may have passed over it
       subscription.close();
-      throw TransientWatch.closedError();
+      throw new DbwException("This watcher is closed. Open another.");
     }
     return subscription;
   }
@@ -211,18 +206,8 @@ public final class Watcher implements AutoCloseable {
   @Override
   public void close() {
     closing = true;
-    try (watch) {
-      closeAll(List.copyOf(subscriptions).iterator());
-    }
-  }
-
-  /** Goes on after a failure, and throws one with the others suppressed. */
-  private static void closeAll(Iterator<Subscription> rest) {
-    if (rest.hasNext()) {
-      Subscription first = rest.next();
-      try (first) {
-        closeAll(rest);
-      }
+    try (session) {
+      Closing.all(List.copyOf(subscriptions), Subscription::close);
     }
   }
 
@@ -245,14 +230,14 @@ public final class Watcher implements AutoCloseable {
 
   /** The choices for a watcher. Each call adds to those before it. Not thread-safe. */
   public static final class Builder {
-    private final Supplier<Connector> connector;
+    private final Supplier<Session.Builder> builders;
     private final List<String> tables = new ArrayList<>();
     private final List<String> ignored = new ArrayList<>();
     private final List<String> masked = new ArrayList<>();
     private boolean withQueries;
 
-    private Builder(Supplier<Connector> connector) {
-      this.connector = connector;
+    private Builder(Supplier<Session.Builder> builders) {
+      this.builders = builders;
     }
 
     /** Watches only these tables: names, qualified names or globs. A leading {@code ~} excludes. */
@@ -289,9 +274,7 @@ public final class Watcher implements AutoCloseable {
      * @throws UsageException if a named table does not exist
      */
     public Watcher open() {
-      Connector opened = connector.get();
-      Target target =
-          Target.ofUrl(opened.endpoint().url()).withTables(TableList.of(tables, "Watcher.tables"));
+      TableList watched = TableList.of(tables, "Watcher.tables");
       View view =
           new View(
               Filter.ALL,
@@ -300,7 +283,26 @@ public final class Watcher implements AutoCloseable {
               false,
               withQueries,
               false);
-      return new Watcher(() -> new TransientWatch(target, opened, view));
+      return new Watcher(shown -> start(watched, shown), view);
+    }
+
+    private Session start(TableList watched, View view) {
+      Session session =
+          builders
+              .get()
+              .tables(watched)
+              .view(view)
+              .notices(notice -> LoggerFactory.getLogger(Watcher.class).warn("{}", notice))
+              .temporary()
+              .connect();
+      try {
+        session.start();
+        return session;
+      } catch (RuntimeException e) {
+        try (session) {
+          throw e;
+        }
+      }
     }
   }
 }

@@ -1,11 +1,10 @@
 package com.dbw.app;
 
 import com.dbw.UsageException;
-import com.dbw.config.TableList;
 import com.dbw.copy.Copy;
 import com.dbw.copy.Databases;
 import com.dbw.copy.EventSource;
-import com.dbw.internal.session.Session;
+import com.dbw.feed.View;
 import com.dbw.internal.text.Words;
 import java.time.Duration;
 import java.util.List;
@@ -70,27 +69,18 @@ final class CopyCommand implements Command {
   }
 
   private static Copy.Result copyDatabases(Copy copy, Arguments arguments, Console console) {
-    Ending ending = new Ending(arguments, console);
+    ExitCleanup exit = new ExitCleanup(arguments, console);
     Targets targets = new Targets(arguments, console);
-    Session.Options options =
-        new Session.Options(
-            TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString()),
-            Views.of(arguments),
-            targets.cache(),
-            console::tell,
-            console::askPassword);
-    try (Databases databases = Databases.connect(targets.read(), options)) {
-      if (!targets.files().isEmpty()) {
-        targets.cache().chose(targets.files());
-      }
+    View view = Views.of(arguments);
+    try (Databases databases =
+        Databases.connect(targets.read(), target -> targets.session(List.of(target), view))) {
+      targets.remember();
       // Removing triggers may have to wait for locks.
       console.onInterrupt(copy::stop, Duration.ofMinutes(2));
       try {
         return copy.run(databases);
       } finally {
-        ending.end(
-            databases.sessions().stream().flatMap(each -> each.begun().stream()).toList(),
-            !arguments.has(Flag.ONE_OFF));
+        exit.end(databases.triggers(), !arguments.has(Flag.ONE_OFF));
       }
     }
   }

@@ -1,20 +1,16 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.Feed;
 import com.dbw.Output;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UsageException;
-import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
 import com.dbw.spi.Sandbox;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;
 
@@ -59,21 +55,14 @@ final class DemoCommand implements Command {
             .findFirst()
             .orElseThrow(() -> new DbwException("No installed dialect offers a demo."));
     console.tell("Starting a throwaway database with a small shop...");
-    Session.Options options =
-        new Session.Options(
-            TableList.ALL,
-            view,
-            new ChecksumCache(Path.of("")),
-            console::tell,
-            place -> Optional.empty());
     try (Sandbox.Running shop = sandbox.start();
-        Session session = new Session(List.of(Target.ofUrl(shop.url())), options)) {
-      session.inspect(new Selection.Nothing());
-      session.start(true);
-      Output output = display.open(WatchCommand.origin(session, true));
+        Session session =
+            Session.builder(Target.ofUrl(shop.url())).view(view).notices(console::tell).connect()) {
+      session.start();
+      Output output = display.open(Display.Origin.of(session, true));
       Selection unseen = play(shop, session, output, console);
       if (Screen.inIsTerminal() && Screen.outIsTerminal()) {
-        Pipeline feed = new Pipeline(session.live(unseen), PAUSE);
+        Feed feed = session.follow(unseen, PAUSE);
         console.onInterrupt(feed::stop, Duration.ofSeconds(30));
         console.line("");
         console.line("Your turn. Change something from another terminal, for example:");
@@ -94,8 +83,8 @@ final class DemoCommand implements Command {
       console.line("");
       console.line("# " + scene.title());
       scene.action().run();
-      Pipeline.drain(session.history(unseen).get(0), output);
-      unseen = new Selection.SinceNo(session.databases().get(0).now().no());
+      session.read(unseen).run(output);
+      unseen = new Selection.SinceNo(session.histories().get(0).stored().last());
       if (Screen.outIsTerminal()) {
         LockSupport.parkNanos(PAUSE.toNanos());
       }

@@ -3,9 +3,11 @@ package com.dbw.app;
 import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
 import com.dbw.Output;
+import com.dbw.Scripts;
+import com.dbw.Session;
+import com.dbw.Source;
 import com.dbw.Summary;
 import com.dbw.feed.View;
-import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.render.JsonFormat;
 import com.dbw.render.LineFormat;
 import com.dbw.render.Style;
@@ -43,13 +45,14 @@ final class Display {
    *
    * @param numbered whether --no can show them again, so that a long run may be folded
    * @param live whether the feed has no end
-   * @param scripts what the redo and undo formats need
    */
   record Origin(
-      boolean severalDatabases,
-      boolean numbered,
-      boolean live,
-      Supplier<ScriptOutput.Source> scripts) {}
+      boolean severalDatabases, boolean numbered, boolean live, Supplier<Scripts> scripts) {
+
+    static Origin of(Session session, boolean live) {
+      return new Origin(session.targetCount() > 1, session.isNumbered(), live, session::scripts);
+    }
+  }
 
   /** Checks the flags, so that a bad one is found before any database is touched. */
   Display(Arguments arguments, Console console) {
@@ -88,12 +91,8 @@ final class Display {
           case TEXT -> new TextFormat(console.out(), style(origin));
           case LINE -> new LineFormat(console.out(), style(origin));
           case JSON -> new JsonFormat(console.out(), arguments.has(Flag.QUERY));
-          case REDO, UNDO ->
-              new ScriptOutput(
-                  console.out(),
-                  format == Format.UNDO,
-                  origin.scripts.get(),
-                  origin.live ? refusal -> console.tell("No script. " + refusal.reason()) : null);
+          case REDO -> script(origin, Scripts.Direction.REDO);
+          case UNDO -> script(origin, Scripts.Direction.UNDO);
         };
     return new ForwardingOutput(output) {
       @Override
@@ -103,6 +102,22 @@ final class Display {
         console.tell(notice);
       }
     };
+  }
+
+  private Output script(Origin origin, Scripts.Direction direction) {
+    Scripts scripts = origin.scripts.get();
+    return origin.live
+        ? scripts.perTransaction(
+            console.out(), direction, refusal -> console.tell("No script. " + refusal.reason()))
+        : scripts.single(console.out(), direction);
+  }
+
+  /** Says what is watched, once a live feed is about to run. */
+  void announce(Session session) {
+    for (Source source : session.sources()) {
+      console.tell(
+          "%s: Watching %s. Ctrl-C stops.".formatted(source.database().name(), source.subject()));
+    }
   }
 
   /** Shows counts per table: below the text format, and beside the others. */

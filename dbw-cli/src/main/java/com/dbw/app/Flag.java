@@ -52,6 +52,8 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag CLEAN = of("clean", null, "Remove this watch's triggers on exit");
   static final Flag KEEP = of("keep", null, "Leave this watch's triggers on exit");
 
+  static final Flag YES = new Flag("y", "yes", null, "Answer yes to the question");
+
   static final Flag DEBUG = new Flag("d", "debug", null, "Stack traces and a debug log");
   static final Flag HELP = new Flag("h", "help", null, "This help");
   static final Flag VERSION = of("version", null, "The version");

@@ -1,10 +1,9 @@
 package com.dbw.app;
 
-import com.dbw.Selection;
+import com.dbw.History;
+import com.dbw.Session;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
 import java.util.List;
 
 /** {@code dbw mark}. It starts capture too, since a mark is of no use without what follows it. */
@@ -46,13 +45,12 @@ final class MarkCommand implements Command {
     }
     Targets targets = new Targets(arguments, operands.subList(0, operands.size() - 1), console);
     try (Session session = targets.connect(View.ALL)) {
-      session.requireAll();
-      session.inspect(new Selection.Nothing());
-      session.start(true);
-      for (WatchedDatabase database : session.databases()) {
+      session.requireAllReachable();
+      session.start();
+      for (History history : session.histories()) {
         console.tell(
             "%s: Marked '%s' after No. %d. The triggers stay until -p."
-                .formatted(database.database().name(), name, database.mark(name)));
+                .formatted(history.database().name(), name, history.mark(name)));
       }
     }
     return Dbw.DONE;

@@ -1,17 +1,16 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.Feed;
 import com.dbw.Output;
+import com.dbw.QueryBaselines;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UsageException;
 import com.dbw.config.Query;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.source.query.Baselines;
-import com.dbw.internal.source.query.QueryWatch;
 import com.dbw.internal.text.Words;
 import com.dbw.render.TerminalText;
 import java.time.Duration;
@@ -87,33 +86,29 @@ final class QueryCommand implements Command {
         targets.read().stream()
             .map(target -> target.withTables(TableList.ALL).withQueries(queries(target, arguments)))
             .toList();
-    try (Session session = targets.connect(chosen, view)) {
-      if (once || arguments.has(NAME)) {
-        session.requireAll();
-        session.queries().forEach(watch -> remember(watch, once, arguments.has(PEEK)));
+    Session.Builder builder = targets.session(chosen, view);
+    boolean hasBaseline = once || arguments.has(NAME);
+    if (arguments.has(PEEK)) {
+      builder.peekAtBaselines(QueryBaselines.defaultFolder());
+    } else if (hasBaseline) {
+      builder.keepBaselines(QueryBaselines.defaultFolder());
+    }
+    try (Session session = targets.connect(builder)) {
+      if (hasBaseline) {
+        session.requireAllReachable();
       }
-      session.inspect(new Selection.Nothing());
-      Output output = display.open(WatchCommand.origin(session, !once));
-      session.start(false);
-      Pipeline feed = new Pipeline(session.live(new Selection.Nothing()), interval);
-      if (!once) {
+      session.start();
+      Output output = display.open(Display.Origin.of(session, !once));
+      if (once) {
+        session.read(new Selection.Nothing()).run(output);
+      } else {
+        Feed feed = session.follow(new Selection.Nothing(), interval);
         console.onInterrupt(feed::stop, Duration.ofSeconds(5));
-        session.followers().forEach(follower -> WatchCommand.announce(follower, console));
+        display.announce(session);
+        feed.run(output);
       }
-      feed.run(output);
     }
     return Dbw.DONE;
-  }
-
-  private static void remember(QueryWatch watch, boolean once, boolean peek) {
-    if (peek) {
-      watch.peekIn(baselines(watch.target()));
-    } else {
-      watch.keepIn(baselines(watch.target()));
-    }
-    if (once) {
-      watch.once();
-    }
   }
 
   /** Returns the query that is given, else the config's of that name or all, else the kept one. */
@@ -138,11 +133,11 @@ final class QueryCommand implements Command {
     List<Target> targets = new Targets(arguments, console).read();
     List<DbwException> unreadable = new ArrayList<>();
     for (Target target : targets) {
-      List<Baselines.Entry> entries = baselines(target).list(unreadable::add);
+      List<QueryBaselines.Entry> entries = baselines(target).list(unreadable::add);
       if (entries.isEmpty() && unreadable.isEmpty()) {
         console.tell("No baseline is kept for this database and login.");
       }
-      for (Baselines.Entry entry : entries) {
+      for (QueryBaselines.Entry entry : entries) {
         String line =
             String.join(
                 " | ",
@@ -175,7 +170,7 @@ final class QueryCommand implements Command {
     return Dbw.DONE;
   }
 
-  private static Baselines baselines(Target target) {
-    return new Baselines(Baselines.home(System.getenv()), target.database());
+  private static QueryBaselines baselines(Target target) {
+    return new QueryBaselines(QueryBaselines.defaultFolder(), target);
   }
 }

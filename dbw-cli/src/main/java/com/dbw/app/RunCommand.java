@@ -1,14 +1,12 @@
 package com.dbw.app;
 
 import com.dbw.Output;
+import com.dbw.Recording;
 import com.dbw.Selection;
-import com.dbw.UndoRefusedException;
+import com.dbw.Session;
+import com.dbw.Summary;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
-import com.dbw.internal.session.Interval;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.undo.HistoryUndo;
-import com.dbw.internal.undo.ReplayBuffer;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +15,10 @@ import java.util.Map;
 final class RunCommand implements Command {
   private static final Flag NET =
       Flag.of("net", null, "Fold each row's changes into first and last state");
-  private static final Flag UNDO = Flag.of("undo", null, "Take the changes back afterwards");
+  private static final Flag UNDO =
+      Flag.of("undo", null, "Take the command's changes back afterwards");
+  private static final Flag ANYONE =
+      Flag.of("anyone", null, "With --undo, take back what anyone wrote meanwhile");
 
   @Override
   public String name() {
@@ -38,7 +39,7 @@ final class RunCommand implements Command {
   public List<Flag> flags() {
     return Flag.all(
         Flag.TARGETS,
-        List.of(NET, UNDO),
+        List.of(NET, UNDO, ANYONE),
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
@@ -50,7 +51,7 @@ final class RunCommand implements Command {
   public List<String> examples() {
     return List.of(
         "dbw run -c shop.yml -- ./import-prices.sh",
-        "dbw run -c shop.yml --net --undo -- curl -X POST localhost:8080/checkout");
+        "dbw run -c shop.yml --undo --app shop -- curl -X POST localhost:8080/checkout");
   }
 
   @Override
@@ -58,34 +59,47 @@ final class RunCommand implements Command {
     if (arguments.rest().isEmpty()) {
       throw noCommand();
     }
+    if (arguments.has(ANYONE) && !arguments.has(UNDO)) {
+      throw new UsageException("--anyone goes with --undo. Without that, all changes are shown.");
+    }
+    List.of(Flag.USER, Flag.APP, Flag.TAG)
+        .forEach(writer -> arguments.requireAtMostOne(List.of(ANYONE, writer)));
     Display display = new Display(arguments, console);
     View view = display.view();
-    Ending ending = new Ending(arguments, console);
-    try (Session session = new Targets(arguments, console).watch(view)) {
-      session.requireAll();
-      session.inspect(new Selection.Nothing());
-      Display.Origin origin = WatchCommand.origin(session, false);
+    ExitCleanup exit = new ExitCleanup(arguments, console);
+    Targets targets = new Targets(arguments, console);
+    boolean namesWriters = arguments.has(ANYONE) || view.filter().namesWriter();
+    RunUndo undo =
+        arguments.has(UNDO) ? new RunUndo(namesWriters, targets, arguments, console) : null;
+    try (Session session = targets.watch(view)) {
+      session.requireAllReachable();
+      session.plan(new Selection.Nothing());
+      Display.Origin origin = Display.Origin.of(session, false);
       Output output = display.open(origin);
-      HistoryUndo undoing = arguments.has(UNDO) ? session.undoing() : null;
-      boolean first = !session.fresh().isEmpty();
-      try (Interval interval = begin(session, ending)) {
-        int status = ChildProcess.run(arguments.rest(), Map.of(), display.isText(), console);
-        interval.end();
+      if (undo != null) {
+        session.requireUndo();
+      }
+      boolean firstRun = !ExitCleanup.notInstalled(session).isEmpty();
+      try (Recording recording = record(session, exit)) {
+        Map<String, String> variables = undo == null ? Map.of() : undo.variables();
+        int status = ChildProcess.run(arguments.rest(), variables, display.isText(), console);
+        recording.end();
         try {
-          display.summarize(interval.show(output, arguments.has(NET)), origin);
+          Summary shown = arguments.has(NET) ? recording.showNet(output) : recording.show(output);
+          display.summarize(shown, origin);
         } catch (UncheckedIOException e) {
           if (!Console.isClosedPipe(e)) {
             throw e;
           }
         } finally {
-          // What was asked to be taken back is, whether or not it could be shown.
-          if (undoing != null) {
-            undo(undoing, interval, view, console);
+          // The changes are taken back even if they could not be shown.
+          if (undo != null) {
+            undo.apply(recording);
           }
         }
         return status;
       } finally {
-        ending.end(session, first);
+        exit.end(session.triggers(), firstRun);
       }
     }
   }
@@ -94,25 +108,8 @@ final class RunCommand implements Command {
     return new UsageException("Give the command after --, as in: dbw run -c shop.yml -- ./test.sh");
   }
 
-  private static void undo(HistoryUndo undoing, Interval interval, View view, Console console) {
-    try (ReplayBuffer recording = undoing.recording()) {
-      interval.record(recording);
-      try {
-        if (!view.filter().namesWriter()) {
-          recording.requireOneWriter("Say whose with --user, --app or --tag.");
-        }
-        UndoCommand.apply(undoing, recording, console);
-      } catch (UndoRefusedException e) {
-        // Running the command again, with other flags, would leave this run's changes behind.
-        String next = " The command's changes stay. For 'dbw undo', they are --no %s.";
-        throw new UndoRefusedException(
-            e.reason() + recording.numbers().map(next::formatted).orElse(""), e);
-      }
-    }
-  }
-
-  private static Interval begin(Session session, Ending ending) {
-    ending.start(session, true);
-    return new Interval(session);
+  private static Recording record(Session session, ExitCleanup exit) {
+    exit.start(session, session::start);
+    return session.record();
   }
 }

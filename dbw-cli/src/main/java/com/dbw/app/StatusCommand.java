@@ -1,8 +1,6 @@
 package com.dbw.app;
 
-import com.dbw.internal.session.Footprint;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
+import com.dbw.Session;
 import com.dbw.render.StatusFormat;
 import java.util.List;
 
@@ -37,10 +35,8 @@ final class StatusCommand implements Command {
   @Override
   public int run(Arguments arguments, Console console) {
     try (Session session = new Targets(arguments, console).administer()) {
-      for (WatchedDatabase database : session.databases()) {
-        console.print(StatusFormat.of(new Footprint(database).status()));
-      }
-      session.requireAll();
+      session.triggers().forEach(triggers -> console.print(StatusFormat.of(triggers.status())));
+      session.requireAllReachable();
     }
     return Dbw.DONE;
   }

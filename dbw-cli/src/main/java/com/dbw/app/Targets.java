@@ -1,14 +1,14 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.Session;
 import com.dbw.UsageException;
 import com.dbw.config.CaptureMode;
+import com.dbw.config.ChecksumCache;
 import com.dbw.config.ConfigFile;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.session.Session;
 import com.dbw.internal.text.Names;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,9 +76,9 @@ final class Targets {
 
   /** Connects for a command that reads or writes the history. */
   Session connect(View view) {
-    Session session = connect(tablesOnly(), view);
+    Session session = connect(session(tablesOnly(), view));
     try {
-      session.requireTriggers("'dbw %s' needs a history".formatted(arguments.command().name()));
+      session.requireHistory("'dbw %s' needs a history".formatted(arguments.command().name()));
     } catch (UsageException e) {
       session.close();
       throw e;
@@ -86,34 +86,55 @@ final class Targets {
     return session;
   }
 
+  /** Connects, and remembers the configs for {@code -R}. */
+  Session connect(Session.Builder builder) {
+    Session session = builder.connect();
+    remember();
+    return session;
+  }
+
   /** Connects for a command that takes every kind of source. */
   Session watch(View view) {
     // Neither a script nor a look at the history has a place for a query's changes.
-    return connect(view.wholeRows() || arguments.has(Flag.ONE_OFF) ? tablesOnly() : read(), view);
+    boolean withQueries = !view.wholeRows() && !arguments.has(Flag.ONE_OFF);
+    return connect(session(withQueries ? read() : tablesOnly(), view));
   }
 
-  /** Connects for a command that is about the databases, however they are watched. */
+  /** Connects for a command that is about dbw's objects in the databases, however they came. */
   Session administer() {
-    return connect(
+    List<Target> targets =
         read().stream()
             .map(target -> target.withCapture(CaptureMode.TRIGGER).withQueries(List.of()))
-            .toList(),
-        View.ALL);
+            .toList();
+    return connect(session(targets, View.ALL));
   }
 
   private List<Target> tablesOnly() {
     return read().stream().map(Target::tablesOnly).toList();
   }
 
-  Session connect(List<Target> targets, View view) {
-    TableList only = TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString());
-    Session session =
-        new Session(
-            targets, new Session.Options(only, view, cache, console::tell, console::askPassword));
+  /** Returns a builder that has the command's {@code -t}, and speaks through its console. */
+  Session.Builder session(List<Target> targets, View view) {
+    return Session.builder(targets)
+        .tables(TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString()))
+        .view(view)
+        .cache(cache)
+        .notices(console::tell)
+        .passwords(console::askPassword);
+  }
+
+  void remember() {
     if (!files.isEmpty()) {
       cache.chose(files);
     }
-    return session;
+  }
+
+  /** Returns the words that name these targets in another command. No password is among them. */
+  List<String> words() {
+    List<String> words = new ArrayList<>();
+    files.forEach(file -> words.addAll(List.of(Flag.CONFIG.toString(), file.toString())));
+    urls.forEach(url -> words.add(CommandLines.withoutPassword(url)));
+    return words;
   }
 
   static boolean isTarget(String word) {

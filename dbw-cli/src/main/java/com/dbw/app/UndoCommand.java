@@ -1,23 +1,27 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
-import com.dbw.ForwardingOutput;
-import com.dbw.Notice;
-import com.dbw.Operation;
-import com.dbw.Output;
 import com.dbw.Selection;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
+import com.dbw.Session;
+import com.dbw.Undo;
+import com.dbw.UndoRefusedException;
 import com.dbw.internal.text.Words;
-import com.dbw.internal.undo.HistoryUndo;
-import com.dbw.internal.undo.ReplayBuffer;
-import com.dbw.internal.undo.ScriptOutput;
+import com.dbw.spi.AuditLog.Range;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** {@code dbw undo}. It creates no trigger and removes none. */
 final class UndoCommand implements Command {
-  private static final Flag APPLY = Flag.of("apply", null, "Run the SQL instead of printing it");
+  private static final Flag APPLY =
+      Flag.of("apply", null, "Take the changes back, not only show how");
+  private static final Flag FORMAT =
+      Flag.of("format", "text|undo", "A summary, or the SQL; default text on a terminal");
+
+  private enum Preview {
+    TEXT,
+    UNDO
+  }
 
   @Override
   public String name() {
@@ -36,87 +40,106 @@ final class UndoCommand implements Command {
 
   @Override
   public List<Flag> flags() {
-    return Flag.all(Flag.TARGETS, Flag.SELECTIONS, Flag.FILTERS, List.of(Flag.MASK, APPLY));
+    return Flag.all(
+        Flag.TARGETS, Flag.SELECTIONS, Flag.FILTERS, List.of(Flag.MASK, FORMAT, APPLY, Flag.YES));
   }
 
   @Override
   public List<String> examples() {
     return List.of(
-        "dbw undo -c shop.yml                                  print the SQL",
-        "dbw undo -c shop.yml --apply                          run it",
+        "dbw undo -c shop.yml                                  show what it would do",
+        "dbw undo -c shop.yml --apply                          do it",
         "dbw undo -c shop.yml --since before-import --apply    go back to a mark");
   }
 
   @Override
   public int run(Arguments arguments, Console console) {
-    Selection selection = Selections.of(arguments).orElse(new Selection.LastTransaction());
-    try (Session session = new Targets(arguments, console).connect(Views.of(arguments).whole())) {
-      HistoryUndo undoing = session.undoing();
-      List<Notice> remarks = new ArrayList<>(session.inspectHistory(selection));
-      try (ReplayBuffer recording = undoing.recording()) {
-        remarks.forEach(recording::notice);
-        Pipeline.drain(session.history(selection).get(0), keeping(remarks, recording));
-        undoing.whole(recording).requireNoGap(aroundAGap(selection, recording));
-        boolean sinceMark =
-            selection instanceof Selection.SinceMark
-                && Flag.FILTERS.stream().noneMatch(arguments::has);
-        if (recording.isEmpty() && !sinceMark) {
-          throw new DbwException(
-              "Nothing was undone: no stored operation matches. Check the selection and the filters.");
-        } else if (arguments.has(APPLY) || recording.isEmpty()) {
-          apply(undoing, recording, console);
-        } else {
-          if (recording.hasMasked()) { // the script is refused, but not what it would do
-            ScriptOutput.outline(recording, undoing.scriptSource())
-                .strip()
-                .lines()
-                .forEach(console::tell);
-          }
-          String comment = ScriptOutput.print(recording, undoing.scriptSource(), console.out());
-          if (Screen.outIsTerminal()) {
-            console.print("\n" + comment); // the guards have pushed it off the screen
-          }
-          console.tell("This would undo %s. Add --apply to run it.".formatted(describe(recording)));
-        }
-        remarks.forEach(console::tell);
+    arguments.requireAtMostOne(List.of(APPLY, FORMAT));
+    Optional<Preview> format = arguments.choice(FORMAT, Preview.class);
+    Optional<Selection> chosen = Selections.of(arguments);
+    Selection selection = chosen.orElse(new Selection.LastTransaction());
+    Targets targets = new Targets(arguments, console);
+    try (Session session = targets.connect(Views.of(arguments));
+        Undo undo = session.undo(selection)) {
+      boolean isEmpty = undo.numbers().isEmpty();
+      boolean backToMark =
+          selection instanceof Selection.SinceMark
+              && Flag.FILTERS.stream().noneMatch(arguments::has);
+      if (isEmpty && !backToMark) {
+        throw new DbwException(
+            "Nothing was undone: no stored operation matches. Check the selection and the filters.");
+      } else if (!isEmpty && !arguments.has(APPLY)) {
+        Preview usual = Screen.outIsTerminal() ? Preview.TEXT : Preview.UNDO;
+        preview(undo, format.orElse(usual), commandFor(undo, targets, arguments), console);
+      } else if (isEmpty || chosen.isPresent() || isConfirmed(undo, arguments, console)) {
+        apply(undo, console);
+        undo.notices().forEach(console::tell);
+      } else {
+        console.tell("Nothing was undone. Answer y, or add -y.");
+        return Dbw.FAILED;
       }
     }
     return Dbw.DONE;
   }
 
-  private static String aroundAGap(Selection selection, ReplayBuffer recording) {
-    return "Choose other tables with -t, or changes beside the gap with --tx or --no."
-        + recording
-            .numbers()
-            .filter(numbers -> selection instanceof Selection.LastTransaction)
-            .map(" The last stored transaction is --no %s."::formatted)
-            .orElse("");
-  }
-
-  private static Output keeping(List<Notice> notices, ReplayBuffer recording) {
-    return new ForwardingOutput(recording) {
-      @Override
-      public void notice(Notice notice) {
-        super.notice(notice);
-        notices.add(notice);
+  private static void preview(Undo undo, Preview format, String command, Console console) {
+    if (format == Preview.TEXT) {
+      undo.outline().forEach(line -> console.print(line + "\n"));
+    } else {
+      try {
+        undo.printScript(console.out());
+      } catch (UndoRefusedException e) {
+        // If only a mask is in the way, the undo can still be described and applied.
+        undo.outline().forEach(console::tell);
+        throw new UndoRefusedException(e.reason() + " To apply it: " + command, e);
       }
-    };
-  }
-
-  static void apply(HistoryUndo undoing, ReplayBuffer recording, Console console) {
-    try (ProgressBar bar = new ProgressBar(console, "Undoing", recording.size())) {
-      undoing.apply(recording, bar::show);
     }
-    console.tell(recording.isEmpty() ? "Nothing to undo." : "Undid " + describe(recording) + ".");
+    undo.notices().forEach(console::tell);
+    console.tell("This would undo %s. To apply it:".formatted(describe(undo)));
+    console.line("  " + command);
   }
 
-  private static String describe(ReplayBuffer recording) {
-    Operation first = recording.first();
-    boolean ownWork = first != null && "dbw".equals(first.transaction().app());
-    return "%s (%s)%s"
+  /** Without a selection, the user has not seen which transaction is the last. */
+  private static boolean isConfirmed(Undo undo, Arguments arguments, Console console) {
+    if (arguments.has(Flag.YES) || !Screen.inIsTerminal() || !Screen.errIsTerminal()) {
+      return true;
+    }
+    undo.outline().forEach(console::line);
+    return Confirmation.isGiven("Take this back?", arguments, console);
+  }
+
+  /** Returns the command that takes back these very operations, whatever is written meanwhile. */
+  static String commandFor(Undo undo, Targets targets, Arguments arguments, String... more) {
+    Range numbers = undo.numbers().orElseThrow();
+    List<String> words = new ArrayList<>(List.of("dbw", "undo"));
+    words.addAll(targets.words());
+    words.addAll(List.of(Flag.NO.toString(), span(numbers, "..")));
+    for (Flag flag : Flag.all(Flag.FILTERS, List.of(Flag.MASK))) {
+      arguments.values(flag).forEach(value -> words.addAll(List.of(flag.toString(), value)));
+    }
+    words.addAll(List.of(more));
+    words.add(APPLY.toString());
+    return CommandLines.of(words);
+  }
+
+  static void apply(Undo undo, Console console) {
+    try (ProgressBar bar = new ProgressBar(console, "Undoing", undo.summary().total())) {
+      undo.apply(bar::show);
+    }
+    console.tell(undo.numbers().isEmpty() ? "Nothing to undo." : "Undid " + describe(undo) + ".");
+  }
+
+  private static String describe(Undo undo) {
+    boolean ownWork = undo.writers().stream().allMatch(writer -> "dbw".equals(writer.app()));
+    return "%s (No. %s; %s)%s"
         .formatted(
-            Words.count(recording.size(), "operation"),
-            recording.describe(),
+            Words.count(undo.summary().total(), "operation"),
+            span(undo.numbers().orElseThrow(), " to "),
+            undo.summary(),
             ownWork ? ", which dbw itself made in an earlier undo" : "");
+  }
+
+  private static String span(Range numbers, String to) {
+    return numbers.first() + (numbers.last() == numbers.first() ? "" : to + numbers.last());
   }
 }

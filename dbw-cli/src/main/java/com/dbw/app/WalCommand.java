@@ -112,7 +112,7 @@ final class WalCommand implements Command {
 
   private static Findings show(LoggedChanges changes, Display display, WalProgress progress) {
     // Not numbered, since --no cannot show a folded run again.
-    Output output = display.open(new Display.Origin(false, false, false, changes::scriptSource));
+    Output output = display.open(new Display.Origin(false, false, false, changes::scripts));
     return changes.read(progress.around(output, display.isSql()));
   }
 

@@ -1,20 +1,20 @@
 package com.dbw.app;
 
+import com.dbw.Feed;
 import com.dbw.ForwardingOutput;
+import com.dbw.History;
 import com.dbw.Output;
 import com.dbw.Selection;
+import com.dbw.Session;
+import com.dbw.Summary;
+import com.dbw.TriggerSetup;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
-import com.dbw.internal.source.Follower;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog.Range;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** {@code dbw [TARGET]}: shows changes as they happen, and the history before them. */
 final class WatchCommand implements Command {
@@ -52,7 +52,7 @@ final class WatchCommand implements Command {
         List.of(Flag.QUERY),
         Flag.LOOKS,
         List.of(Flag.INTERVAL, Flag.CAPTURE, Flag.CLEAN, Flag.KEEP, DELETE),
-        List.of(Purging.PURGE, Purging.YES));
+        List.of(Purging.PURGE, Flag.YES));
   }
 
   @Override
@@ -75,7 +75,7 @@ final class WatchCommand implements Command {
     }
     Display display = new Display(arguments, console);
     View view = display.view();
-    Ending ending = new Ending(arguments, console);
+    ExitCleanup exit = new ExitCleanup(arguments, console);
     Optional<Selection> chosen = Selections.of(arguments);
     boolean live = !arguments.has(Flag.ONE_OFF);
     if (!live && chosen.isEmpty()) {
@@ -86,57 +86,52 @@ final class WatchCommand implements Command {
     Duration interval = Duration.ofMillis(arguments.number(Flag.INTERVAL, 1, 500));
     Optional<Long> toDelete = arguments.value(DELETE).map(WatchCommand::howMany);
     try (Session session = new Targets(arguments, console).watch(view)) {
-      toDelete.ifPresent(count -> session.requireTriggers(DELETE + " needs a history"));
-      session.inspect(selection);
-      Output output = display.open(origin(session, live));
-      List<WatchedDatabase> fresh = session.fresh();
+      toDelete.ifPresent(count -> session.requireHistory(DELETE + " needs a history"));
+      session.plan(selection);
+      Output output = display.open(Display.Origin.of(session, live));
+      List<TriggerSetup> fresh = ExitCleanup.notInstalled(session);
       boolean mentionKept = false;
       try {
-        ending.start(session, false);
+        exit.start(session, session::startWithoutWaiting);
         if (chosen.isPresent()) {
-          fresh.forEach(database -> console.tell(database.database().name() + NO_HISTORY));
+          fresh.forEach(triggers -> console.tell(triggers.database().name() + NO_HISTORY));
         }
         toDelete.ifPresent(count -> delete(count, session, console));
-        Pipeline feed =
-            new Pipeline(live ? session.live(selection) : session.history(selection), interval);
         if (live) {
-          console.onInterrupt(feed::stop, ending.grace());
-          session.databases().forEach(database -> announce(database, console));
-          session.followers().forEach(follower -> announce(follower, console));
-        }
-        AtomicBoolean shown = new AtomicBoolean();
-        feed.run(
-            live
-                ? output
-                : ending.abandonable(ForwardingOutput.observed(output, each -> shown.set(true))));
-        boolean askedForNone = selection instanceof Selection.Latest latest && latest.count() == 0;
-        if (!live && !shown.get() && !askedForNone && fresh.isEmpty()) {
-          console.tell("No stored operation matches." + stored(session));
+          Feed feed = session.follow(selection, interval);
+          console.onInterrupt(feed::stop, exit.grace());
+          display.announce(session);
+          feed.run(output);
+        } else {
+          Summary shown = new Summary();
+          session
+              .read(selection)
+              .run(exit.abandonable(ForwardingOutput.observed(output, shown::add)));
+          boolean askedForNone =
+              selection instanceof Selection.Latest latest && latest.count() == 0;
+          if (shown.total() == 0 && !askedForNone && fresh.isEmpty()) {
+            console.tell("No stored operation matches." + stored(session.histories()));
+          }
         }
         mentionKept = live || !fresh.isEmpty();
       } finally {
-        ending.end(session, mentionKept);
+        exit.end(session.triggers(), mentionKept);
       }
       if (!live) {
-        session.requireAll();
+        session.requireAllReachable();
       }
     }
     return Dbw.DONE;
   }
 
-  private static String stored(Session session) {
-    if (session.databases().size() != 1) {
+  private static String stored(List<History> histories) {
+    if (histories.size() != 1) {
       return "";
     }
-    Range stored = session.databases().get(0).log().advance().stored();
+    Range stored = histories.get(0).stored();
     return stored.isEmpty()
         ? " The history is empty."
         : " The history holds No. %d to %d.".formatted(stored.first(), stored.last());
-  }
-
-  static Display.Origin origin(Session session, boolean live) {
-    return new Display.Origin(
-        session.size() > 1, session.keepsHistory(), live, session::scriptSource);
   }
 
   private static int clearCache(Targets targets, Console console) {
@@ -157,27 +152,12 @@ final class WatchCommand implements Command {
   }
 
   private static void delete(long count, Session session, Console console) {
-    for (WatchedDatabase database : session.readers()) {
+    for (History history : session.histories()) {
       console.tell(
           "%s: Deleted %s."
               .formatted(
-                  database.database().name(),
-                  Words.count(database.history().deleteOldest(count), "stored operation")));
+                  history.database().name(),
+                  Words.count(history.deleteOldest(count), "stored operation")));
     }
-  }
-
-  static void announce(Follower follower, Console console) {
-    console.tell(
-        "%s: Watching %s. Ctrl-C stops.".formatted(follower.database().name(), follower.subject()));
-  }
-
-  private static void announce(WatchedDatabase database, Console console) {
-    int tables = database.tables().size();
-    console.tell(
-        "%s: Watching %s%s. Ctrl-C stops."
-            .formatted(
-                database.database().name(),
-                Words.count(tables, "table"),
-                tables == 0 ? " so far; new ones are picked up" : ""));
   }
 }

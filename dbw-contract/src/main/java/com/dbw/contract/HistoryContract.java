@@ -3,14 +3,15 @@ package com.dbw.contract;
 import static com.dbw.contract.Contract.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.dbw.History;
 import com.dbw.Operation;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.Status;
+import com.dbw.TriggerSetup;
 import com.dbw.config.Retention;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject.Capability;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
 import com.dbw.spi.Installation.Triggers;
 import java.sql.Connection;
 import java.time.Duration;
@@ -41,9 +42,9 @@ public interface HistoryContract extends SourceContract {
   @Test
   default void selectsByCountNumberTimeAndMark() throws Exception {
     try (Subject db = items()) {
-      with(db, database -> database.mark("start"));
+      with(db, history -> history.mark("start"));
       db.execute(insert(1), insert(2));
-      with(db, database -> database.mark("half"));
+      with(db, history -> history.mark("half"));
       db.execute(insert(3), insert(4));
 
       assertThat(numbers(db, new Selection.Latest(3))).containsExactly(2L, 3L, 4L);
@@ -61,7 +62,7 @@ public interface HistoryContract extends SourceContract {
   @Test
   default void selectsATransaction() throws Exception {
     try (Subject db = items(Capability.TRANSACTIONS)) {
-      with(db, WatchedDatabase::status);
+      with(db, History::stored);
       db.execute(insert(1), insert(2), "update item set amount = 1", "update item set amount = 2");
       String id =
           Tap.history(db.target(), new Selection.Numbers(3, 3))
@@ -78,10 +79,10 @@ public interface HistoryContract extends SourceContract {
   @Test
   default void tellsAReaderHowManyUnreadOperationsWereDeleted() throws Exception {
     try (Subject db = items()) {
-      with(db, WatchedDatabase::status);
+      with(db, History::stored);
       db.execute(insert(1), insert(2), "update item set amount = 1", insert(3));
 
-      long deleted = with(db, database -> database.history().deleteOldest(3));
+      long deleted = with(db, history -> history.deleteOldest(3));
 
       Tap tap = Tap.history(db.target(), new Selection.SinceNo(1));
       assertThat(deleted).isEqualTo(3);
@@ -140,13 +141,13 @@ public interface HistoryContract extends SourceContract {
   default void cleaningRemovesTheTriggersAndKeepsTheHistory() throws Exception {
     try (Subject db = items();
         Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-      WatchedDatabase database = session.databases().get(0);
+      TriggerSetup triggers = session.triggers().get(0);
       db.execute(insert(1));
 
-      assertThat(database.clean()).isEqualTo(1);
+      assertThat(triggers.remove()).isEqualTo(1);
 
       db.execute(insert(2));
-      assertThat(database.status().tables())
+      assertThat(triggers.status().tables())
           .extracting(Status.TableStatus::triggers)
           .containsExactly(Triggers.NONE);
       assertThat(numbers(db, new Selection.SinceNo(0))).containsExactly(1L);
@@ -157,12 +158,12 @@ public interface HistoryContract extends SourceContract {
   default void purgingRemovesEverythingAndNumbersStartAgain() throws Exception {
     try (Subject db = items()) {
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-        WatchedDatabase database = session.databases().get(0);
+        TriggerSetup triggers = session.triggers().get(0);
         db.execute(insert(1));
 
-        database.purge();
+        triggers.purge();
 
-        assertThat(database.status().storage()).isNull();
+        assertThat(triggers.status().storage()).isNull();
         db.execute(insert(2));
       }
       try (Tap tap = Tap.on(db.target(), new Selection.SinceNo(0))) {
@@ -177,9 +178,9 @@ public interface HistoryContract extends SourceContract {
     return Tap.history(db.target(), selection).operations().stream().map(Operation::no).toList();
   }
 
-  private static <T> T with(Subject db, Function<WatchedDatabase, T> work) {
+  private static <T> T with(Subject db, Function<History, T> work) {
     try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-      return work.apply(session.databases().get(0));
+      return work.apply(session.histories().get(0));
     }
   }
 }

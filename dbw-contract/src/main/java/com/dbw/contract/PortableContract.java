@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Operation;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UndoRefusedException;
 import com.dbw.contract.Subject.Capability;
-import com.dbw.internal.session.Session;
 import com.dbw.spi.portable.OwnTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -205,11 +205,11 @@ public interface PortableContract extends HistoryContract, UndoContract {
     try (Subject db = items()) {
       db.execute("create table note (n integer primary key)");
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-        session.databases().get(0).clean();
+        session.triggers().get(0).remove();
       }
       db.execute("drop table note");
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-        session.databases().get(0).mark("later");
+        session.histories().get(0).mark("later");
       }
       db.execute("create table note (n integer primary key)");
 

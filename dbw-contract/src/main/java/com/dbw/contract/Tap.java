@@ -1,18 +1,14 @@
 package com.dbw.contract;
 
+import com.dbw.Feed;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Row;
 import com.dbw.Selection;
-import com.dbw.config.TableList;
+import com.dbw.Session;
+import com.dbw.Undo;
 import com.dbw.config.Target;
-import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.undo.ReplayBuffer;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,14 +40,7 @@ public final class Tap implements Output, AutoCloseable {
   public static Tap on(Target target, Selection selection) {
     Tap tap = new Tap();
     Session session = tap.start(target, selection);
-    Polls polls = new Polls();
-    List<Pipeline.Input> inputs = session.live(selection).stream().map(polls::track).toList();
-    tap.follow(
-        new Pipeline(inputs, Duration.ofMillis(100)),
-        () -> {
-          session.close();
-          polls.awaitEnd();
-        });
+    tap.follow(session.follow(selection, Duration.ofMillis(100)), session::close);
     return tap;
   }
 
@@ -59,34 +48,28 @@ public final class Tap implements Output, AutoCloseable {
   public static Tap history(Target target, Selection selection) {
     Tap tap = new Tap();
     try (Session session = tap.start(target, selection)) {
-      new Pipeline(session.history(selection), Duration.ZERO).run(tap);
+      session.read(selection).run(tap);
     }
     return tap;
   }
 
   /** Takes a part of the history back. */
   public static void undo(Session session, Selection selection) {
-    try (ReplayBuffer recording = session.undoing().recording()) {
-      Pipeline.drain(session.history(selection).get(0), recording);
-      session.undoing().apply(recording, done -> {});
+    try (Undo undo = session.undo(selection)) {
+      undo.apply(done -> {});
     }
   }
 
   /** Returns a session in which capture has started. Its messages come to this tap. */
   public Session start(Target target, Selection selection) {
-    ChecksumCache cache = new ChecksumCache(Path.of(System.getProperty("java.io.tmpdir")));
-    Session session =
-        new Session(
-            List.of(target),
-            new Session.Options(
-                TableList.ALL, View.ALL, cache, this::notice, place -> Optional.empty()));
-    session.inspect(selection);
-    session.start(false);
+    Session session = Session.builder(target).notices(this::notice).connect();
+    session.plan(selection);
+    session.startWithoutWaiting();
     return session;
   }
 
   /** Runs a feed into this tap until it is closed, and then runs {@code afterwards}. */
-  public void follow(Pipeline feed, Runnable afterwards) {
+  public void follow(Feed feed, Runnable afterwards) {
     CompletableFuture<Void> run =
         CompletableFuture.runAsync(() -> feed.run(this), task -> new Thread(task, "tap").start());
     running = run;
@@ -97,8 +80,18 @@ public final class Tap implements Output, AutoCloseable {
             run.join();
           } finally {
             afterwards.run();
+            awaitIdle(feed);
           }
         };
+  }
+
+  /** A read that is still under way could repair or number what the test does next. */
+  private static void awaitIdle(Feed feed) {
+    try {
+      feed.awaitIdle();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** Writes an operation as, for example, {@code update item 1|a -> 1|b}. */

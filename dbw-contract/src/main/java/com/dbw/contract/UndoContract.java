@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UndoRefusedException;
-import com.dbw.internal.session.Session;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

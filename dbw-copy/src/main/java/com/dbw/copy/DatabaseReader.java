@@ -6,9 +6,10 @@ import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
+import com.dbw.internal.source.SourceHistory;
+import com.dbw.internal.source.trigger.TriggerSource;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditSource;
@@ -31,7 +32,7 @@ final class DatabaseReader implements Runnable {
   private static final Duration INTERVAL = Duration.ofMillis(500);
 
   private final Session session;
-  private final WatchedDatabase database;
+  private final TriggerSource database;
   private final String name;
   private final Intake intake;
   private final Settings settings;
@@ -47,7 +48,7 @@ final class DatabaseReader implements Runnable {
 
   DatabaseReader(Session session, Intake intake) {
     this.session = session;
-    this.database = session.databases().get(0);
+    this.database = (TriggerSource) session.sources().get(0);
     this.name = database.database().name();
     this.intake = intake;
     this.settings = intake.settings();
@@ -58,8 +59,12 @@ final class DatabaseReader implements Runnable {
 
   /** Looks at the tables anew, since the events table may be one of them, and starts capture. */
   void install() {
-    session.inspect(new Selection.Nothing());
-    session.start(false);
+    session.plan(new Selection.Nothing());
+    session.startWithoutWaiting();
+  }
+
+  TriggerSource source() {
+    return database;
   }
 
   @Override
@@ -103,7 +108,8 @@ final class DatabaseReader implements Runnable {
   /** Returns true when it has caught up and is to stop, and false when the branch has ended. */
   private boolean copy(Branch branch) {
     Selection rest = new Selection.SinceNo(branch.after());
-    Pipeline.Input input = (settings.oneOff() ? session.history(rest) : session.live(rest)).get(0);
+    Pipeline.Input input =
+        SourceHistory.select(List.of(database.sharedHistory()), rest, !settings.oneOff()).get(0);
     AuditSource source = input.source();
     outage.end();
     if (!settings.oneOff()) {

@@ -1,19 +1,18 @@
 package com.dbw.copy;
 
+import com.dbw.Notice;
 import com.dbw.Selection;
+import com.dbw.Session;
+import com.dbw.TriggerSetup;
 import com.dbw.UsageException;
-import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
-import java.nio.file.Path;
+import com.dbw.internal.source.trigger.TriggerSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
 /** The operations of watched databases, as events. The triggers stay when it is closed. */
@@ -25,26 +24,23 @@ public final class Databases extends EventSource implements AutoCloseable {
 
   /** Connects, and checks the targets. Nothing changes until a copy runs. */
   public static Databases connect(Target... targets) {
-    return connect(
-        List.of(targets),
-        new Session.Options(
-            TableList.ALL,
-            View.ALL,
-            new ChecksumCache(Path.of("")),
-            notice -> LoggerFactory.getLogger(Copy.class).info("{}", notice),
-            place -> Optional.empty()));
+    Consumer<Notice> log = notice -> LoggerFactory.getLogger(Copy.class).info("{}", notice);
+    return connect(List.of(targets), target -> Session.builder(target).notices(log));
   }
 
-  /** For the CLI, and no part of the API: takes filters, masks and a way to ask for passwords. */
-  public static Databases connect(List<Target> targets, Session.Options options) {
+  /**
+   * Like {@link #connect(Target...)}, with a session of your own choices for each target, such as
+   * filters, masks and a way to ask for passwords.
+   */
+  public static Databases connect(
+      List<Target> targets, Function<Target, Session.Builder> sessions) {
     Databases databases = new Databases();
     try {
       for (Target target : targets) {
-        Session session =
-            new Session(List.of(target.tablesOnly()), options, Target.masksOf(targets));
+        Session session = sessions.apply(target.tablesOnly()).masksOf(targets).connect();
         databases.sessions.add(session);
-        session.requireTriggers("A copy needs a history");
-        session.inspect(new Selection.Nothing());
+        session.requireHistory("A copy needs a history");
+        session.plan(new Selection.Nothing());
       }
     } catch (RuntimeException e) {
       databases.close();
@@ -53,9 +49,9 @@ public final class Databases extends EventSource implements AutoCloseable {
     return databases;
   }
 
-  /** For the CLI, and no part of the API: returns a session for each database. */
-  public List<Session> sessions() {
-    return List.copyOf(sessions);
+  /** Returns the triggers of each database, which a copy leaves in place. */
+  public List<TriggerSetup> triggers() {
+    return sessions.stream().flatMap(session -> session.triggers().stream()).toList();
   }
 
   @Override
@@ -70,13 +66,13 @@ public final class Databases extends EventSource implements AutoCloseable {
     for (Session session : sessions) {
       DatabaseReader reader = new DatabaseReader(session, intake);
       reader.install();
-      WatchedDatabase database = session.databases().get(0);
+      TriggerSource database = reader.source();
       // They would share a source, and the faster one's psn would hide what the other still owes.
       String name = database.database().name();
-      if (!seen.add(database.identity())) {
+      if (!seen.add(database.sharedHistory().identity())) {
         throw new UsageException(
             "Two targets lead to database %s. List all its tables in one config.".formatted(name));
-      } else if (!seen.add(name + "@" + database.log().advance().lineage())) {
+      } else if (!seen.add(name + "@" + database.capture().log().advance().lineage())) {
         throw new UsageException(
             "Two targets are physical copies of database %s. Give each a config with a name of its own."
                 .formatted(name));

@@ -1,25 +1,19 @@
 package com.dbw.mine;
 
 import com.dbw.DbwException;
-import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.Connector;
 import com.dbw.internal.connection.ManagedLink;
-import com.dbw.internal.mask.Aliases;
-import com.dbw.internal.mask.Columns;
-import com.dbw.internal.mask.FormerNames;
+import com.dbw.internal.source.log.LogSource;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining;
 import com.dbw.spi.LogMining.Dictionary;
 import com.dbw.spi.LogMining.Log;
 import com.dbw.spi.LogMining.Segment;
-import com.dbw.spi.LogMining.Survey;
 import com.dbw.spi.LogRange;
-import com.dbw.spi.LogTables;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -30,11 +24,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -112,29 +103,10 @@ public final class DatabaseLog implements AutoCloseable {
     Log opened = log();
     Path saved = sources.dictionary;
     Dictionary dictionary = saved == null ? mining.dictionary(server()) : mining.dictionary(saved);
-    Survey survey = opened.survey(dictionary, range, done -> progress.accept(done / 4));
-    LogTables choice = choice(only, survey.tables(), null);
-    Target target = sources.target;
-    if (target != null) {
-      String schema =
-          target.file() == null ? null : server().connector().endpoint().defaultSchema();
-      LogTables listed = choice(target.tables(), survey.tables(), schema);
-      for (TableList.Entry entry : only.named()) {
-        if (survey.tables().stream()
-            .noneMatch(listed.wanted().and(entry.matcher(survey.tables(), null)))) {
-          throw new UsageException(
-              "%s: the config leaves out '%s'. Add it to its tables, or use a URL."
-                  .formatted(entry.origin(), entry.text()));
-        }
-      }
-      choice = choice.and(listed);
-    }
-    View all = target == null ? view : view.and(target.ignore(), target.mask());
-    Aliases history = server == null ? new Aliases() : FormerNames.of(all.mask(), server);
-    List<String> warnings = checkColumns(survey.columns().and(history.columns(id -> true)), all);
-    all = all.and(ColumnList.NONE, history.widen(all.mask()));
-    return new LoggedChanges(
-        dictionary, survey, choice, all, warnings, done -> progress.accept((1 + 3 * done) / 4));
+    LogSource.Request request = new LogSource.Request(range, only, view, sources.target, server);
+    LogSource source = new LogSource(opened, dictionary, request, progress);
+    source.plan(false);
+    return new LoggedChanges(source, dictionary);
   }
 
   /** Connects to a database that is to keep the result, until this is closed. */
@@ -153,30 +125,6 @@ public final class DatabaseLog implements AutoCloseable {
       log.close();
     }
     links.forEach(ManagedLink::close);
-  }
-
-  /** Throws for a name that must be a column's, and returns a warning for each that need not. */
-  private static List<String> checkColumns(Columns columns, View view) {
-    columns.requireMasks(view.mask());
-    UnaryOperator<String> lacking =
-        name -> "No table has a column '%s'.%s".formatted(name, columns.suggestion(name));
-    for (String name : view.filter().row().keySet()) {
-      if (columns.lack(name)) {
-        throw new UsageException(lacking.apply(name));
-      }
-    }
-    return view.ignore().entries().stream().filter(columns::lack).map(lacking).toList();
-  }
-
-  private static LogTables choice(
-      TableList list, Set<TableName> existing, @Nullable String schema) {
-    list.check(existing, schema);
-    return new LogTables(
-        list.matcher(existing, schema),
-        list.entries().stream()
-            .filter(TableList.Entry::excludes)
-            .map(entry -> entry.matcher(existing, schema))
-            .reduce(table -> false, Predicate::or));
   }
 
   private void requireDictionary(Path file) throws IOException {

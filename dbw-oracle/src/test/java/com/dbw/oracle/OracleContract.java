@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.contract.PortableContract;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.internal.session.Session;
 import org.junit.jupiter.api.Test;
 
 /** What runs both on the stand-in and on a server. */
@@ -48,9 +48,9 @@ interface OracleContract extends PortableContract {
           trigger("DBW_A1B2", "DECLARE v_next_id DBW_AUDIT.ID%TYPE;"),
           trigger("DBW_MINE", ""));
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-        assertThat(session.databases().get(0).tables()).hasSize(1);
+        assertThat(session.sources().get(0).tables()).hasSize(1);
 
-        session.databases().get(0).purge();
+        session.triggers().get(0).purge();
       }
 
       assertThat(db.rows(OWN_OBJECTS)).containsExactly("DBW_MINE");

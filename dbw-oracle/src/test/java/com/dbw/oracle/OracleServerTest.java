@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Operation;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.internal.session.Session;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

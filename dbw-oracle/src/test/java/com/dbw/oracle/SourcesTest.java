@@ -5,14 +5,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Column;
+import com.dbw.Scripts;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.oracle.standin.StandIn;
 import com.dbw.spi.portable.OwnTable;
 import java.io.ByteArrayOutputStream;
@@ -104,9 +103,8 @@ class SourcesTest {
             "delete from node");
         for (boolean undo : List.of(true, false)) {
           ByteArrayOutputStream text = new ByteArrayOutputStream();
-          Pipeline.drain(
-              session.history(new Selection.SinceNo(0)).get(0),
-              new ScriptOutput(text, undo, session.undoing().scriptSource(), null));
+          Scripts.Direction direction = undo ? Scripts.Direction.UNDO : Scripts.Direction.REDO;
+          session.read(new Selection.SinceNo(0)).run(session.scripts().single(text, direction));
           // The opening comment has times in it, and is not the dialect's.
           String own = text.toString(UTF_8).replaceFirst("(?s).*?(?=-- For SQL)", "");
           String script = golden(undo ? "undo.sql" : "redo.sql", own);

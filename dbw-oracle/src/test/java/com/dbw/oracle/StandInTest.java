@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.internal.session.Session;
 import com.dbw.oracle.standin.StandIn;
 import com.dbw.oracle.standin.StandInDriver;
 import java.lang.reflect.Method;
@@ -141,7 +141,7 @@ class StandInTest implements OracleContract {
       db.execute("drop table \"PUBLIC\".all_mviews"); // only an evaluation reads it
 
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
-        assertThat(session.databases().get(0).tables()).hasSize(1);
+        assertThat(session.sources().get(0).tables()).hasSize(1);
       }
     }
   }

@@ -1,9 +1,9 @@
 package com.dbw.oracle;
 
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.config.Target;
 import com.dbw.contract.Tap;
-import com.dbw.internal.session.Session;
 import java.io.File;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -25,7 +25,7 @@ public final class WithoutJooq extends URLClassLoader {
   /** Starts a watch and ends it as the CLI does. Returns how many tables had a trigger. */
   public static int watch(String url) {
     try (Session session = new Tap().start(Target.ofUrl(url), new Selection.Nothing())) {
-      return session.databases().get(0).clean();
+      return session.triggers().get(0).remove();
     }
   }
 

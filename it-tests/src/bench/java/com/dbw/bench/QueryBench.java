@@ -3,15 +3,11 @@ package com.dbw.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.config.Query;
-import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Tap;
-import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.source.query.Baselines;
+import com.dbw.internal.source.ChangeSource;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.spi.AuditSource;
 import java.nio.file.Path;
@@ -20,7 +16,6 @@ import java.sql.ResultSet;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,7 +66,7 @@ class QueryBench extends DatabaseTest {
   private void live(String size, String sql, List<String> key, int operationsPerRow)
       throws Exception {
     try (Session session = new Tap().start(target(sql, key), new Selection.Nothing())) {
-      AuditSource source = session.followers().get(0).source();
+      AuditSource source = ((ChangeSource) session.sources().get(0)).read(true).source();
       round(source);
       List<Double> medians =
           Figures.medians(
@@ -104,20 +99,10 @@ class QueryBench extends DatabaseTest {
 
   private long once(Target target) {
     AtomicLong count = new AtomicLong();
-    Session.Options options =
-        new Session.Options(
-            TableList.ALL,
-            View.ALL,
-            new ChecksumCache(dir),
-            notice -> {},
-            place -> Optional.empty());
-    try (Session session = new Session(List.of(target), options)) {
-      session.queries().get(0).keepIn(new Baselines(dir, target.database()));
-      session.queries().get(0).once();
-      session.inspect(new Selection.Nothing());
-      session.start(false);
-      new Pipeline(session.live(new Selection.Nothing()), Duration.ZERO)
-          .run(operation -> count.incrementAndGet());
+    try (Session session =
+        Session.builder(target).notices(notice -> {}).keepBaselines(dir).connect()) {
+      session.start();
+      session.read(new Selection.Nothing()).run(operation -> count.incrementAndGet());
     }
     return count.get();
   }

@@ -2,12 +2,12 @@ package com.dbw.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.dbw.Feed;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.config.CaptureMode;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
 import java.sql.Connection;
@@ -99,7 +99,7 @@ class WriteCostBench {
       List<Double> micros;
       try (Session session =
           new Tap().start(streamed.target().withCapture(CaptureMode.LOGICAL), now)) {
-        Pipeline feed = new Pipeline(session.live(now), Duration.ofMillis(500));
+        Feed feed = session.follow(now, Duration.ofMillis(500));
         Thread reader = new Thread(() -> feed.run(operation -> arrived.incrementAndGet()));
         reader.start();
         try {

@@ -1,6 +1,7 @@
 package com.dbw.internal.pipeline;
 
 import com.dbw.Database;
+import com.dbw.Feed;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.spi.AuditSource;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Carries the events of several sources to one output, merged by time. Each source keeps its own
  * order and its transactions stay whole. A feed runs once.
  */
-public final class Pipeline {
+public final class Pipeline implements Feed {
   /** How long a change waits for an earlier one that another source is about to report. */
   private static final Duration HOLD_BACK = Duration.ofMillis(25);
 
@@ -59,11 +60,7 @@ public final class Pipeline {
     output.finish();
   }
 
-  /**
-   * Runs until every source has ended, or until {@link #stop} or an interrupt. If a source fails,
-   * the others go on, and its exception is thrown at the end. For a live one, a gap says so at
-   * once.
-   */
+  @Override
   public void run(Output output) {
     lanes.forEach(SourceReader::start);
     TransactionDelimiter delivery = new TransactionDelimiter(output);
@@ -91,10 +88,17 @@ public final class Pipeline {
     output.finish();
   }
 
-  /** Makes {@link #run} return soon. May be called from any thread. */
+  @Override
   public void stop() {
     stopped = true;
     news.release();
+  }
+
+  @Override
+  public void awaitIdle() throws InterruptedException {
+    for (SourceReader reader : lanes) {
+      reader.join();
+    }
   }
 
   private void merge(TransactionDelimiter delivery, Output output) throws InterruptedException {

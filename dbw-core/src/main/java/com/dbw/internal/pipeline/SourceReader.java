@@ -47,6 +47,10 @@ final class SourceReader {
     reader.interrupt();
   }
 
+  void join() throws InterruptedException {
+    reader.join();
+  }
+
   private void read(Duration interval, Runnable onArrival) {
     try {
       Arrival arrival;

@@ -2,10 +2,10 @@ package com.dbw.internal.provision;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.dbw.config.ChecksumCache;
 import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.internal.config.ChecksumCache;
 import com.dbw.spi.Endpoint;
 import com.dbw.spi.Installation.Watch;
 import java.net.InetAddress;

@@ -1,4 +1,4 @@
-/** Watching databases: what the CLI and the Java API are both made of. Internal. */
+/** What a {@link com.dbw.Session} does across its sources. */
 @NullMarked
 package com.dbw.internal.session;
 

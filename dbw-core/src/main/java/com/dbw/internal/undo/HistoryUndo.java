@@ -1,82 +1,97 @@
 package com.dbw.internal.undo;
 
 import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.Selection;
 import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
+import com.dbw.config.ColumnList;
+import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.pipeline.EventFilter;
-import com.dbw.internal.session.WatchedDatabase;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.Coverage;
-import com.dbw.spi.Installation;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
-import com.dbw.spi.Replayer.Cascade;
-import java.util.function.LongConsumer;
+import com.dbw.spi.TriggerCapture;
+import java.util.Collection;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Undo and redo of what was read from a database's stored history. */
-public final class HistoryUndo {
-  private final WatchedDatabase database;
-  private final Predicate<Table> shown;
-  private final Replayer replayer;
+/**
+ * Prepares the undo of operations that come from a stored history, which is asked what they lack.
+ *
+ * @param shown the tables whose operations were read
+ * @param names the names that a table has had
+ */
+public record HistoryUndo(
+    ManagedLink link,
+    TriggerCapture capture,
+    ColumnList mask,
+    Predicate<Table> shown,
+    Function<Table, Collection<TableName>> names) {
 
-  /** The test says which tables' operations were read. */
-  public HistoryUndo(WatchedDatabase database, Predicate<Table> shown) {
-    this.database = database;
-    this.shown = shown;
-    this.replayer = database.link().connector().dialect().replayer(database.link());
+  /** Reads the operations and notices that a feed sends to the output that it is given. */
+  public Undo prepare(Consumer<Output> feed) {
+    return prepare(feed, buffer -> {});
   }
 
-  /** Returns an empty recording for an undo. */
-  public ReplayBuffer recording() {
-    return new ReplayBuffer(true, database.view().mask());
+  /** Like {@link #prepare(Consumer)}, but it refuses a gap at once, with the way around it. */
+  public Undo prepare(Selection selection, Consumer<Output> feed) {
+    return prepare(
+        feed,
+        buffer -> {
+          requireWholeStart(buffer);
+          buffer.requireNoGap(
+              "Choose other tables with -t, or changes beside the gap with --tx or --no."
+                  + buffer
+                      .numbers()
+                      .filter(numbers -> selection instanceof Selection.LastTransaction)
+                      .map(" The last stored transaction is --no %s."::formatted)
+                      .orElse(""));
+        });
   }
 
-  /** Returns what the redo and undo formats need. */
-  public ScriptOutput.Source scriptSource() {
-    return new ScriptOutput.Source(
-        replayer, database.view().mask(), recording -> check(whole(recording)));
-  }
-
-  /** Takes the recorded operations back, or refuses. */
-  public void apply(ReplayBuffer recording, LongConsumer progress) {
-    if (!recording.isEmpty()) {
-      database.link().run(connection -> replayer.apply(check(recording), progress));
+  private Undo prepare(Consumer<Output> feed, Consumer<ReplayBuffer> check) {
+    PreparedUndo undo = new PreparedUndo(scriptSource(), link);
+    try {
+      feed.accept(undo.intake());
+      check.accept(undo.buffer());
+      return undo;
+    } catch (RuntimeException | Error e) {
+      undo.close();
+      throw e;
     }
   }
 
-  private Replay check(ReplayBuffer recording) {
-    Coverage coverage = database.installation().coverage(recording.earliest());
-    return recording.replay(
+  /** Returns what turns these operations into a script. Throws if the dialect cannot undo. */
+  public ScriptOutput.Source scriptSource() {
+    Replayer replayer = link.connector().dialect().replayer(link);
+    return new ScriptOutput.Source(replayer, mask, buffer -> check(buffer, replayer));
+  }
+
+  private Replay check(ReplayBuffer buffer, Replayer replayer) {
+    requireWholeStart(buffer);
+    Coverage coverage = capture.installation().coverage(buffer.earliest());
+    return buffer.replay(
         replayer,
         CascadeCheck.withHistory(
-            database.log(),
-            coverage,
-            table -> EventFilter.passes(table, shown),
-            database.aliases()::namesOf));
+            capture.log(), coverage, table -> EventFilter.passes(table, shown), names));
   }
 
-  /** Without a history: returns the test that a cascade's table is shown, and was watched. */
-  public static Predicate<Cascade> watched(
-      ReplayBuffer recording, Installation installation, Predicate<Table> shown) {
-    Coverage coverage = installation.coverage(recording.earliest());
-    return cascade ->
-        coverage.covers(cascade.child(), recording.earliest(), recording.latest())
-            && EventFilter.passes(cascade.child(), shown);
-  }
-
-  /** Returns a recording, unless the start of its first transaction has left the history. */
-  public ReplayBuffer whole(ReplayBuffer recording) {
-    Operation first = recording.first();
+  /** Refuses if -D or a limit has deleted the first operations of the first transaction. */
+  private void requireWholeStart(ReplayBuffer buffer) {
+    Operation first = buffer.first();
     if (first != null) {
-      long stored = database.log().advance().stored().first();
-      long start = database.log().transactionOf(first.no()).map(Range::first).orElse(stored);
-      if (start < stored && first.no() >= stored) {
+      long oldest = capture.log().advance().stored().first();
+      long start = capture.log().transactionOf(first.no()).map(Range::first).orElse(oldest);
+      if (start < oldest && first.no() >= oldest) {
         throw new UndoRefusedException(
             "Transaction %s is partly deleted from the history, which starts at No. %d."
-                .formatted(first.transaction().id(), stored));
+                .formatted(first.transaction().id(), oldest));
       }
     }
-    return recording;
   }
 }

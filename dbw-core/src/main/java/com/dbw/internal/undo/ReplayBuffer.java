@@ -10,11 +10,9 @@ import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
 import com.dbw.config.ColumnList;
 import com.dbw.internal.pipeline.NetEffect;
-import com.dbw.spi.AuditLog;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Replayer;
-import com.dbw.spi.Replayer.Cascade;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,9 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,34 +160,6 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     return latest;
   }
 
-  /**
-   * Refuses if more than one user, application or client address wrote.
-   *
-   * @param remedy how to say whose changes are meant
-   */
-  public void requireOneWriter(String remedy) {
-    if (writers.size() > 1) {
-      throw new UndoRefusedException(
-          "Several writers made these changes, and some may be a colleague's: %s. %s"
-              .formatted(writers(), remedy));
-    }
-  }
-
-  /** Like {@link #requireOneWriter}, and that one must be on the machine that reads the log. */
-  public void requireOneWriterHere(AuditLog log, String remedy) {
-    requireOneWriter(remedy);
-    if (first != null && log.isElsewhere(first.transaction().client())) {
-      throw new UndoRefusedException(
-          "These changes came from another machine, and may be a colleague's: %s. %s"
-              .formatted(writers(), remedy));
-    }
-  }
-
-  /** Tells whether a recorded table has a masked column. */
-  public boolean hasMasked() {
-    return !masked.isEmpty();
-  }
-
   /** Refuses if a script would show a masked value. */
   public void requirePrintable() {
     masked.forEach(
@@ -223,23 +191,6 @@ public final class ReplayBuffer implements Output, AutoCloseable {
               });
     }
     return replay;
-  }
-
-  private @Nullable Replayer scriptReplayer;
-
-  Replay checkedBy(ScriptOutput.Source source) {
-    scriptReplayer = source.replayer();
-    return source.checks().apply(this);
-  }
-
-  /** For logical capture, until it calls {@link CascadeCheck#withoutHistory}. */
-  public Replay replay(Predicate<Cascade> covered) {
-    Predicate<TableName> complete =
-        child -> covered.test(new Cascade(child, List.of(), child, List.of(), true, true, false));
-    return replay(
-        Objects.requireNonNull(scriptReplayer),
-        new CascadeCheck(
-            complete, (table, from, to) -> true, all -> Stream.empty(), table -> List.of()));
   }
 
   @Override

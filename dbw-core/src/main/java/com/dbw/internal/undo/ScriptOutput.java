@@ -82,17 +82,10 @@ public final class ScriptOutput implements Output {
     }
   }
 
-  /**
-   * Returns the comment that would open a script, even one that a mask keeps from being printed.
-   */
-  public static String outline(ReplayBuffer recording, Source source) {
-    return ScriptHeader.of(recording, recording.checkedBy(source));
-  }
-
   /** Writes one script, or refuses before it writes anything. Returns the comment that opens it. */
   public static String print(ReplayBuffer recording, Source source, OutputStream out) {
     recording.requirePrintable();
-    Replay replay = recording.checkedBy(source);
+    Replay replay = source.checks.apply(recording);
     String comment = ScriptHeader.of(recording, replay);
     // It goes with the first text, since the dialect may still refuse.
     StringBuilder header = new StringBuilder(comment);

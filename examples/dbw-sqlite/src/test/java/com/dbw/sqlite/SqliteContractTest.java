@@ -4,23 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
-import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Contract;
 import com.dbw.contract.PortableContract;
 import com.dbw.contract.Subject;
+import com.dbw.contract.Subject.Capability;
 import com.dbw.contract.Tap;
-import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.session.Session;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -145,17 +142,9 @@ class SqliteContractTest implements PortableContract {
       }
       db.execute("delete from item");
 
-      try (Session session =
-          new Session(
-              List.of(db.target()),
-              new Session.Options(
-                  TableList.ALL,
-                  View.ALL,
-                  new ChecksumCache(dir),
-                  notice -> {},
-                  place -> Optional.empty()))) {
+      try (Session session = Session.builder(db.target()).notices(notice -> {}).connect()) {
         Selection first = new Selection.Numbers(1, 1);
-        session.inspectHistory(first);
+
         assertThatThrownBy(() -> Tap.undo(session, first)).hasMessageContaining("cascaded into");
       }
     }

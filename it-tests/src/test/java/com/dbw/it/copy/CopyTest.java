@@ -2,14 +2,12 @@ package com.dbw.it.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.dbw.config.TableList;
+import com.dbw.Session;
+import com.dbw.config.ChecksumCache;
 import com.dbw.config.Target;
 import com.dbw.copy.Copy;
 import com.dbw.copy.Databases;
 import com.dbw.copy.EventSource;
-import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.session.Session;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.Waiting;
@@ -17,7 +15,6 @@ import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -59,15 +56,13 @@ abstract class CopyTest extends DatabaseTest {
   }
 
   Function<Copy, Copy.Result> from(Target... targets) {
-    Session.Options options =
-        new Session.Options(
-            TableList.ALL,
-            View.ALL,
-            new ChecksumCache(dir),
-            notice -> messages.add(notice.toString()),
-            place -> Optional.empty());
+    Function<Target, Session.Builder> sessions =
+        target ->
+            Session.builder(target)
+                .cache(new ChecksumCache(dir))
+                .notices(notice -> messages.add(notice.toString()));
     return copy -> {
-      try (Databases databases = Databases.connect(List.of(targets), options)) {
+      try (Databases databases = Databases.connect(List.of(targets), sessions)) {
         return copy.run(databases);
       }
     };

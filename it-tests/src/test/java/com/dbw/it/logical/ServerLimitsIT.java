@@ -3,11 +3,11 @@ package com.dbw.it.logical;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Feed;
 import com.dbw.Notice;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.contract.Tap;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
 import java.time.Duration;
@@ -62,7 +62,7 @@ class ServerLimitsIT {
       server.execute("alter role " + small.owner() + " replication");
       small.execute("create table t (s text)");
       Session session = tap.start(LogicalSubject.target(small), new Selection.Nothing());
-      Pipeline unread = new Pipeline(session.live(new Selection.Nothing()), Duration.ofMillis(100));
+      Feed unread = session.follow(new Selection.Nothing(), Duration.ofMillis(100));
       small.execute("insert into t select repeat('x', 100000) from generate_series(1, 100)");
 
       // Slowly, since each round takes 16 MB of disk for as long as the slot is there.

@@ -7,20 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.dbw.ForwardingOutput;
 import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.QueryBaselines;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
-import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
 import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.source.query.Baselines;
-import com.dbw.internal.source.query.QueryWatch;
 import com.dbw.it.support.DatabaseTest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,12 +25,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,16 +58,10 @@ class QueryWatchIT extends DatabaseTest {
   /** Compares once with the lasting baseline. */
   private void once(Target target, String mask, Output output) {
     View view = View.ALL.and(ColumnList.NONE, new ColumnList(List.of(mask)));
-    Session.Options options =
-        new Session.Options(
-            TableList.ALL, view, new ChecksumCache(dir), notice -> {}, place -> Optional.empty());
-    try (Session session = new Session(List.of(target), options)) {
-      QueryWatch watch = session.queries().get(0);
-      watch.keepIn(new Baselines(dir, target.database()));
-      watch.once();
-      session.inspect(new Selection.Nothing());
-      session.start(false);
-      new Pipeline(session.live(new Selection.Nothing()), Duration.ZERO).run(output);
+    try (Session session =
+        Session.builder(target).view(view).notices(notice -> {}).keepBaselines(dir).connect()) {
+      session.start();
+      session.read(new Selection.Nothing()).run(output);
     }
   }
 
@@ -199,7 +187,7 @@ class QueryWatchIT extends DatabaseTest {
       byte[] flipped = sound.clone();
       flipped[at] ^= 0x55;
       Files.write(baseline(), at % 2 == 0 ? flipped : Arrays.copyOf(sound, at));
-      assertThatThrownBy(() -> new Baselines(dir, target.database()).query("q"))
+      assertThatThrownBy(() -> new QueryBaselines(dir, target).query("q"))
           .hasMessageContaining("Cannot read the baseline");
     }
     Files.write(baseline(), sound);

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.DbwException;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.internal.session.Session;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Traces;
 import com.dbw.it.support.Waiting;
@@ -130,7 +130,7 @@ class RolesIT extends DatabaseTest {
       db.execute(
           "create or replace function dbw.format_version() returns int language sql as 'select 1'");
 
-      session.databases().get(0).purge();
+      session.triggers().get(0).purge();
     }
     assertThat(db.query("select count(*) from dbw.precious")).containsExactly("0");
     assertThat(Traces.all(db)).containsExactly("dbw");

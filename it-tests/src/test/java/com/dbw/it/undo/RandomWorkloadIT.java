@@ -3,12 +3,10 @@ package com.dbw.it.undo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.dbw.Scripts;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.contract.Tap;
-import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.undo.ReplayBuffer;
-import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Json;
 import com.dbw.it.support.JsonReplay;
@@ -47,17 +45,14 @@ class RandomWorkloadIT extends DatabaseTest {
         schema.work(connection, seed % 2 == 0 ? 45 : 250, false);
         Map<String, List<String>> after = db.dump();
         Tap tap = new Tap();
-        Pipeline.drain(session.history(ALL).get(0), tap);
+        session.read(ALL).run(tap);
         Selection all = new Selection.Numbers(1, tap.operations().size());
 
         replay.check(Json.of(tap.operations()));
 
-        String undo = script(session, all, true);
-        String redo = script(session, all, false);
-        try (ReplayBuffer recording = session.undoing().recording()) {
-          Pipeline.drain(session.history(all).get(0), recording);
-          session.undoing().apply(recording, done -> {});
-        }
+        String undo = script(session, all, Scripts.Direction.UNDO);
+        String redo = script(session, all, Scripts.Direction.REDO);
+        Tap.undo(session, all);
         assertThat(db.dump()).isEqualTo(before).isNotEqualTo(after);
         Programs.psql(db, redo).succeeded();
         assertThat(db.dump()).isEqualTo(after);
@@ -68,11 +63,9 @@ class RandomWorkloadIT extends DatabaseTest {
     }
   }
 
-  private static String script(Session session, Selection selection, boolean isUndo) {
+  private static String script(Session session, Selection selection, Scripts.Direction direction) {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    Pipeline.drain(
-        session.history(selection).get(0),
-        new ScriptOutput(text, isUndo, session.undoing().scriptSource(), null));
+    session.read(selection).run(session.scripts().single(text, direction));
     return text.toString(UTF_8);
   }
 }

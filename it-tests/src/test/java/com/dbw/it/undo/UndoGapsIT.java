@@ -4,23 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Changes;
-import com.dbw.Notice;
 import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UndoRefusedException;
 import com.dbw.Watcher;
 import com.dbw.config.TableList;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
-import com.dbw.feed.View;
-import com.dbw.internal.config.ChecksumCache;
-import com.dbw.internal.session.Session;
-import com.dbw.internal.session.WatchedDatabase;
 import com.dbw.it.support.CliTest;
 import java.sql.Connection;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -47,7 +42,7 @@ class UndoGapsIT extends CliTest {
   void triggersThatAreStillOffAreAGap() {
     mark();
     db.execute("insert into p values (4)");
-    inWatch(WatchedDatabase::clean, "c");
+    inWatch(UndoGapsIT::clean, "c");
     db.execute("insert into c values (1)", "insert into p values (5)");
 
     assertFails(
@@ -61,7 +56,7 @@ class UndoGapsIT extends CliTest {
   void theLastTransactionIsNotGuessedAcrossAGap() {
     start();
     db.execute("insert into p values (4)");
-    inWatch(WatchedDatabase::clean);
+    inWatch(UndoGapsIT::clean);
     db.execute("insert into p values (5)");
     start();
     assertRefused(LAST, "had no triggers");
@@ -96,8 +91,8 @@ class UndoGapsIT extends CliTest {
 
   @Test
   void aTableThatWasDroppedWithoutTriggersLeavesNoGapForLaterTimes() {
-    inWatch(watch -> watch.mark("earlier"));
-    inWatch(WatchedDatabase::clean, "c");
+    inWatch(session -> session.histories().get(0).mark("earlier"));
+    inWatch(UndoGapsIT::clean, "c");
     db.execute("drop table c");
     mark();
     db.execute("create table c (id int)");
@@ -112,10 +107,10 @@ class UndoGapsIT extends CliTest {
   @Test
   void aTimeWithoutTriggersGoesOnUnderANewName() {
     start();
-    inWatch(WatchedDatabase::clean, "c");
+    inWatch(UndoGapsIT::clean, "c");
     db.execute("alter table c rename to kid");
     inWatch(watch -> {}, "p");
-    inWatch(watch -> watch.mark("m"), "p");
+    inWatch(session -> session.histories().get(0).mark("m"), "p");
 
     assertRefused(SINCE_MARK, "public.kid had no triggers");
   }
@@ -124,7 +119,7 @@ class UndoGapsIT extends CliTest {
   void aTableThatCannotBeWatchedAnyMoreIsNoGapForEver() {
     db.execute("create table other (id int)");
     start();
-    inWatch(WatchedDatabase::clean, "other");
+    inWatch(UndoGapsIT::clean, "other");
     db.executeAsSuperuser("alter table other owner to current_user");
     mark();
     db.execute("insert into p values (4)");
@@ -242,36 +237,32 @@ class UndoGapsIT extends CliTest {
   }
 
   private void mark() {
-    inWatch(watch -> watch.mark("m"));
+    inWatch(session -> session.histories().get(0).mark("m"));
   }
 
-  private void inWatch(Consumer<WatchedDatabase> work, String... tables) {
+  private static void clean(Session session) {
+    session.triggers().get(0).remove();
+  }
+
+  private void inWatch(Consumer<Session> work, String... tables) {
     try (Session session = session(tables)) {
-      session.inspect(new Selection.Nothing());
-      session.start(true);
-      work.accept(session.databases().get(0));
+      session.start();
+      work.accept(session);
     }
   }
 
   /** Like the command, it starts no capture. */
   private void undo(Selection selection, String... tables) {
     try (Session session = session(tables)) {
-      assertThat(session.inspectHistory(selection))
-          .map(Notice::kind)
-          .doesNotContain(Notice.Kind.GAP);
       Tap.undo(session, selection);
     }
   }
 
   private Session session(String... tables) {
-    return new Session(
-        List.of(db.target()),
-        new Session.Options(
-            TableList.of(List.of(tables), "-t"),
-            View.ALL.whole(),
-            new ChecksumCache(dir),
-            notice -> {},
-            place -> Optional.empty()));
+    return Session.builder(db.target())
+        .tables(TableList.of(List.of(tables), "-t"))
+        .notices(notice -> {})
+        .connect();
   }
 
   private void assertRefused(Selection selection, String words) {

@@ -1,172 +1,180 @@
 package com.dbw.internal.source.query;
 
 import com.dbw.Database;
-import com.dbw.DbwException;
-import com.dbw.Event;
-import com.dbw.Notice;
-import com.dbw.Operation;
+import com.dbw.Notice.Cause;
+import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.Transaction;
 import com.dbw.config.Query;
-import com.dbw.spi.AuditSource;
-import java.time.Duration;
-import java.util.ArrayList;
+import com.dbw.config.Target;
+import com.dbw.feed.View;
+import com.dbw.internal.connection.ManagedLink;
+import com.dbw.internal.mask.Columns;
+import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.source.ChangeSource;
+import com.dbw.internal.source.EventRecorder;
+import com.dbw.internal.source.Notifier;
+import com.dbw.internal.source.SourceOptions;
+import com.dbw.internal.source.SourceOptions.BaselineUse;
+import com.dbw.internal.source.SourceRecording;
+import com.dbw.internal.text.Words;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The differences between each result of a query and the next, as one transaction each. */
-final class QuerySource implements AuditSource {
-  private static final int BATCH = 500;
-
-  private final Database database;
+/** The watch of one query. Without a kept baseline, it compares with its own first result. */
+public final class QuerySource implements ChangeSource {
   private final Query query;
+  private final Target target;
+  private final SourceOptions options;
+  private final View view;
+  private final Notifier notifier;
   private final Fetching fetching;
-  private final boolean alone;
-  private final Consumer<Snapshot> onShown;
-  private final CountDownLatch end = new CountDownLatch(1);
+  private final QueryPoller poller;
+  private Baselines.@Nullable Claim claim;
+  private boolean baselineIsLoaded;
+  private @Nullable Snapshot baseline;
+  private @Nullable Snapshot first;
 
-  /** The results whose differences are on their way to the output, by their last batch. */
-  private final Map<Long, Snapshot> unshown = new ConcurrentHashMap<>();
-
-  private @Nullable Snapshot last;
-  private @Nullable Snapshot next;
-  private @Nullable Round round;
-  private @Nullable String trouble;
-  private boolean isLast;
-  private long rounds;
-  private long no;
-
-  /** A comparison that is being handed out. */
-  private record Round(Comparison comparison, Transaction transaction, Snapshot result) {}
-
-  /** The consumer gets a result once all its differences have reached the output. */
-  QuerySource(
-      Database database,
-      Query query,
-      Fetching fetching,
-      boolean alone,
-      Consumer<Snapshot> onShown) {
-    this.database = database;
+  /**
+   * Does not use the link yet.
+   *
+   * @param alone whether nothing else is watched, so that a result that cannot be compared ends the
+   *     feed. Beside other sources it is reported, and the query is tried again
+   */
+  public QuerySource(
+      Query query, Target target, ManagedLink link, SourceOptions options, boolean alone) {
     this.query = query;
-    this.fetching = fetching;
-    this.alone = alone;
-    this.onShown = onShown;
-  }
-
-  /** Gives it a baseline, and a result that is read already. Without, it takes the first as one. */
-  void begin(Snapshot baseline, Snapshot result) {
-    last = baseline;
-    next = result;
-  }
-
-  void once() {
-    isLast = true;
-  }
-
-  void endHere() {
-    end.countDown();
+    this.target = target;
+    this.options = options;
+    this.view = options.viewOf(target);
+    this.notifier = new Notifier(link.database(), options.notices());
+    this.fetching = new Fetching(query, link, view.mask());
+    this.poller = new QueryPoller(link.database(), query, fetching, alone, this::save);
   }
 
   @Override
-  public Batch poll(Duration wait) {
-    List<Event> events = new ArrayList<>();
-    if (round == null) {
-      Snapshot result = next != null ? next : fetch(wait, events);
-      next = null;
-      if (result != null) {
-        round = compare(result, events);
-      }
+  public Database database() {
+    return notifier.database();
+  }
+
+  @Override
+  public String subject() {
+    return query.subject();
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return List.of(new TableName(null, query.name()));
+  }
+
+  @Override
+  public List<TableName> plan(boolean mayUseCache) {
+    if (options.baselines() != null && !baselineIsLoaded) {
+      loadBaseline(options.baselines());
+      baselineIsLoaded = true;
     }
-    long position = 0;
-    if (round != null) {
-      while (round.comparison.hasNext() && events.size() < BATCH) {
-        Operation operation = round.comparison.next(no + 1, round.transaction);
-        if (operation != null) {
-          events.add(operation);
-          no++;
+    first = fetching.fetch(baseline);
+    return tables();
+  }
+
+  private void loadBaseline(BaselineUse use) {
+    Baselines baselines = new Baselines(use.folder(), target.database());
+    if (use.advances()) {
+      claim = baselines.new Claim(query.name());
+      baseline = baselines.load(query).orElse(null);
+    } else {
+      baseline = baselines.load(query).orElseThrow(() -> baselines.missing(query.name()));
+    }
+  }
+
+  @Override
+  public void start(boolean waitForLocks) {
+    Snapshot result = Objects.requireNonNull(first, "The plan comes first");
+    if (baseline == null && claim != null) {
+      save(result);
+      notifier.tell(
+          Cause.HOUSEKEEPING,
+          "Took the baseline '%s' of %s."
+              .formatted(query.name(), Words.count(result.rows().size(), "row")));
+    }
+    poller.begin(baseline == null ? result : baseline, result);
+    baseline = null;
+    first = null;
+  }
+
+  private void save(Snapshot shown) {
+    if (claim != null) {
+      claim.save(query, shown);
+    }
+  }
+
+  @Override
+  public Pipeline.Input read(boolean live) {
+    if (!live) {
+      poller.once();
+    }
+    return new Pipeline.Input(poller, filter(UnaryOperator.identity()), live ? database() : null);
+  }
+
+  @Override
+  public SourceRecording record() {
+    return new EventRecorder(poller, poller::endHere, this::filter, true);
+  }
+
+  private EventFilter filter(UnaryOperator<View> adjust) {
+    return new EventFilter(
+        adjust.apply(view),
+        table -> covers(table) && options.scope().includes(Set.of(table.name())));
+  }
+
+  @Override
+  public boolean covers(Table table) {
+    return tables().contains(table.name());
+  }
+
+  @Override
+  public Columns columns() {
+    return fetching.columns();
+  }
+
+  @Override
+  public Columns columnsOfDatabase() {
+    return fetching.ofDatabase();
+  }
+
+  /** A target's first query speaks for all of them, unless the source of its tables does. */
+  @Override
+  public void warnOfUnknownColumns(Supplier<Columns> ofAllSources) {
+    if (query.equals(target.queries().get(0)) && !target.watchesTables()) {
+      for (String entry : view.namedColumns().entries()) {
+        Columns watched = ofAllSources.get();
+        if (watched.lack(entry)) {
+          notifier.tell(
+              Cause.NOT_APPLIED,
+              "No watched query has a column '%s'.%s".formatted(entry, watched.suggestion(entry)));
         }
       }
-      if (round.comparison.hasNext()) {
-        return new Batch(events, State.MID_TRANSACTION, 0);
-      }
-      position = rounds;
-      unshown.put(position, round.result);
-      round = null;
     }
-    return new Batch(events, isLast ? State.ENDED : State.WAITING, position);
   }
 
   @Override
-  public void shown(Batch batch) {
-    Snapshot result = unshown.remove(batch.position());
-    if (result != null) {
-      onShown.accept(result);
-    }
+  public Optional<String> whyNoHistory() {
+    return target.watchesTables()
+        ? Optional.empty()
+        : Optional.of(
+            "only queries are watched in %s. Add 'tables:' to its config."
+                .formatted(database().name()));
   }
 
-  /** A failure loses nothing: the next result is compared with the last that could be read. */
-  private @Nullable Snapshot fetch(Duration wait, List<Event> events) {
-    try {
-      isLast = end.await(wait.toMillis(), TimeUnit.MILLISECONDS);
-      Snapshot result = fetching.fetch(last);
-      if (trouble != null) {
-        events.add(notice(Notice.Kind.STATUS, "Watching %s again.".formatted(query.subject())));
-        trouble = null;
-      }
-      return result;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      isLast = true;
-    } catch (DbwException e) {
-      if (alone && e instanceof DuplicateKeyException) {
-        throw e;
-      }
-      String message = String.valueOf(e.getMessage());
-      if (isLast) {
-        events.add(notice(Notice.Kind.GAP, message + " The query's changes are not known."));
-      } else if (!message.equals(trouble)) {
-        events.add(notice(Notice.Kind.STATUS, message + " dbw keeps trying."));
-      }
-      trouble = message;
+  @Override
+  public void close() {
+    if (claim != null) {
+      claim.close();
     }
-    return null;
-  }
-
-  /** Returns null if there is nothing to show or to save. */
-  private @Nullable Round compare(Snapshot result, List<Event> events) {
-    Snapshot old = last;
-    last = result;
-    if (old == null) {
-      events.add(notice(Notice.Kind.WATCH, "Now watching %s.".formatted(query.subject())));
-    }
-    if (old == null || old.equals(result)) {
-      return null;
-    }
-    boolean reshaped = !old.layout().equals(result.layout());
-    if (!old.layout().table().equals(result.layout().table())) {
-      events.add(
-          notice(
-              Notice.Kind.WATCH,
-              "The columns of %s have changed. Earlier values of new ones are not known."
-                  .formatted(query.subject())));
-    }
-    Comparison comparison = new Comparison(reshaped ? old.in(result.layout()) : old, result);
-    if (!reshaped && !comparison.hasNext()) {
-      return null;
-    }
-    String id = String.valueOf(++rounds);
-    return new Round(
-        comparison,
-        new Transaction(database, id, result.at(), null, null, null, null, null),
-        result);
-  }
-
-  private Notice notice(Notice.Kind kind, String message) {
-    return Notice.now(database, kind, new TableName(null, query.name()), message);
   }
 }

@@ -1,0 +1,100 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.ForwardingOutput;
+import com.dbw.Output;
+import com.dbw.Session;
+import com.dbw.Source;
+import com.dbw.TriggerSetup;
+import com.dbw.internal.text.Words;
+import java.time.Duration;
+import java.util.List;
+
+/** Decides whether a command's triggers stay when it ends, and removes them if not. */
+final class ExitCleanup {
+  private final Arguments arguments;
+  private final Console console;
+  private boolean hasWork;
+  private volatile boolean interrupted;
+
+  ExitCleanup(Arguments arguments, Console console) {
+    arguments.requireAtMostOne(List.of(Flag.CLEAN, Flag.KEEP));
+    this.arguments = arguments;
+    this.console = console;
+  }
+
+  /** Of a planned session: returns the databases that its start will install dbw in. */
+  static List<TriggerSetup> notInstalled(Session session) {
+    return session.triggers().stream().filter(triggers -> !triggers.isInstalled()).toList();
+  }
+
+  /** Returns how long Ctrl-C waits for the end. Removing triggers may have to wait for locks. */
+  Duration grace() {
+    return Duration.ofSeconds(hasWork ? 120 : 5);
+  }
+
+  /** Runs a session's start. From here on, Ctrl-C leaves time to remove what must not stay. */
+  void start(Session session, Runnable start) {
+    hasWork =
+        session.sources().stream().anyMatch(Source::cleansUpOnClose)
+            || session.triggers().stream().anyMatch(this::removes);
+    if (hasWork) {
+      console.onInterrupt(
+          () -> {
+            interrupted = true;
+            session.cancelStart();
+          },
+          Duration.ofMinutes(10));
+    }
+    start.run();
+    requireNotInterrupted();
+  }
+
+  /** Makes Ctrl-C abandon an output: if it were finished, a part would look like the whole. */
+  Output abandonable(Output output) {
+    return hasWork ? ForwardingOutput.observed(output, each -> requireNotInterrupted()) : output;
+  }
+
+  private void requireNotInterrupted() {
+    if (interrupted) {
+      throw new DbwException("Stopped before the end.");
+    }
+  }
+
+  /**
+   * Removes the triggers that are to go, also after a start that failed halfway, and also if one
+   * database fails. Of the others it says that they stay, if asked to.
+   */
+  void end(List<TriggerSetup> all, boolean mentionKept) {
+    DbwException failure = null;
+    for (TriggerSetup triggers : all.stream().filter(TriggerSetup::wasTouched).toList()) {
+      try {
+        end(triggers, mentionKept);
+      } catch (DbwException e) {
+        if (failure != null) {
+          console.tell(String.valueOf(failure.getMessage()));
+        }
+        failure = e;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void end(TriggerSetup triggers, boolean mentionKept) {
+    String name = triggers.database().name();
+    if (removes(triggers)) {
+      console.tell(
+          "%s: Removed the triggers from %s. The history stays; -p removes it."
+              .formatted(name, Words.count(triggers.remove(), "table")));
+    } else if (mentionKept) {
+      console.tell(
+          name + ": The triggers stay, so history builds up. -p removes all that dbw created.");
+    }
+  }
+
+  private boolean removes(TriggerSetup triggers) {
+    return arguments.has(Flag.CLEAN) || (!arguments.has(Flag.KEEP) && !triggers.isKeptByDefault());
+  }
+}

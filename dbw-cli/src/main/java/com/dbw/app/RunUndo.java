@@ -1,0 +1,88 @@
+package com.dbw.app;
+
+import com.dbw.DbwException;
+import com.dbw.Recording;
+import com.dbw.Undo;
+import com.dbw.UndoRefusedException;
+import com.dbw.Writer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code dbw run --undo}. Unless the user says whose changes are meant, they are those with the
+ * command's application name, which it gets through {@code PGAPPNAME}. If anyone else has written,
+ * the undo is refused: that may be a colleague, or a server that the command has called.
+ */
+final class RunUndo {
+  private static final String APP_VARIABLE = "PGAPPNAME";
+  private static final int MOST_NAMED = 5;
+
+  /** Null if the user has said whose changes are meant. */
+  private final @Nullable String app;
+
+  private final boolean isInherited;
+  private final Targets targets;
+  private final Arguments arguments;
+  private final Console console;
+
+  RunUndo(boolean namesWriters, Targets targets, Arguments arguments, Console console) {
+    String inherited = System.getenv().getOrDefault(APP_VARIABLE, "");
+    String unique = "dbw-run-" + HexFormat.of().toHexDigits(new Random().nextLong(), 10);
+    this.isInherited = !inherited.isEmpty();
+    this.app = namesWriters ? null : isInherited ? inherited : unique;
+    this.targets = targets;
+    this.arguments = arguments;
+    this.console = console;
+  }
+
+  /** Returns what is added to the command's environment. */
+  Map<String, String> variables() {
+    return app == null || isInherited ? Map.of() : Map.of(APP_VARIABLE, app);
+  }
+
+  void apply(Recording recording) {
+    try (Undo undo = recording.undo()) {
+      List<Writer> others =
+          undo.writers().stream().filter(each -> app != null && !app.equals(each.app())).toList();
+      if (!others.isEmpty()) {
+        throw refusal(undo, others);
+      }
+      try {
+        UndoCommand.apply(undo, console);
+      } catch (UndoRefusedException e) {
+        throw new UndoRefusedException(e.reason() + remedy(undo), e);
+      } catch (DbwException e) {
+        throw new DbwException(e.getMessage() + remedy(undo), e);
+      }
+    }
+  }
+
+  private UndoRefusedException refusal(Undo undo, List<Writer> others) {
+    String named =
+        others.stream().limit(MOST_NAMED).map(Writer::toString).collect(Collectors.joining("; "));
+    String reason =
+        ("Some changes do not have the command's application name, %s, and may be a colleague's:"
+                + " %s. Say whose are meant with --user, --app or --tag, or add --anyone.")
+            .formatted(app, named + (others.size() > MOST_NAMED ? "; ..." : ""));
+    return new UndoRefusedException(
+        others.size() < undo.writers().size()
+            ? "%s The changes stay. To take back only those with that name: %s"
+                .formatted(
+                    reason,
+                    UndoCommand.commandFor(
+                        undo, targets, arguments, Flag.APP.toString(), String.valueOf(app)))
+            : reason + remedy(undo));
+  }
+
+  /** Running the command again with other flags would leave this run's changes behind. */
+  private String remedy(Undo undo) {
+    return undo.numbers().isEmpty()
+        ? ""
+        : " The changes stay. To take them back later: "
+            + UndoCommand.commandFor(undo, targets, arguments);
+  }
+}

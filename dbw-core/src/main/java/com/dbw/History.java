@@ -1,0 +1,25 @@
+package com.dbw;
+
+import com.dbw.spi.AuditLog.Range;
+
+/**
+ * The operations that a database has stored, numbered from 1 and the same for every reader. {@link
+ * Session#read} reads them, and {@link Session#undo} takes them back.
+ */
+public interface History {
+
+  /** Returns the database that stores it. */
+  Database database();
+
+  /** Returns the numbers that are stored. If none is, {@code last} is the last number given. */
+  Range stored();
+
+  /**
+   * Names this moment for {@link Selection.SinceMark}, and returns the number of the last operation
+   * before it. An existing name moves. The session must have started.
+   */
+  long mark(String name);
+
+  /** Deletes the oldest stored operations, and returns how many there were. */
+  long deleteOldest(long count);
+}

@@ -1,0 +1,35 @@
+package com.dbw;
+
+/** The triggers and other objects that dbw has in one database. They outlast a {@link Session}. */
+public interface TriggerSetup {
+
+  /** Returns the database that has them. */
+  Database database();
+
+  /** Names the user, server and database, without a password. */
+  String place();
+
+  /** Once the session is planned: tells whether dbw's objects are in the database. */
+  boolean isInstalled();
+
+  /** Tells whether this session may have created triggers, even by a start that failed. */
+  boolean wasTouched();
+
+  /** Tells whether the dialect advises to leave triggers in place between runs. */
+  boolean isKeptByDefault();
+
+  /** Tells whether another dbw is connected, which would install itself again after a purge. */
+  boolean isInUseElsewhere();
+
+  /** Reports what is watched and stored, by anyone and any kind of capture. Changes nothing. */
+  Status status();
+
+  /**
+   * Removes the triggers that no other watch needs, and returns the number of their tables. The
+   * history stays.
+   */
+  int remove();
+
+  /** Removes everything that dbw created, for every watch, and puts back what it has altered. */
+  void purge();
+}

@@ -1,0 +1,70 @@
+package com.dbw.internal.source;
+
+import com.dbw.History;
+import com.dbw.Selection;
+import com.dbw.TableName;
+import com.dbw.Undo;
+import com.dbw.internal.history.SelectionResolver;
+import com.dbw.internal.history.Window;
+import com.dbw.internal.pipeline.Pipeline;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** What a session does with a source that has a history. */
+public interface SourceHistory extends History {
+
+  /** Checks a selection, and changes nothing. */
+  void plan(Selection selection);
+
+  /** Returns each name that a table has had in the history, with that table's other names. */
+  Map<TableName, Set<TableName>> formerNames();
+
+  /**
+   * Offers another source's history. If both are the same, this one reads for both from now on, so
+   * that each change shows once and nothing is deleted before both have passed it.
+   *
+   * @param reachable whether the two databases can be asked who they are
+   * @return whether they are the same
+   */
+  boolean join(SourceHistory other, boolean reachable);
+
+  /** Fixes the end of what is stored now, so that a selection can be turned into numbers. */
+  Reading open(Selection selection);
+
+  /** Returns what reads it into memory. */
+  ChangeCollector collector();
+
+  /** Throws if the dialect cannot undo. */
+  void requireUndo();
+
+  /** Prepares the undo of a selection. */
+  Undo undo(Selection selection);
+
+  /** Prepares the undo of the whole, unmasked operations that an input gives. */
+  Undo undo(Pipeline.Input operations);
+
+  /** The history up to one moment. */
+  interface Reading {
+    /** Returns what turns a selection into a window. "The latest 20" spans all histories. */
+    SelectionResolver resolver();
+
+    /** Returns the operations of a window and, if live, all that come after them. */
+    Pipeline.Input input(Window window, boolean live);
+  }
+
+  /** Returns an input for a selection from each history, in the same order. */
+  static List<Pipeline.Input> select(
+      List<? extends SourceHistory> histories, Selection selection, boolean live) {
+    List<Reading> readings = histories.stream().map(history -> history.open(selection)).toList();
+    List<Window> windows =
+        readings.isEmpty()
+            ? List.of()
+            : SelectionResolver.resolve(
+                selection, readings.stream().map(Reading::resolver).toList());
+    return IntStream.range(0, readings.size())
+        .mapToObj(i -> readings.get(i).input(windows.get(i), live))
+        .toList();
+  }
+}

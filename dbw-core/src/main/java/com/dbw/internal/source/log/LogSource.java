@@ -1,0 +1,226 @@
+package com.dbw.internal.source.log;
+
+import com.dbw.Database;
+import com.dbw.Scripts;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UndoRefusedException;
+import com.dbw.UsageException;
+import com.dbw.config.ColumnList;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.feed.View;
+import com.dbw.internal.connection.ManagedLink;
+import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.FormerNames;
+import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.source.ChangeSource;
+import com.dbw.internal.source.EventRecorder;
+import com.dbw.internal.source.SourceRecording;
+import com.dbw.internal.text.Words;
+import com.dbw.internal.undo.CascadeCheck;
+import com.dbw.internal.undo.ScriptOutput;
+import com.dbw.internal.undo.ScriptOutputs;
+import com.dbw.spi.LogMining.Dictionary;
+import com.dbw.spi.LogMining.Log;
+import com.dbw.spi.LogMining.Survey;
+import com.dbw.spi.LogRange;
+import com.dbw.spi.LogTables;
+import com.dbw.spi.Replayer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.DoubleConsumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A range of a database's own log. Its plan reads the log once, for commits and migrations. There
+ * is nothing to start, and it is never live.
+ */
+public final class LogSource implements ChangeSource {
+  /** The part of the work that the plan is taken to be, for the progress. */
+  private static final double PLAN_SHARE = 0.25;
+
+  private final Log log;
+  private final Dictionary dictionary;
+  private final Request request;
+  private final DoubleConsumer progress;
+  private final List<String> warnings = new ArrayList<>();
+  private @Nullable Survey survey;
+  private LogTables chosen = new LogTables(table -> true, table -> false);
+  private View view;
+
+  /**
+   * What is asked of a log.
+   *
+   * @param only the tables that are meant, of those that the target lists
+   * @param target null if there is no server, like its link
+   */
+  public record Request(
+      LogRange range,
+      TableList only,
+      View view,
+      @Nullable Target target,
+      @Nullable ManagedLink server) {}
+
+  /** The progress goes from 0 to 1, over the plan and one reading. */
+  public LogSource(Log log, Dictionary dictionary, Request request, DoubleConsumer progress) {
+    Target target = request.target;
+    this.log = log;
+    this.dictionary = dictionary;
+    this.request = request;
+    this.progress = progress;
+    this.view = target == null ? request.view : request.view.and(target.ignore(), target.mask());
+  }
+
+  @Override
+  public Database database() {
+    return dictionary.database();
+  }
+
+  @Override
+  public String subject() {
+    return Words.count(tables().size(), "table") + " in the log";
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return List.copyOf(survey().tables());
+  }
+
+  @Override
+  public List<TableName> plan(boolean mayUseCache) {
+    survey = log.survey(dictionary, request.range, done -> progress.accept(done * PLAN_SHARE));
+    chosen = chooseTables(survey.tables());
+    ManagedLink server = request.server;
+    Aliases history = server == null ? new Aliases() : FormerNames.of(view.mask(), server);
+    checkColumns(columns().and(history.columns(id -> true)));
+    view = view.and(ColumnList.NONE, history.widen(view.mask()));
+    if (!view.mask().isEmpty()) {
+      // Whoever masks a column by today's name would not expect its values under an earlier one.
+      view = view.and(ColumnList.NONE, new ColumnList(survey.otherNames(view.mask().matcher())));
+    }
+    return tables();
+  }
+
+  private LogTables chooseTables(Set<TableName> existing) {
+    LogTables asked = choice(request.only, existing, null);
+    Target target = request.target;
+    if (target == null || request.server == null) {
+      return asked;
+    }
+    String schema =
+        target.file() == null ? null : request.server.connector().endpoint().defaultSchema();
+    LogTables listed = choice(target.tables(), existing, schema);
+    for (TableList.Entry entry : request.only.named()) {
+      if (existing.stream().noneMatch(listed.wanted().and(entry.matcher(existing, null)))) {
+        throw new UsageException(
+            "%s: the config leaves out '%s'. Add it to its tables, or use a URL."
+                .formatted(entry.origin(), entry.text()));
+      }
+    }
+    return asked.and(listed);
+  }
+
+  private static LogTables choice(
+      TableList list, Set<TableName> existing, @Nullable String schema) {
+    list.check(existing, schema);
+    return new LogTables(
+        list.matcher(existing, schema),
+        list.entries().stream()
+            .filter(TableList.Entry::excludes)
+            .map(entry -> entry.matcher(existing, schema))
+            .reduce(table -> false, Predicate::or));
+  }
+
+  /** A mask or a row filter must name a column. An ignored column that does not is a warning. */
+  private void checkColumns(Columns columns) {
+    columns.requireMasks(view.mask());
+    UnaryOperator<String> lacking =
+        name -> "No table has a column '%s'.%s".formatted(name, columns.suggestion(name));
+    for (String name : view.filter().row().keySet()) {
+      if (columns.lack(name)) {
+        throw new UsageException(lacking.apply(name));
+      }
+    }
+    view.ignore().entries().stream().filter(columns::lack).map(lacking).forEach(warnings::add);
+  }
+
+  @Override
+  public void start(boolean waitForLocks) {}
+
+  @Override
+  public Pipeline.Input read(boolean live) {
+    return read(UnaryOperator.identity());
+  }
+
+  /** Returns the changes under an adjusted view. */
+  public Pipeline.Input read(UnaryOperator<View> adjust) {
+    DoubleConsumer rest = done -> progress.accept(PLAN_SHARE + done * (1 - PLAN_SHARE));
+    return new Pipeline.Input(survey().source(chosen, rest), filter(adjust));
+  }
+
+  @Override
+  public SourceRecording record() {
+    return new EventRecorder(read(false).source(), () -> {}, this::filter, false);
+  }
+
+  private EventFilter filter(UnaryOperator<View> adjust) {
+    return new EventFilter(adjust.apply(view), this::covers);
+  }
+
+  /** The survey's source leaves out the rest. An excluded name is hidden under any other too. */
+  @Override
+  public boolean covers(Table table) {
+    return !chosen.excluded().test(table.watchedName());
+  }
+
+  @Override
+  public Columns columns() {
+    return survey().columns();
+  }
+
+  @Override
+  public Optional<Scripts> scripts() {
+    return Optional.of(scripts(() -> false));
+  }
+
+  /** Like {@link #scripts()}, with a shorter refusal if the user has just been shown a gap. */
+  public Scripts scripts(BooleanSupplier gapWasShown) {
+    Replayer replayer = dictionary.replayer();
+    return new ScriptOutputs(
+        new ScriptOutput.Source(
+            replayer,
+            view.mask(),
+            buffer -> {
+              if (gapWasShown.getAsBoolean()) {
+                throw new UndoRefusedException("No script is printed across a gap.");
+              }
+              return buffer.replay(
+                  replayer, CascadeCheck.withoutHistory(view.filter(), survey().complete(chosen)));
+            }));
+  }
+
+  /** The log belongs to whoever opened it. */
+  @Override
+  public void close() {}
+
+  public Survey survey() {
+    return Objects.requireNonNull(survey, "The plan comes first");
+  }
+
+  public View view() {
+    return view;
+  }
+
+  public List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+}

@@ -1,0 +1,5 @@
+/** Past changes, read from the log that a database writes for its own recovery. */
+@NullMarked
+package com.dbw.internal.source.log;
+
+import org.jspecify.annotations.NullMarked;

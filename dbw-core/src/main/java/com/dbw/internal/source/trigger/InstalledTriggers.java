@@ -1,0 +1,100 @@
+package com.dbw.internal.source.trigger;
+
+import com.dbw.Database;
+import com.dbw.Notice.Cause;
+import com.dbw.Status;
+import com.dbw.TriggerSetup;
+import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.Provisioner;
+import com.dbw.internal.provision.TriggerRemoval;
+import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.LogicalCapture;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reports and removes what dbw has in a source's database, logical capture's objects included. */
+record InstalledTriggers(TriggerSource source) implements TriggerSetup {
+
+  @Override
+  public Database database() {
+    return source.database();
+  }
+
+  @Override
+  public String place() {
+    return source.link().connector().endpoint().place();
+  }
+
+  @Override
+  public boolean isInstalled() {
+    return source.isInstalled();
+  }
+
+  @Override
+  public boolean wasTouched() {
+    return source.wasTouched();
+  }
+
+  @Override
+  public boolean isKeptByDefault() {
+    return source.link().connector().dialect().keepsTriggers();
+  }
+
+  @Override
+  public boolean isInUseElsewhere() {
+    return installation().hasCompany();
+  }
+
+  @Override
+  public Status status() {
+    Evaluation now = source.provisioner().evaluate();
+    Status status =
+        now.survey().state() == State.ABSENT
+            ? Status.of(database(), now, null, Map.of())
+            : Status.of(database(), now, installation().storage(), source.capture().log().marks());
+    return status.with(logical().map(each -> each.subscribers(source.link())).orElse(List.of()));
+  }
+
+  @Override
+  public int remove() {
+    Provisioner provisioner = source.provisioner();
+    Watch watch = provisioner.wish().watch();
+    // All of a user's runs with a URL are one watch, and each run may have other tables.
+    boolean shared = source.target().file() == null && watch.pid() == null;
+    return source
+        .link()
+        .call(
+            connection -> {
+              provisioner.stop();
+              return new TriggerRemoval(installation(), waiting())
+                  .leave(watch, table -> !shared || provisioner.hasWatched(table.id()));
+            });
+  }
+
+  @Override
+  public void purge() {
+    logical()
+        .ifPresent(
+            each ->
+                RetryPolicy.retry(
+                    RetryPolicy.FOR_PURGE, waiting(), () -> each.purge(source.link())));
+    RetryPolicy.retry(RetryPolicy.FOR_PURGE, waiting(), installation()::purge);
+  }
+
+  private Installation installation() {
+    return source.capture().installation();
+  }
+
+  private Optional<LogicalCapture> logical() {
+    return source.link().connector().service(LogicalCapture.class, LogicalCapture::type);
+  }
+
+  private Consumer<String> waiting() {
+    return source.notifier().of(Cause.WAITING_FOR_LOCK);
+  }
+}

@@ -1,0 +1,279 @@
+package com.dbw.internal.source.trigger;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Selection;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Undo;
+import com.dbw.UndoRefusedException;
+import com.dbw.config.Retention;
+import com.dbw.feed.View;
+import com.dbw.internal.history.HistoryReader;
+import com.dbw.internal.history.HistoryTrimmer;
+import com.dbw.internal.history.Position;
+import com.dbw.internal.history.SelectionResolver;
+import com.dbw.internal.history.StoredHistory;
+import com.dbw.internal.history.Stretch;
+import com.dbw.internal.history.Window;
+import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.source.ChangeCollector;
+import com.dbw.internal.source.SourceHistory;
+import com.dbw.internal.undo.HistoryUndo;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Range;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One database's history, as the sources of a session read it. Usually that is one source. If
+ * several targets lead to the database, the first one's history reads for all of them.
+ */
+public final class SharedHistory implements SourceHistory {
+  private final TriggerSource reader;
+  private final List<TriggerSource> sources = new ArrayList<>();
+  private @Nullable ChangeCollector collector;
+
+  SharedHistory(TriggerSource reader) {
+    this.reader = reader;
+    sources.add(reader);
+  }
+
+  @Override
+  public Database database() {
+    return reader.database();
+  }
+
+  @Override
+  public Range stored() {
+    return log().advance().stored();
+  }
+
+  @Override
+  public long mark(String name) {
+    long no = now(reader.notifier().listener()).no();
+    log().mark(name, no);
+    return no;
+  }
+
+  @Override
+  public long deleteOldest(long count) {
+    return reader.stored().deleteOldest(count);
+  }
+
+  @Override
+  public void plan(Selection selection) {
+    // A list has today's names, and a stored operation or gap has the name of its time.
+    if (!(selection instanceof Selection.Nothing) && reader.isNarrowed()) {
+      reader.formerNames();
+    }
+    if (selection instanceof Selection.SinceMark since) {
+      SelectionResolver.mark(since.name(), reader.isInstalled() ? log().marks() : Map.of());
+    }
+  }
+
+  @Override
+  public Map<TableName, Set<TableName>> formerNames() {
+    Map<TableName, Set<TableName>> names = new LinkedHashMap<>();
+    reader.formerNames().forEach(name -> names.put(name, reader.aliases().namesOf(name)));
+    return names;
+  }
+
+  @Override
+  public boolean join(SourceHistory other, boolean reachable) {
+    return other instanceof SharedHistory that
+        && (reachable ? identity().equals(that.identity()) : address().equals(that.address()))
+        && sources.add(that.reader);
+  }
+
+  /** Returns the same text for one history, whichever address or role it is reached by. */
+  public String identity() {
+    return log().advance().lineage() + "/" + log().instance().orElseGet(this::address);
+  }
+
+  private String address() {
+    return reader.link().connector().address();
+  }
+
+  @Override
+  public Reading open(Selection selection) {
+    return open(selection, history(), UnaryOperator.identity(), false);
+  }
+
+  private Reading open(
+      Selection selection, StoredHistory history, UnaryOperator<View> adjust, boolean forUndo) {
+    List<Notice> notices = new ArrayList<>();
+    sources.forEach(source -> source.uncaptured(selection).ifPresent(notices::add));
+    Extent extent = log().advance();
+    return new Reading() {
+      @Override
+      public SelectionResolver resolver() {
+        return new SelectionResolver(log(), extent, filter(adjust, operation -> true));
+      }
+
+      @Override
+      public Pipeline.Input input(Window window, boolean live) {
+        notices.addAll(takeNotices());
+        HistoryReader past = history.open(window, extent, SharedHistory.this::shows, notices);
+        Predicate<Operation> inTime = window.cut(extent);
+        EventFilter filter = filter(adjust, forUndo ? inTime.or(SharedHistory::refuseCut) : inTime);
+        return live
+            ? new Pipeline.Input(
+                new LiveHistoryReader(SharedHistory.this, past, extent), filter, database())
+            : new Pipeline.Input(past, filter);
+      }
+    };
+  }
+
+  /** Returns the input of a database that is down. */
+  Pipeline.Input fromWhenItComesUp() {
+    return new Pipeline.Input(
+        new LiveHistoryReader(this, null, null), filter(UnaryOperator.identity()), database());
+  }
+
+  /** Takes up new tables, waiting for them if need be, and returns this moment's position. */
+  Position now(Consumer<Notice> notices) {
+    return reader
+        .link()
+        .call(
+            connection -> {
+              sources.forEach(TriggerSource::takeUpNewTables);
+              takeNotices().forEach(notices);
+              return history().now(notices);
+            });
+  }
+
+  /** Returns what has committed between a position and now. */
+  Stretch since(Position start) {
+    return reader
+        .link()
+        .call(
+            connection -> {
+              List<Notice> notices = fromEach(TriggerSource::scanTables);
+              return new Stretch(history(), start, log().advance(), notices);
+            });
+  }
+
+  @Override
+  public synchronized ChangeCollector collector() {
+    if (collector == null) {
+      collector = new HistoryCollector(this);
+    }
+    return collector;
+  }
+
+  @Override
+  public void requireUndo() {
+    var unused = undoer(table -> true).scriptSource();
+  }
+
+  @Override
+  public Undo undo(Selection selection) {
+    return undoer(table -> true)
+        .prepare(selection, output -> Pipeline.drain(wholeRows(selection, true), output));
+  }
+
+  @Override
+  public Undo undo(Pipeline.Input operations) {
+    return undoer(table -> true).prepare(output -> Pipeline.drain(operations, output));
+  }
+
+  /** Returns a selection as an undo needs it: unmasked, and with every doubt as a gap. */
+  Pipeline.Input wholeRows(Selection selection, boolean forUndo) {
+    Reading reading = open(selection, reader.storedAs(reader.view().whole()), View::whole, forUndo);
+    Window window = SelectionResolver.resolve(selection, List.of(reading.resolver())).get(0);
+    return reading.input(window, false);
+  }
+
+  /**
+   * A transaction that runs from 14:29 to 14:31 is only partly "since 14:30". To take back that
+   * part would leave a state that the database has never had.
+   */
+  private static boolean refuseCut(Operation early) {
+    throw new UndoRefusedException(
+        ("Transaction %s was under way at the selection's time, and made No. %d before it. Choose"
+                + " another time, or select by number with --since or --no.")
+            .formatted(early.transaction().id(), early.no()));
+  }
+
+  /** The test says which of the shown tables' operations are all there. */
+  HistoryUndo undoer(Predicate<Table> tables) {
+    return new HistoryUndo(
+        reader.link(),
+        reader.capture(),
+        reader.view().mask(),
+        tables.and(reader::shows),
+        reader.aliases()::namesOf);
+  }
+
+  /** Returns a filter that shows each table as the first source does that has it. */
+  EventFilter filter(UnaryOperator<View> adjust) {
+    return filter(adjust, operation -> true);
+  }
+
+  private EventFilter filter(UnaryOperator<View> adjust, Predicate<Operation> selected) {
+    return sources.stream()
+        .map(source -> new EventFilter(adjust.apply(source.view()), source::shows, selected))
+        .reduce(EventFilter::or)
+        .orElseThrow();
+  }
+
+  private boolean shows(Table table) {
+    return sources.stream().anyMatch(source -> source.shows(table));
+  }
+
+  /** Returns what the sources have found out about their tables, and not yet reported. */
+  List<Notice> takeNotices() {
+    return fromEach(source -> source.scanner().takeNotices());
+  }
+
+  /** Sources with a table in common each notice what happens to it, which is reported once. */
+  private List<Notice> fromEach(Function<TriggerSource, List<Notice>> notices) {
+    Map<String, Notice> byMessage = new LinkedHashMap<>();
+    for (TriggerSource source : sources) {
+      notices.apply(source).forEach(notice -> byMessage.putIfAbsent(notice.message(), notice));
+    }
+    return List.copyOf(byMessage.values());
+  }
+
+  /** Returns the reader's history, which also reports the gaps that the others' starts found. */
+  StoredHistory history() {
+    sources.stream().skip(1).forEach(other -> reader.stored().announceGapsOf(other.stored()));
+    return reader.stored();
+  }
+
+  /** Of several limits, the one that keeps most counts. */
+  Optional<HistoryTrimmer> trimmer() {
+    return sources.stream()
+        .map(source -> source.target().retention())
+        .filter(Objects::nonNull)
+        .max(Comparator.comparingLong(Retention::limit))
+        .map(retention -> new HistoryTrimmer(log(), retention));
+  }
+
+  List<TriggerSource> sources() {
+    return sources;
+  }
+
+  TriggerSource reader() {
+    return reader;
+  }
+
+  AuditLog log() {
+    return reader.capture().log();
+  }
+}

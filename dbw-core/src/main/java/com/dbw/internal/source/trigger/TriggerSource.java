@@ -1,0 +1,403 @@
+package com.dbw.internal.source.trigger;
+
+import com.dbw.Database;
+import com.dbw.DbwException;
+import com.dbw.Notice;
+import com.dbw.Notice.Cause;
+import com.dbw.Scripts;
+import com.dbw.Selection;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.TriggerSetup;
+import com.dbw.UsageException;
+import com.dbw.config.ColumnList;
+import com.dbw.config.Target;
+import com.dbw.feed.View;
+import com.dbw.internal.connection.ManagedLink;
+import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.history.StoredHistory;
+import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.mask.Aliases.Naming;
+import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.FormerNames;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.LogicalCleanup;
+import com.dbw.internal.provision.Provisioner;
+import com.dbw.internal.provision.TableScanner;
+import com.dbw.internal.provision.WatchSpec;
+import com.dbw.internal.source.ChangeSource;
+import com.dbw.internal.source.Notifier;
+import com.dbw.internal.source.SourceHistory;
+import com.dbw.internal.source.SourceOptions;
+import com.dbw.internal.source.SourceRecording;
+import com.dbw.internal.text.Words;
+import com.dbw.internal.undo.ScriptOutputs;
+import com.dbw.spi.DatabaseException;
+import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.TriggerCapture;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One target under trigger capture. It keeps the triggers of the target's tables in place. Their
+ * changes are read through its {@link SharedHistory}.
+ */
+public final class TriggerSource implements ChangeSource {
+  private static final int MOST_STARTS = 5;
+
+  private final Target target;
+  private final SourceOptions options;
+  private final View view;
+  private final ManagedLink link;
+  private final TriggerCapture capture;
+  private final Provisioner provisioner;
+  private final TableScanner scanner;
+  private final StoredHistory stored;
+  private final SharedHistory history;
+  private final Notifier notifier;
+
+  /** What the plan found. Null after a cached plan, and once the start has acted on it. */
+  private @Nullable Evaluation evaluation;
+
+  private @Nullable List<TableName> formerNames;
+  private volatile boolean touched;
+  private volatile boolean cancelled;
+  private volatile boolean closed;
+
+  /** Does not use the link yet. */
+  public TriggerSource(Target target, ManagedLink link, SourceOptions options) {
+    View own = options.viewOf(target);
+    ColumnList named = own.namedColumns().and(options.temporary() ? own.mask() : target.mask());
+    WatchSpec spec = WatchSpec.of(target, link.connector().endpoint(), named, options.temporary());
+    this.target = target;
+    this.options = options;
+    this.link = link;
+    this.capture = link.connector().dialect().triggers(link);
+    this.provisioner =
+        new Provisioner(capture.installation(), link.database(), spec, !own.mask().isEmpty());
+    this.view = own.following(provisioner.aliases());
+    this.scanner = new TableScanner(link.database(), provisioner);
+    this.stored = storedAs(view);
+    this.history = new SharedHistory(this);
+    this.notifier = new Notifier(link.database(), options.notices());
+  }
+
+  @Override
+  public Database database() {
+    return link.database();
+  }
+
+  @Override
+  public String subject() {
+    int count = tables().size();
+    return Words.count(count, "table") + (count == 0 ? " so far; new ones are picked up" : "");
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return provisioner.tables();
+  }
+
+  @Override
+  public List<TableName> plan(boolean mayUseCache) {
+    formerNames = null;
+    evaluation = mayUseCache && isCached() && provisioner.recall() ? null : provisioner.evaluate();
+    if (evaluation != null && (target.file() != null || options.temporary())) {
+      spec().tables().check(evaluation.names(), spec().schema());
+    }
+    if (!view.mask().isEmpty() || !spec().columns().isEmpty()) {
+      formerNames();
+    }
+    if (evaluation == null) {
+      return tables();
+    }
+    provisioner.adopt(evaluation);
+    return evaluation.names();
+  }
+
+  /** A URL has no entry in the cache, and a temporary watch no earlier run. */
+  private boolean isCached() {
+    Path file = target.file();
+    return !options.temporary()
+        && (file == null
+            || (options.cache() != null && options.cache().has(file, spec().checksum())));
+  }
+
+  /** Returns the names that tables have had in the history. It asks once for each plan. */
+  List<TableName> formerNames() {
+    if (formerNames == null) {
+      List<Naming> namings = isInstalled() ? FormerNames.read(capture.log()) : List.of();
+      namings.forEach(aliases()::note);
+      formerNames = namings.stream().map(Naming::name).toList();
+    }
+    return formerNames;
+  }
+
+  @Override
+  public void checkRights() {
+    if (evaluation != null) {
+      evaluation.checkReach();
+    }
+  }
+
+  @Override
+  public void start(boolean waitForLocks) {
+    touched = true;
+    for (int attempt = 1; evaluation != null; attempt++) {
+      try {
+        link.run(connection -> provision(waitForLocks));
+      } catch (DatabaseException e) {
+        // Until this watch is registered, another one that leaves may remove dbw's objects.
+        if (e.reason() != Reason.NOT_INSTALLED || attempt == MOST_STARTS) {
+          throw e;
+        }
+        plan(false);
+      }
+    }
+    provisioner.markRunning();
+    if (target.file() != null && options.cache() != null) {
+      options.cache().put(target.file(), spec().checksum());
+    }
+    if (view.withQuery() && !link.connector().dialect().seesStatements()) {
+      notifier.tell(
+          Cause.NOT_APPLIED,
+          "This kind of database (%s) gives no statement text.".formatted(database().type()));
+    } else if (view.withQuery() && !view.showsQuery()) {
+      notifier.tell(
+          Cause.NOT_APPLIED,
+          "No statement is shown while columns are masked: it could hold their values.");
+    }
+    tellSkipped();
+  }
+
+  private void provision(boolean waitForLocks) {
+    boolean sound = Objects.requireNonNull(evaluation).survey().state() == State.SOUND;
+    Set<String> oldGaps = sound ? stored.gapIds() : Set.of();
+    // With -t, the tables that are not shown may still be on the config's list.
+    boolean removing = spec().removes() && options.scope().list().entries().isEmpty();
+    try {
+      retry(waitForLocks ? RetryPolicy.USUAL : RetryPolicy.BRIEF, () -> applyPlan(removing));
+    } catch (DatabaseException e) {
+      if (waitForLocks || !provisioner.blocked().contains(e)) {
+        throw e;
+      }
+      scanner.markDue();
+    }
+    stored.announceGapsBut(oldGaps);
+    // A cached start skips this clean-up, so the next start must not be cached while it has work.
+    LogicalCleanup cleanup = new LogicalCleanup(link);
+    if (cleanup.mayRemain()) {
+      provisioner.forget();
+      cleanup.sweep(notifier.of(Cause.HOUSEKEEPING));
+    }
+  }
+
+  private void applyPlan(boolean removing) {
+    if (cancelled) {
+      throw RetryPolicy.cancelled();
+    }
+    Evaluation first = evaluation;
+    evaluation = null;
+    retry(RetryPolicy.USUAL, () -> provisioner.apply(first, removing));
+    provisioner.requireUnblocked();
+  }
+
+  /** Plans and starts a database that was down when the session started. */
+  void startLate() {
+    try {
+      plan(false);
+      if (target.queries().isEmpty()) { // else a mask may be meant for a query's result
+        columns().requireMasks(target.mask());
+      }
+    } catch (UsageException e) {
+      // The reader tries again, since the database's migrations may not have run yet.
+      throw new DatabaseException(Reason.OTHER, String.valueOf(e.getMessage()), e);
+    }
+    start(false);
+    provisioner.watchForLapses();
+  }
+
+  @Override
+  public void cancelStart() {
+    cancelled = true;
+  }
+
+  /** Takes up the tables that were created until now, and waits for those that are locked. */
+  void takeUpNewTables() {
+    retry(
+        RetryPolicy.USUAL,
+        () -> {
+          scanner.lookNow();
+          provisioner.requireUnblocked();
+        });
+    provisioner.watchForLapses();
+  }
+
+  /** Like {@link #takeUpNewTables} without the wait. Returns what it found and could not do. */
+  List<Notice> scanTables() {
+    scanner.lookNow();
+    List<Notice> notices = new ArrayList<>(scanner.takeNotices());
+    for (DatabaseException blocked : provisioner.blocked()) {
+      String message = blocked.getMessage() + " Its changes are not seen meanwhile.";
+      notices.add(Notice.now(database(), Cause.TABLE_LOCKED, null, message));
+    }
+    for (TableName table : provisioner.unrepaired()) {
+      notices.add(UncapturedTables.gap(database(), table, List.of(table)));
+    }
+    return notices;
+  }
+
+  /**
+   * For a history that is read without a start: returns what the start would have found missing.
+   */
+  Optional<Notice> uncaptured(Selection selection) {
+    if (evaluation == null) {
+      return Optional.empty();
+    } else if (!isInstalled()) {
+      throw new DbwException(
+          database().name()
+              + " has no history, since dbw has not been watching it."
+              + " 'dbw wal' may find the changes in the database's own log.");
+    }
+    tellSkipped();
+    return UncapturedTables.of(database(), evaluation, capture.installation(), this::shows)
+        .notice(selection);
+  }
+
+  private void tellSkipped() {
+    provisioner.remarks().forEach(notifier.of(Cause.NOT_APPLIED));
+  }
+
+  private void retry(Duration longest, Runnable step) {
+    RetryPolicy.retry(longest, notifier.of(Cause.WAITING_FOR_LOCK), step);
+  }
+
+  @Override
+  public Pipeline.Input read(boolean live) {
+    return touched || !live
+        ? SourceHistory.select(List.of(history), new Selection.Nothing(), live).get(0)
+        : history.fromWhenItComesUp();
+  }
+
+  @Override
+  public SourceRecording record() {
+    return new HistoryRecording(history);
+  }
+
+  @Override
+  public boolean covers(Table table) {
+    return provisioner.covers(table);
+  }
+
+  /** Tells whether a table is both watched and shown. */
+  boolean shows(Table table) {
+    return covers(table) && options.scope().includes(aliases().namesOf(table));
+  }
+
+  /** Tells whether a list of tables, of the config or of the session, leaves some out. */
+  boolean isNarrowed() {
+    return !options.scope().list().entries().isEmpty() || !spec().tables().entries().isEmpty();
+  }
+
+  @Override
+  public Columns columns() {
+    return aliases().columns(id -> true);
+  }
+
+  @Override
+  public Optional<SourceHistory> storedHistory() {
+    return Optional.of(history);
+  }
+
+  @Override
+  public Optional<TriggerSetup> triggers() {
+    return Optional.of(new InstalledTriggers(this));
+  }
+
+  @Override
+  public Optional<Scripts> scripts() {
+    return Optional.of(new ScriptOutputs(history.undoer(table -> true).scriptSource()));
+  }
+
+  @Override
+  public boolean cleansUpOnClose() {
+    return options.temporary();
+  }
+
+  @Override
+  public synchronized void close() {
+    boolean cleans = options.temporary() && touched && !closed;
+    closed = true;
+    if (cleans) {
+      new InstalledTriggers(this).remove();
+    }
+  }
+
+  boolean isInstalled() {
+    return evaluation == null || evaluation.survey().state() != State.ABSENT;
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  boolean wasTouched() {
+    return touched;
+  }
+
+  StoredHistory storedAs(View seen) {
+    return new StoredHistory(database(), capture, seen, provisioner::awaits);
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public View view() {
+    return view;
+  }
+
+  public ManagedLink link() {
+    return link;
+  }
+
+  public TriggerCapture capture() {
+    return capture;
+  }
+
+  public Aliases aliases() {
+    return provisioner.aliases();
+  }
+
+  public SharedHistory sharedHistory() {
+    return history;
+  }
+
+  StoredHistory stored() {
+    return stored;
+  }
+
+  Provisioner provisioner() {
+    return provisioner;
+  }
+
+  TableScanner scanner() {
+    return scanner;
+  }
+
+  Notifier notifier() {
+    return notifier;
+  }
+
+  private WatchSpec spec() {
+    return provisioner.wish();
+  }
+}
