@@ -22,7 +22,8 @@ class UndoKeysIT extends CliTest {
       Changes changes = watcher.capture(() -> db.execute("insert into p values (1)"));
       db.execute("insert into c values (1)");
 
-      assertThatThrownBy(() -> watcher.undo(changes)).hasMessageContaining("now referenced");
+      assertThatThrownBy(() -> watcher.undo(changes.byAnyone()))
+          .hasMessageContaining("now referenced");
       assertThat(db.query("table p")).containsExactly("1");
     }
   }
