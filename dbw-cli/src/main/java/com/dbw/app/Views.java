@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the flags that say which operations and columns are shown. */
 final class Views {
@@ -26,10 +27,19 @@ final class Views {
     return new View(
         filter,
         new ColumnList(arguments.items(Flag.IGNORE)),
-        new ColumnList(arguments.items(Flag.MASK)),
+        masks(arguments),
         arguments.has(Flag.CHANGED_ONLY),
         arguments.has(Flag.QUERY),
         false);
+  }
+
+  /** Keeps empty items, which the list refuses: "$A,$B" must not lose a mask in silence. */
+  private static ColumnList masks(Arguments arguments) {
+    return new ColumnList(
+        arguments.values(Flag.MASK).stream()
+            .flatMap(value -> Stream.of(value.split(",", -1)))
+            .map(String::strip)
+            .toList());
   }
 
   private static Map<String, String> row(Arguments arguments) {

@@ -2,12 +2,13 @@ package com.dbw.config;
 
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.feed.View;
 import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.text.Glob;
 import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,45 +25,32 @@ public record ColumnList(List<String> entries, @Nullable Aliases aliases) {
 
   public ColumnList {
     entries = List.copyOf(entries);
+    entries.forEach(ColumnList::check);
   }
 
   public ColumnList(List<String> entries) {
     this(entries, null);
   }
 
+  /** Returns an entry, unless it is what an empty or unexpanded variable leaves behind. */
+  static String check(String entry) {
+    if (entry.isBlank()) {
+      throw new UsageException(
+          "A column to mask or ignore has an empty name. If it comes from a variable, set that.");
+    }
+    if (entry.contains("${")) {
+      throw new UsageException(
+          "The column '%s' holds a variable that was not replaced. Write the column's name."
+              .formatted(entry));
+    }
+    return entry;
+  }
+
   /** For a mask: returns the positions of a table's columns that are on the list, or may be. */
   public BitSet positionsIn(Table table) {
-    BitSet positions = positionsUnder(Set.of(table.name()), table);
-    if (aliases != null && !isEmpty()) {
-      positions.or(aliases.positions(table, matcher()));
-    }
-    return positions;
-  }
-
-  /**
-   * Like {@link #positionsIn}, without guesses: ignoring a wrong column would lose its changes. So
-   * it follows a table's rename, but not a column's, which looks just like drops and additions.
-   */
-  public BitSet surePositionsIn(Table table) {
-    Set<TableName> names = new HashSet<>(Set.of(table.name()));
-    if (aliases != null && !isEmpty()) {
-      aliases.note(Aliases.Naming.of(table));
-      names.addAll(aliases.namesOf(table));
-    }
-    return positionsUnder(names, table);
-  }
-
-  private BitSet positionsUnder(Set<TableName> names, Table table) {
-    BiPredicate<TableName, String> listed = matcher();
-    BitSet positions = new BitSet();
-    for (int i = 0; i < table.columns().size(); i++) {
-      for (TableName name : names) {
-        if (listed.test(name, table.columns().get(i).name())) {
-          positions.set(i);
-        }
-      }
-    }
-    return positions;
+    View view = View.ALL.and(NONE, this);
+    return (aliases == null ? ColumnRules.ofChecked(view) : ColumnRules.of(view, aliases.history()))
+        .masked(table);
   }
 
   public boolean isEmpty() {

@@ -1,6 +1,7 @@
 package com.dbw.config;
 
 import com.dbw.UsageException;
+import com.dbw.internal.text.Names;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -69,10 +70,30 @@ public final class ConfigFile {
             database.choice("capture", "trigger", "logical").toUpperCase(Locale.ROOT)),
         new TableList(
             root.list("tables", (text, origin) -> TableList.Entry.parse(text, regex, origin))),
-        new ColumnList(settings.list("ignoreColumns", (text, origin) -> text)),
-        new ColumnList(settings.list("maskColumns", (text, origin) -> text)),
+        columns(settings, "ignoreColumns"),
+        columns(settings, "maskColumns"),
         retention(settings),
         queries(root));
+  }
+
+  private static ColumnList columns(Section settings, String key) {
+    List<String> entries = settings.list(key, (text, origin) -> text);
+    try {
+      return new ColumnList(entries);
+    } catch (UsageException e) {
+      throw settings.error(key, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Returns a sentence, with a leading space, that says what an unknown key was meant to be. */
+  static String adviceFor(String key, List<String> validHere) {
+    for (String section : List.of("settings", "database")) {
+      List<String> found = Names.matching(key, section.equals("settings") ? SETTINGS : DATABASE);
+      if (!found.isEmpty()) {
+        return " '%s' belongs one level below '%s:'.".formatted(found.get(0), section);
+      }
+    }
+    return Names.suggestion(key, validHere);
   }
 
   private static List<Query> queries(Section root) {

@@ -1,6 +1,8 @@
 package com.dbw.config;
 
+import com.dbw.UsageException;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A config's {@code database} section, or a URL in that form. What was not given is null. */
@@ -14,6 +16,17 @@ public record DatabaseConfig(
     @Nullable String user,
     @Nullable String password,
     @Nullable Path driverPath) {
+
+  /** Drivers pass over a parameter that they do not know, so this one would hide nothing. */
+  private static final Pattern MASK_PARAMETER = Pattern.compile("(?i)[?&;]mask(s|_?columns)?=");
+
+  public DatabaseConfig {
+    if (connectionString != null && MASK_PARAMETER.matcher(connectionString).find()) {
+      throw new UsageException(
+          "A mask cannot be a parameter of the database's URL. Give it with --mask, maskColumns"
+              + " or mask(...).");
+    }
+  }
 
   /** Describes a database by a URL, which may hold the user and the password too. */
   public static DatabaseConfig ofUrl(String url, @Nullable String user, @Nullable String password) {

@@ -39,7 +39,7 @@ public record Query(String name, String sql, List<String> key) {
     return name.equals(UNNAMED) ? "The query" : "Query '" + name + "'";
   }
 
-  /** Some drivers would run a second statement too, and the first could have ended read-only. */
+  /** Some drivers would run them all: "select 1; commit; delete …" leaves the read-only mode. */
   private static String oneStatement(String name, String sql) {
     int end = -1;
     for (MatchResult token : SqlTokens.of(sql)) {

@@ -57,7 +57,7 @@ final class Section {
       String shown = typed.replaceFirst("(?s)[:= ].*", "...");
       throw error(
           keyNode,
-          "unknown key '%s' in %s.%s".formatted(shown, name, Names.suggestion(shown, keys)));
+          "unknown key '%s' in %s.%s".formatted(shown, name, ConfigFile.adviceFor(shown, keys)));
     }
     if (values.put(found.get(0), tuple.getValueNode()) != null) {
       throw error(keyNode, "'%s' is given twice. Remove one.".formatted(found.get(0)));

@@ -66,12 +66,15 @@ public record Target(
     return new Target(file, database, capture, tables, ignore, mask, retention, other);
   }
 
-  /** Drops the queries beside tables. Queries alone stay, or they would come to mean all tables. */
+  /**
+   * Returns this target without its queries, if it watches tables too. A target with only queries
+   * keeps them, since an empty one would mean all tables.
+   */
   public Target tablesOnly() {
     return watchesTables() ? withQueries(List.of()) : this;
   }
 
-  /** Queries without a list of tables mean the queries alone, which need no right but to read. */
+  /** Tells whether any table is watched. None is if there are queries and no list of tables. */
   public boolean watchesTables() {
     return queries.isEmpty() || !tables.entries().isEmpty();
   }

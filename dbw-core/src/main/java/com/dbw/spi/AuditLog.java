@@ -2,11 +2,11 @@ package com.dbw.spi;
 
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.UsageException;
 import com.dbw.Writer;
-import com.dbw.internal.mask.Aliases.Naming;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -46,8 +46,8 @@ public interface AuditLog {
     return Optional.empty();
   }
 
-  /** Returns what the watched tables and their columns are called, and have been in the history. */
-  List<Naming> namings();
+  /** Returns the watched tables as they are now, and in every layout that the history has. */
+  List<Table> layouts();
 
   /** Returns the first number of the earliest transaction that made a change at or after a time. */
   OptionalLong firstSince(Instant time);

@@ -30,8 +30,8 @@ public interface QuerySupport {
     Field field(ResultSet result, int position) throws SQLException;
 
     /**
-     * Looks up the names of a statement, so that masks reach through views and functions. It is
-     * called after a result's last row, in the same transaction.
+     * Looks up the words of a statement and of the views and functions that it uses, so that masks
+     * reach through those. It is called after a result's last row, in the same transaction.
      *
      * @param names in lower case. Most are not those of a table, a view or a function
      */
@@ -44,13 +44,24 @@ public interface QuerySupport {
     String name();
 
     /** A table, with the names of those that share rows with it: its ancestors and descendants. */
-    record Stored(String name, List<String> columns, List<String> kin) implements Definition {}
+    record Stored(String name, List<String> columns, List<String> related) implements Definition {}
 
     /** A view. Without its SELECT, any mask hides all its columns. */
     record Derived(String name, List<String> columns, @Nullable String sql) implements Definition {}
 
-    /** A function, with its source in any language. */
-    record Routine(String name, String source) implements Definition {}
+    /**
+     * A function.
+     *
+     * @param source in any language; empty if it is not known
+     * @param opaque whether it may read tables that its source does not name, as with SQL that is
+     *     built at run time. Any mask then hides its result
+     */
+    record Routine(String name, String source, boolean opaque) implements Definition {
+      /** Describes a function that reads only what its source names. */
+      public Routine(String name, String source) {
+        this(name, source, false);
+      }
+    }
   }
 
   /**

@@ -100,6 +100,12 @@ class ConfigFileTest {
           port: 5432 | driverPath: nowhere.jar | there is no file
           tableNamesRegex: false | operationsMinimum: 1001 | above operationsLimit
           [password, "*_token"] | password | must be a list
+          "*_token" | " " | a.yml:9: A column to mask or ignore has an empty name
+          "*_token" | "${A} ${B}" | a.yml:9: The column
+          maskColumns | maskColums | Did you mean 'maskColumns'?
+          port: 5432 | maskColumns: [pin] | belongs one level below 'settings:'
+          tables: | maskColumns: | belongs one level below 'settings:'
+          port: 5432 | connectionString: postgresql://h/db?mask=pin | cannot be a parameter
           """)
   void namesTheLineAndTheRemedy(String right, String wrong, String message) {
     assertThatThrownBy(() -> read(CLEAN.replace(right, wrong)))

@@ -4,6 +4,7 @@ import com.dbw.UsageException;
 import com.dbw.internal.text.Names;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * {@code jdbc:dbw:}, any options such as {@code tables=a,b:mask=password:}, and the driver's own
@@ -12,6 +13,7 @@ import java.util.List;
 record ProxyUrl(List<String> options, String target) {
   static final String PREFIX = "jdbc:dbw:";
   private static final List<String> NAMES = List.of("tables", "mask", "ignore", "key", "rowLimit");
+  private static final Pattern MISPLACED_MASK = Pattern.compile("(?i)[?&;:]mask(s|_?columns)?=");
 
   static ProxyUrl parse(String url) {
     List<String> parts = List.of(url.substring(PREFIX.length()).split(":", -1));
@@ -27,6 +29,10 @@ record ProxyUrl(List<String> options, String target) {
    * @throws UsageException if one is wrong
    */
   JdbcWatcher.Builder configure(JdbcWatcher.Builder builder) {
+    if (MISPLACED_MASK.matcher(target).find()) { // the driver would pass over it
+      throw wrong(
+          "is part of the database's own URL. Put it first: jdbc:dbw:mask=password:...", "mask");
+    }
     for (String option : options) {
       String name = option.substring(0, option.indexOf('=')).strip();
       String[] values =

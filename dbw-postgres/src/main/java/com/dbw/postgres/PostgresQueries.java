@@ -84,7 +84,8 @@ public final class PostgresQueries implements QuerySupport {
       String name = row.getString("name");
       List<String> columns = List.of(Sql.texts(row, 3));
       return switch (row.getString("kind")) {
-        case "function" -> new Definition.Routine(name, row.getString("source"));
+        case "function" ->
+            new Definition.Routine(name, row.getString("source"), row.getBoolean("opaque"));
         case "v", "m" -> new Definition.Derived(name, columns, row.getString("source"));
         default -> new Definition.Stored(name, columns, List.of(Sql.texts(row, 4)));
       };

@@ -43,7 +43,7 @@ public final class FormerNames {
    */
   public static List<Naming> read(AuditLog log) {
     try {
-      return log.namings();
+      return log.layouts().stream().map(Naming::of).toList();
     } catch (DatabaseException e) {
       if (e.reason() == Reason.NOT_INSTALLED
           || (e.getCause() instanceof SQLException cause

@@ -1,4 +1,14 @@
-/** Decides which columns are masked. */
+/**
+ * Decides which columns are masked or ignored, for every source.
+ *
+ * <ul>
+ *   <li>{@link KnownColumns} refuses, at the start, a mask that names no column.
+ *   <li>{@link ColumnRules} decides for a table. It follows renames through the {@link
+ *       LayoutHistory}, and asks {@link MaskTypos} about a mask that matches nothing.
+ *   <li>{@link QueryMasks} decides for a query's result, whose columns {@link ColumnLineage} traces
+ *       back to those of tables.
+ * </ul>
+ */
 @NullMarked
 package com.dbw.internal.mask;
 

@@ -1,5 +1,6 @@
 package com.dbw.internal.pipeline;
 
+import com.dbw.Database;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
@@ -8,12 +9,16 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.feed.View;
+import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.mask.ColumnRules;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,24 +29,38 @@ public final class EventFilter {
 
   private final List<Part> parts;
   private final IdentityHashMap<Table, Shape> shapes = new IdentityHashMap<>();
+  private final Set<String> warned = new HashSet<>();
+  private final List<Notice> warnings = new ArrayList<>();
 
-  private record Part(View view, Predicate<Table> tables, Predicate<Operation> operations) {}
+  private record Part(
+      View view, ColumnRules rules, Predicate<Table> tables, Predicate<Operation> operations) {}
 
-  /** Makes a lens that shows the tables which pass a test. */
+  /** Makes a filter that shows the tables which pass a test. */
   public EventFilter(View view, Predicate<Table> tables) {
     this(view, tables, operation -> true);
   }
 
-  /** Makes a lens whose operations must pass a test beside the view's filter. */
+  /** Makes a filter whose operations must pass a test beside the view's filter. */
   public EventFilter(View view, Predicate<Table> tables, Predicate<Operation> selected) {
-    this(List.of(new Part(view, tables, view.filter().and(selected))));
+    this(view, rulesOf(view), tables, selected);
+  }
+
+  /** Makes a filter that masks and ignores what some rules say. */
+  public EventFilter(
+      View view, ColumnRules rules, Predicate<Table> tables, Predicate<Operation> selected) {
+    this(List.of(new Part(view, rules, tables, view.filter().and(selected))));
+  }
+
+  private static ColumnRules rulesOf(View view) {
+    Aliases aliases = view.mask().aliases();
+    return aliases == null ? ColumnRules.ofChecked(view) : ColumnRules.of(view, aliases.history());
   }
 
   private EventFilter(List<Part> parts) {
     this.parts = parts;
   }
 
-  /** Returns a lens that leaves to another the tables which this one does not show. */
+  /** Returns a filter that leaves to another the tables which this one does not show. */
   public EventFilter or(EventFilter other) {
     return new EventFilter(Stream.concat(parts.stream(), other.parts.stream()).toList());
   }
@@ -56,6 +75,8 @@ public final class EventFilter {
         shown.add(result);
       }
     }
+    shown.addAll(0, warnings);
+    warnings.clear();
     return shown;
   }
 
@@ -78,7 +99,7 @@ public final class EventFilter {
     }
     Shape shape = shapes.get(operation.table());
     if (shape == null) {
-      shape = new Shape(operation.table());
+      shape = new Shape(operation.table(), operation.transaction().database());
       shapes.put(operation.table(), shape);
     }
     return shape.operations.test(operation) ? shape.apply(operation) : null;
@@ -95,15 +116,20 @@ public final class EventFilter {
     private final boolean isPlain;
     private final Map<BitSet, Table> projections = new HashMap<>();
 
-    Shape(Table table) {
+    Shape(Table table, Database database) {
       this.table = table;
       Part shown = parts.stream().filter(part -> part.tables.test(table)).findFirst().orElse(null);
       this.view = shown == null ? View.ALL : shown.view;
       this.operations = shown == null ? operation -> false : shown.operations;
       kept.set(0, table.columns().size());
-      if (!view.wholeRows()) {
-        kept.andNot(view.ignore().surePositionsIn(table));
-        hidden.or(view.mask().positionsIn(table));
+      if (shown != null && !view.wholeRows()) {
+        kept.andNot(shown.rules.ignored(table));
+        hidden.or(shown.rules.masked(table));
+        for (String warning : shown.rules.warnings(table)) {
+          if (warned.add(warning)) {
+            warnings.add(Notice.now(database, Notice.Cause.NOT_APPLIED, table.name(), warning));
+          }
+        }
       }
       table.key().forEach(key::set);
       kept.or(key);

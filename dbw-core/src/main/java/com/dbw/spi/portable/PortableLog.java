@@ -2,9 +2,9 @@ package com.dbw.spi.portable;
 
 import com.dbw.Notice;
 import com.dbw.Notice.Cause;
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.spi.AuditLog;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -130,8 +130,8 @@ final class PortableLog implements AuditLog {
   }
 
   @Override
-  public List<Naming> namings() {
-    return layouts.all().stream().map(Naming::of).toList();
+  public List<Table> layouts() {
+    return List.copyOf(layouts.all());
   }
 
   @Override

@@ -163,6 +163,8 @@ class ProxyManualIT extends DatabaseTest {
           """
           masks=pin:h2:mem:        | Did you mean 'mask'?
           tables=a;mask=pin:h2:mem:| End each option with a colon
+          h2:mem:;mask=pin         | Put it first
+          mask=${PINS}:h2:mem:     | variable that was not replaced
           mask=:h2:mem:            | has an empty value
           key=id:h2:mem:           | key=table.column
           rowLimit=many:h2:mem:    | not a whole number

@@ -198,6 +198,65 @@ class QueryMasksIT extends DatabaseTest {
         .hasNoCause();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"42501", "42P01", "55000", "08006", "57P01"})
+  void anErrorShowsNoMaskedValueWhateverItsCode(String code) {
+    db.execute(SCHEMA);
+    db.execute(rows());
+    db.execute(
+        "create function picky(t text) returns int language plpgsql as"
+            + " $$ begin raise 'bad pin %%', t using errcode = '%s'; end $$".formatted(code));
+
+    assertThatThrownBy(() -> Tap.on(query(db.target(), "select picky(pin) as id from users")))
+        .hasMessageContaining(code)
+        .hasMessageNotContaining("hush")
+        .hasNoCause();
+  }
+
+  @Test
+  void anUnknownNameIsQuotedFromTheSqlButNotFromARow() {
+    db.execute(SCHEMA);
+    db.execute(rows());
+
+    assertThatThrownBy(() -> Tap.on(query(db.target(), "select pin::regclass as id from users")))
+        .hasMessageContaining("42P01")
+        .hasMessageNotContaining("hush");
+    assertThatThrownBy(() -> Tap.on(query(db.target(), "select id from usres")))
+        .hasMessageContaining("relation \"usres\" does not exist");
+  }
+
+  @Test
+  void sqlThatIsBuiltAtRunTimeIsMaskedByAnyMask() throws SQLException {
+    db.execute(SCHEMA);
+    db.execute(
+        "create function first(t text) returns text language plpgsql as $$ declare r text; begin"
+            + " execute format('select x::text from %I x', t) into r; return r; end $$");
+
+    check(
+        db.target(),
+        "users.pin",
+        """
+        id | select id, first('us' || 'ers') as x from orders
+        id | select id, query_to_xml('table us' || 'ers', true, false, '')::text as x from orders
+        """,
+        () -> db.execute(rows()));
+  }
+
+  @Test
+  void aFunctionWhoseSourceCannotBeReadIsMaskedByAnyMask() throws SQLException {
+    String url = "jdbc:h2:mem:" + db.name();
+    try (Connection h2 = DriverManager.getConnection(url)) {
+      Subject.execute(h2, SCHEMA);
+      Subject.execute(h2, "create alias user_name for 'java.lang.System.lineSeparator'");
+
+      check(
+          Target.ofUrl(url),
+          "users.pin",
+          "id a | select id, abs(total) as a, user_name() as x from orders",
+          () -> Subject.execute(h2, rows()));
+    }
+  }
+
   @Test
   void aMaskReachesThroughWideViewsOverSubqueries() throws SQLException {
     db.execute(SCHEMA);

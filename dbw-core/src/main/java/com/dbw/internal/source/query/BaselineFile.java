@@ -22,11 +22,11 @@ import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
 /**
- * A baseline on disk: a mark, the format's version, the query, the layout, the packed rows, and a
- * CRC-32C of all that. Numbers are big-endian; a text is a length and UTF-8.
+ * A baseline on disk: magic bytes, the format's version, the query, the layout, the packed rows,
+ * and a CRC-32C of all that. Numbers are big-endian; a text is a length and UTF-8.
  */
 final class BaselineFile {
-  private static final byte[] MARK = "dbw baseline".getBytes(UTF_8);
+  private static final byte[] MAGIC = "dbw baseline".getBytes(UTF_8);
   private static final int VERSION = 1;
   private static final int BUFFER_BYTES = 1 << 16;
 
@@ -40,7 +40,7 @@ final class BaselineFile {
         new CheckedOutputStream(Channels.newOutputStream(file), new CRC32C());
     DataOutputStream out = new DataOutputStream(new BufferedOutputStream(checked, BUFFER_BYTES));
     Layout layout = snapshot.layout();
-    out.write(MARK);
+    out.write(MAGIC);
     out.writeInt(VERSION);
     write(out, List.of(query.name(), query.sql(), snapshot.at().toString()));
     write(out, query.key());
@@ -76,7 +76,7 @@ final class BaselineFile {
   static Content read(FileChannel file, boolean withRows) throws IOException {
     verify(file);
     DataInputStream in = stream(file);
-    in.skipNBytes(MARK.length + Integer.BYTES);
+    in.skipNBytes(MAGIC.length + Integer.BYTES);
     List<String> head = texts(in);
     Query query = new Query(head.get(0), head.get(1), texts(in));
     List<Column> columns = new ArrayList<>();
@@ -99,8 +99,8 @@ final class BaselineFile {
   private static void verify(FileChannel file) throws IOException {
     long checkedBytes = file.size() - Integer.BYTES;
     DataInputStream in = stream(file);
-    if (checkedBytes < MARK.length + Integer.BYTES
-        || !Arrays.equals(in.readNBytes(MARK.length), MARK)) {
+    if (checkedBytes < MAGIC.length + Integer.BYTES
+        || !Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
       throw new IOException("it is not a baseline, or was changed by another program");
     }
     int version = in.readInt();

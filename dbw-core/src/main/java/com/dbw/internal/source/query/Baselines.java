@@ -58,7 +58,7 @@ public final class Baselines {
         .resolve("queries");
   }
 
-  /** Returns all, by name. One that cannot be read is told of, and does not hide the others. */
+  /** Returns all, by name. One that cannot be read goes to the consumer, and is left out. */
   public List<Entry> list(Consumer<DbwException> unreadable) {
     if (!Files.isDirectory(folder)) {
       return List.of();
@@ -137,7 +137,7 @@ public final class Baselines {
     }
   }
 
-  /** The sole right to advance a baseline. It ends with this process at the latest. */
+  /** A file lock that lets one process at a time write a baseline. */
   final class Claim implements AutoCloseable {
     private final FileChannel lock;
     private final Path draft;

@@ -28,9 +28,10 @@ final class Comparison {
   Comparison(Snapshot old, Snapshot now) {
     this.layout = now.layout();
     List<byte[]> before = old.rows();
+    // For each identity, how many old rows have it and have not been found in the new result.
     int[] unmatched = new int[before.size()];
     for (int i = 0; i < unmatched.length; i++) {
-      unmatched[old.firstLike(i)]++;
+      unmatched[old.firstWithSameIdentity(i)]++;
     }
     int guess = 0;
     for (byte[] row : now.rows()) {
@@ -46,8 +47,8 @@ final class Comparison {
       }
     }
     for (int i = unmatched.length - 1; i >= 0; i--) {
-      if (unmatched[old.firstLike(i)] > 0) {
-        unmatched[old.firstLike(i)]--;
+      if (unmatched[old.firstWithSameIdentity(i)] > 0) {
+        unmatched[old.firstWithSameIdentity(i)]--;
         differences.addFirst(new Difference(before.get(i), null));
       }
     }

@@ -1,9 +1,6 @@
 package com.dbw.internal.source.query;
 
-import com.dbw.DbwException;
 import com.dbw.Row;
-import com.dbw.Table;
-import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
@@ -12,13 +9,12 @@ import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.mask.Aliases;
 import com.dbw.internal.mask.Columns;
 import com.dbw.internal.mask.FormerNames;
-import com.dbw.internal.source.query.Lineage.Origin;
-import com.dbw.internal.text.Names;
+import com.dbw.internal.mask.LayoutHistory;
+import com.dbw.internal.mask.QueryMasks;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.QuerySupport;
 import com.dbw.spi.QuerySupport.Field;
-import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,52 +23,41 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a query, in a read-only transaction that is rolled back. */
+/** Runs a query, in a read-only transaction that is rolled back, and hashes its masked values. */
 final class Fetching {
   private static final int ROWS_PER_FETCH = 5000;
-  private static final int SALT_BYTES = 32;
-  private static final String DEFAULT_KEY = "_id";
 
   /** Some drivers run any statement that they are given as a query, and there DDL commits. */
   private static final Pattern START =
       Pattern.compile(
           "(?is)(?:[\\s(]++|--[^\\n]*+|/\\*.*?\\*/)*+(?:select|with|values|table|from|show|explain)\\b");
 
-  /** A syntax error, an unknown name, or a write. Not a missing right, which others can grant. */
-  private static final Pattern MISTAKEN = Pattern.compile("42(?!501).*|3F000|25006|0A000");
-
-  /** About the statement, a lock or a limit. Any other error may quote a value, as RAISE does. */
-  private static final Pattern WITHOUT_VALUES =
-      Pattern.compile("(42|40|53|55|57)...|3F000|25006|0A000");
-
   private final Query query;
   private final ManagedLink link;
-  private final ColumnList given;
   private final QuerySupport.Reader reader;
-  private Map<String, Set<Origin>> origins = Map.of();
-  private Map<String, Set<Origin>> judged = Map.of();
-  private Set<String> hidden = Set.of();
-  private Columns ofHistory = new Columns(Map.of());
+  private final QueryErrors errors;
+  private final @Nullable QueryMasks masks;
+
+  /** Null before the first result, and from a change of the definitions until it is made again. */
+  private QueryMasks.@Nullable Decision decision;
+
   private Columns columns = new Columns(Map.of());
 
-  Fetching(Query query, ManagedLink link, ColumnList mask) {
+  Fetching(Query query, ManagedLink link, ColumnList masks) {
     if (!START.matcher(query.sql()).lookingAt()) {
       throw new UsageException(
           query.title() + " does not start with SELECT or WITH. dbw runs only what reads.");
     }
     this.query = query;
     this.link = link;
-    this.given = mask;
+    this.masks = masks.isEmpty() ? null : new QueryMasks(query, masks);
+    this.errors = new QueryErrors(query, link.connector(), !masks.isEmpty());
     this.reader =
         link.connector()
             .service(QuerySupport.class, QuerySupport::type)
@@ -88,12 +73,18 @@ final class Fetching {
     RetryPolicy.retry(
         RetryPolicy.USUAL,
         blocker -> {},
-        () -> read[0] = link.call(connection -> transact(connection, last)));
+        () -> read[0] = link.call(connection -> run(connection, last)));
     Snapshot result = read[0];
-    if (given.isEmpty()) {
-      columns = new Columns(Map.of(name(), result.layout().table().columnNames()));
+    Layout layout = result.layout();
+    if (masks == null) {
+      columns = new Columns(Map.of(layout.table().name(), layout.table().columnNames()));
     } else {
-      result = masked(result);
+      if (decision == null) {
+        decision = masks.decide(history(), this::ofDatabase);
+        columns = decision.reachable();
+      }
+      Layout masked = layout.masking(decision.masked());
+      result = masked.equals(layout) ? result : result.in(masked);
     }
     Optional<Row> duplicate = result.duplicate().filter(row -> !row.key().isEmpty());
     if (duplicate.isPresent()) {
@@ -102,33 +93,39 @@ final class Fetching {
     return result;
   }
 
-  /** What to hide is known only after reading. Asked before, it could be out of date. */
-  private Snapshot masked(Snapshot result) {
-    if (!origins.equals(judged)) {
-      Aliases history = FormerNames.of(given, link);
-      Masks masks = new Masks(history.widen(given));
-      ofHistory = history.columns(id -> true);
-      hidden = masks.hiddenAmong(origins);
-      columns = masks.columnsOf(origins);
-      judged = origins;
-    }
-    Layout layout = result.layout();
-    Set<String> all = new HashSet<>(layout.masked());
-    return all.addAll(hidden) ? result.in(new Layout(layout.table(), all, layout.salt())) : result;
-  }
-
-  /** Returns the columns of the result, under each name by which a mask can reach them. */
+  /** Returns the columns of the last result, under each name by which a mask can reach them. */
   Columns columns() {
     return columns;
   }
 
-  /** Returns the columns that the database has, and those that its watched tables have had. */
-  Columns ofDatabase() {
-    return ofHistory.and(
-        new Columns(link.call(connection -> ColumnNames.ofAll(connection.getMetaData()))));
+  /** Returns a sentence for each column of the last result that only a likely typo masks. */
+  List<String> warnings() {
+    return decision == null ? List.of() : decision.warnings();
   }
 
-  private Snapshot transact(Connection connection, @Nullable Snapshot last) throws SQLException {
+  /** Returns the columns that the database has, and those that its watched tables have had. */
+  Columns ofDatabase() {
+    return history()
+        .columns()
+        .and(new Columns(link.call(connection -> ColumnNames.ofAll(connection.getMetaData()))));
+  }
+
+  private LayoutHistory history() {
+    Aliases aliases = new Aliases();
+    FormerNames.read(link).forEach(aliases::note);
+    return aliases.history();
+  }
+
+  private Snapshot run(Connection connection, @Nullable Snapshot last) throws SQLException {
+    try {
+      return runInTransaction(connection, last);
+    } catch (SQLException e) {
+      throw errors.explain(e, connection);
+    }
+  }
+
+  private Snapshot runInTransaction(Connection connection, @Nullable Snapshot last)
+      throws SQLException {
     try {
       reader.begin(connection);
       try (Statement statement = connection.createStatement()) {
@@ -140,14 +137,11 @@ final class Fetching {
           fields.add(reader.field(rows, i));
         }
         Snapshot result = read(rows, fields, last);
-        // A view can be replaced under the same names, but not while this transaction holds it.
-        if (!given.isEmpty() && (origins.isEmpty() || !result.equals(last))) {
-          origins = trace(connection, fields);
+        if (masks != null && (decision == null || !result.equals(last))) {
+          checkDefinitions(masks, connection, fields);
         }
         return result;
       }
-    } catch (SQLException e) {
-      throw explain(e);
     } finally {
       if (!connection.isClosed() && !connection.getAutoCommit()) {
         connection.rollback();
@@ -156,12 +150,18 @@ final class Fetching {
     }
   }
 
-  /** The trace may need locks that the query did not, and gives way where one is held. */
-  private Map<String, Set<Origin>> trace(Connection connection, List<Field> fields)
+  /**
+   * A view's column {@code note} can be redefined to return {@code password}. That cannot happen
+   * while the query's transaction holds the view, so the definitions are read in it.
+   */
+  private void checkDefinitions(QueryMasks masks, Connection connection, List<Field> fields)
       throws SQLException {
     try {
-      return new Lineage(reader, connection).of(query, fields);
+      if (masks.refresh(fields, words -> reader.definitions(connection, words))) {
+        decision = null;
+      }
     } catch (SQLException e) {
+      // The lookup may need a lock that the query did not. Then both are tried again.
       DatabaseException explained = link.connector().explain(e);
       if (explained.reason() == Reason.BLOCKED) {
         throw explained;
@@ -170,36 +170,14 @@ final class Fetching {
     }
   }
 
-  /** A dialect's advice is about dbw's own SQL, so only its word on the connection is kept. */
-  private DbwException explain(SQLException error) {
-    DatabaseException explained = link.connector().explain(error);
-    if (explained.reason() == Reason.UNAVAILABLE) {
-      return explained;
-    }
-    String state = Objects.requireNonNullElse(error.getSQLState(), "");
-    if (!given.isEmpty() && !WITHOUT_VALUES.matcher(state).matches()) {
-      return new DbwException(
-          ("%s failed (%s). The database's words could show a masked"
-                  + " value: run the query there to read them.")
-              .formatted(
-                  query.title(),
-                  state.isEmpty() ? "error " + error.getErrorCode() : "SQLSTATE " + state));
-    }
-    String words =
-        String.valueOf((explained.getCause() == null ? explained : error).getMessage())
-            .replaceFirst("(?s)\\.?(\\R.*)?$", "");
-    String message =
-        "%s failed: %s. It must be a SELECT that this user may run, and that writes nothing."
-            .formatted(query.title(), words);
-    return MISTAKEN.matcher(state).matches()
-        ? new UsageException(message, explained.getCause())
-        : new DbwException(message, explained.getCause());
-  }
-
   private Snapshot read(ResultSet result, List<Field> fields, @Nullable Snapshot last)
       throws SQLException {
     Instant at = Instant.now().truncatedTo(ChronoUnit.MICROS);
-    Layout layout = layout(fields, last == null ? null : last.layout());
+    Layout layout =
+        Layout.of(
+            query,
+            fields.stream().map(Field::column).toList(),
+            last == null ? null : last.layout());
     boolean fits = last != null && layout.equals(last.layout());
     List<byte[]> known = last != null && fits ? last.rows() : List.of();
     List<QuerySupport.Cell> cells = fields.stream().map(Field::cell).toList();
@@ -215,63 +193,5 @@ final class Fetching {
     return last != null && same && rows.size() == known.size()
         ? last
         : new Snapshot(layout, rows, at);
-  }
-
-  private Layout layout(List<Field> fields, @Nullable Layout last) {
-    // A hash cannot be compared with a clear value, so a column that was masked stays so.
-    Set<String> masked = new HashSet<>(last == null ? Set.of() : last.masked());
-    Set<String> names = new LinkedHashSet<>();
-    for (Field field : fields) {
-      String name = field.column().name();
-      if (!names.add(name)) {
-        throw new UsageException(
-            "%s has two columns called '%s'. Rename one with AS.".formatted(query.title(), name));
-      }
-    }
-    Table table =
-        new Table(
-            query.name(),
-            name(),
-            fields.stream().map(Field::column).toList(),
-            key(List.copyOf(names)));
-    if (last != null && !last.masked().isEmpty() && !last.table().equals(table)) {
-      masked.addAll(renamed(last, table));
-    }
-    if (last == null) {
-      byte[] salt = new byte[SALT_BYTES];
-      new SecureRandom().nextBytes(salt);
-      return new Layout(table, masked, salt);
-    }
-    boolean fits = table.equals(last.table()) && masked.equals(last.masked());
-    return fits ? last : new Layout(table, masked, last.salt());
-  }
-
-  /** Returns the columns that may be an earlier layout's masked ones under new names. */
-  private static List<String> renamed(Layout last, Table now) {
-    Aliases aliases = new Aliases();
-    aliases.note(Aliases.Naming.of(last.table()));
-    return new ColumnList(List.copyOf(last.masked()), aliases)
-        .positionsIn(now).stream().mapToObj(now.columnNames()::get).toList();
-  }
-
-  private TableName name() {
-    return new TableName(null, query.name());
-  }
-
-  private List<Integer> key(List<String> names) {
-    if (query.key().isEmpty()) {
-      return Names.matching(DEFAULT_KEY, names).stream().limit(1).map(names::indexOf).toList();
-    }
-    List<Integer> key = new ArrayList<>();
-    for (String typed : query.key()) {
-      List<String> found = Names.matching(typed, names);
-      if (found.size() != 1) {
-        throw new UsageException(
-            "%s has no column '%s' for its key.%s"
-                .formatted(query.title(), typed, Names.suggestion(typed, names)));
-      }
-      key.add(names.indexOf(found.get(0)));
-    }
-    return key.stream().distinct().toList();
   }
 }

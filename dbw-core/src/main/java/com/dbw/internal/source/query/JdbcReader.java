@@ -7,6 +7,7 @@ import com.dbw.spi.QuerySupport;
 import com.dbw.spi.QuerySupport.Cell;
 import com.dbw.spi.QuerySupport.Definition;
 import com.dbw.spi.QuerySupport.Field;
+import com.dbw.spi.RowReader;
 import com.dbw.spi.SqlValues;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -61,7 +63,7 @@ final class JdbcReader implements QuerySupport.Reader {
       while (tables.next()) {
         String name = tables.getString("TABLE_NAME");
         String type = String.valueOf(tables.getString("TABLE_TYPE"));
-        if (names.contains(SqlText.lower(name))) {
+        if (names.contains(name.toLowerCase(Locale.ROOT))) {
           String schema = tables.getString("TABLE_SCHEM");
           List<String> columns =
               ColumnNames.of(about, tables.getString("TABLE_CAT"), new TableName(schema, name));
@@ -72,7 +74,29 @@ final class JdbcReader implements QuerySupport.Reader {
         }
       }
     }
+    for (String function : functions(connection)) {
+      if (names.contains(function.toLowerCase(Locale.ROOT))) {
+        found.add(new Definition.Routine(function, "", true)); // JDBC has no call for the source
+      }
+    }
     return found;
+  }
+
+  /** Lists those of the current schema. In others, some drivers list the built-in ones too. */
+  private static Set<String> functions(Connection connection) {
+    Set<String> names = new TreeSet<>();
+    try {
+      DatabaseMetaData about = connection.getMetaData();
+      String catalog = connection.getCatalog();
+      String schema = connection.getSchema();
+      names.addAll(
+          RowReader.each(about.getProcedures(catalog, schema, "%"), row -> row.getString(3)));
+      names.addAll(
+          RowReader.each(about.getFunctions(catalog, schema, "%"), row -> row.getString(3)));
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(JdbcReader.class).debug("The driver lists no functions", e);
+    }
+    return names;
   }
 
   private static @Nullable String sqlOf(

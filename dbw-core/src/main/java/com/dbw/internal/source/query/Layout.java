@@ -2,15 +2,25 @@ package com.dbw.internal.source.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.dbw.Column;
 import com.dbw.Row;
 import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UsageException;
 import com.dbw.Value;
+import com.dbw.config.Query;
+import com.dbw.internal.mask.ColumnRules;
+import com.dbw.internal.text.Names;
 import com.dbw.spi.QuerySupport;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,11 +39,16 @@ final class Layout {
   private static final int UNKNOWN = -2;
   private static final int HASH_BYTES = 16;
   private static final String HASH = "HmacSHA256";
+  private static final int SALT_BYTES = 32;
+  private static final String DEFAULT_KEY = "_id";
 
   private final Table table;
   private final Set<String> masked;
   private final byte[] salt;
+
+  /** The positions of the columns, in the order in which they are packed. */
   private final int[] order;
+
   private final boolean[] hashed;
 
   Layout(Table table, Set<String> masked, byte[] salt) {
@@ -49,6 +64,60 @@ final class Layout {
     for (int i = 0; i < hashed.length; i++) {
       hashed[i] = masked.contains(table.columns().get(i).name());
     }
+  }
+
+  /**
+   * Returns the layout for a result with these columns: the previous one itself, if it still fits.
+   * A hash cannot be compared with a clear value, so a column that was masked in it stays masked.
+   *
+   * @throws UsageException if two columns have one name, or the query's key is not among them
+   */
+  static Layout of(Query query, List<Column> columns, @Nullable Layout previous) {
+    Table table = tableOf(query, columns);
+    if (previous == null) {
+      byte[] salt = new byte[SALT_BYTES];
+      new SecureRandom().nextBytes(salt);
+      return new Layout(table, Set.of(), salt);
+    }
+    return table.equals(previous.table)
+        ? previous
+        : new Layout(table, previous.masked, previous.salt)
+            .masking(ColumnRules.carryOver(previous.masked, previous.table, table));
+  }
+
+  private static Table tableOf(Query query, List<Column> columns) {
+    List<String> names = columns.stream().map(Column::name).toList();
+    Set<String> seen = new HashSet<>();
+    for (String name : names) {
+      if (!seen.add(name)) {
+        throw new UsageException(
+            "%s has two columns called '%s'. Rename one with AS.".formatted(query.title(), name));
+      }
+    }
+    return new Table(query.name(), new TableName(null, query.name()), columns, key(query, names));
+  }
+
+  private static List<Integer> key(Query query, List<String> names) {
+    if (query.key().isEmpty()) {
+      return Names.matching(DEFAULT_KEY, names).stream().limit(1).map(names::indexOf).toList();
+    }
+    List<Integer> key = new ArrayList<>();
+    for (String typed : query.key()) {
+      List<String> found = Names.matching(typed, names);
+      if (found.size() != 1) {
+        throw new UsageException(
+            "%s has no column '%s' for its key.%s"
+                .formatted(query.title(), typed, Names.suggestion(typed, names)));
+      }
+      key.add(names.indexOf(found.get(0)));
+    }
+    return key.stream().distinct().toList();
+  }
+
+  /** Returns a layout that masks these columns too: this one itself, if it does already. */
+  Layout masking(Collection<String> columns) {
+    Set<String> all = new HashSet<>(masked);
+    return all.addAll(columns) ? new Layout(table, all, salt) : this;
   }
 
   Table table() {
@@ -114,7 +183,7 @@ final class Layout {
     private ByteBuffer buffer = ByteBuffer.allocate(1024);
     private @Nullable Mac mac;
 
-    /** Packs the current row. An equal one is handed back, which spares memory and comparing. */
+    /** Packs the current row. If it equals the likely one, that is returned, to save memory. */
     byte[] pack(List<QuerySupport.Cell> cells, byte @Nullable [] likely) throws SQLException {
       buffer.clear();
       for (int position : order) {
@@ -139,7 +208,7 @@ final class Layout {
         ByteBuffer field = fields.get(name);
         int length = field == null ? UNKNOWN : field.getInt();
         if (field == null || length == UNKNOWN) {
-          room(0).putInt(UNKNOWN);
+          reserve(0).putInt(UNKNOWN);
         } else {
           byte[] value = new byte[field.remaining()];
           field.get(value);
@@ -154,15 +223,15 @@ final class Layout {
         Mac keyed = mac();
         keyed.update((byte) (value == null ? 0 : 1));
         keyed.update(value);
-        room(HASH_BYTES).putInt(HASH_BYTES).put(keyed.doFinal(), 0, HASH_BYTES);
+        reserve(HASH_BYTES).putInt(HASH_BYTES).put(keyed.doFinal(), 0, HASH_BYTES);
       } else if (value == null) {
-        room(0).putInt(NULL);
+        reserve(0).putInt(NULL);
       } else {
-        room(value.length).putInt(value.length).put(value);
+        reserve(value.length).putInt(value.length).put(value);
       }
     }
 
-    private ByteBuffer room(int bytes) {
+    private ByteBuffer reserve(int bytes) {
       if (buffer.remaining() < Integer.BYTES + bytes) {
         buffer = ByteBuffer.allocate(2 * buffer.capacity() + bytes).put(buffer.flip());
       }

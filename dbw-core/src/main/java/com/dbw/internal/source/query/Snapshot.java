@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
-/** One result of a query: its packed rows in the order in which they came, found by identity. */
+/**
+ * One result of a query: its packed rows, in the order in which they came. A row's identity is its
+ * key or, without one, all its values. Rows are indexed by it.
+ */
 final class Snapshot {
   private final Layout layout;
   private final List<byte[]> rows;
@@ -61,7 +64,7 @@ final class Snapshot {
   }
 
   /** Returns the first row that has the identity of the row at an index. */
-  int firstLike(int index) {
+  int firstWithSameIdentity(int index) {
     return firsts[index];
   }
 

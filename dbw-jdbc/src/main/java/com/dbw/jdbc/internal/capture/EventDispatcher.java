@@ -6,6 +6,8 @@ import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Transaction;
 import com.dbw.feed.View;
+import com.dbw.internal.mask.ColumnRules;
+import com.dbw.internal.pipeline.EventFilter;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class EventDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(EventDispatcher.class);
 
-  private final Masking masking;
+  private final EventFilter filter;
   private final List<Output> listeners;
   private final Queue<Turn> turns = new ArrayDeque<>();
   private boolean isDelivering;
@@ -35,7 +37,12 @@ public final class EventDispatcher {
   }
 
   public EventDispatcher(View view, WatchedTables scope, List<Output> listeners) {
-    this.masking = new Masking(view, scope);
+    this.filter =
+        new EventFilter(
+            view,
+            ColumnRules.ofUnchecked(view),
+            table -> scope.mayWatch(table.name()),
+            operation -> true);
     this.listeners = List.copyOf(listeners);
   }
 
@@ -69,7 +76,7 @@ public final class EventDispatcher {
   }
 
   private void deliver(List<Event> events) {
-    List<Event> shown = masking.apply(numbered(events));
+    List<Event> shown = filter.apply(numbered(events));
     if (shown.isEmpty()) {
       return;
     }

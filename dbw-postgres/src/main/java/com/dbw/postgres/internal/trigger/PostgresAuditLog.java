@@ -2,10 +2,10 @@ package com.dbw.postgres.internal.trigger;
 
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.Writer;
-import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;
@@ -268,8 +268,8 @@ final class PostgresAuditLog implements AuditLog {
   }
 
   @Override
-  public List<Naming> namings() {
-    return layouts.all().stream().map(Naming::of).toList();
+  public List<Table> layouts() {
+    return List.copyOf(layouts.all());
   }
 
   @Override

@@ -1,4 +1,4 @@
-package com.dbw.internal.source.query;
+package com.dbw.internal.mask;
 
 import com.dbw.internal.text.SqlTokens;
 import java.util.ArrayDeque;
@@ -18,7 +18,9 @@ final class SqlText {
       Set.of("where", "group", "order", "join", "left", "right", "on", "from");
 
   private final List<Node> nodes = new ArrayList<>();
-  private final Map<String, Set<String>> followers = new HashMap<>();
+
+  /** For each name, the names that directly follow it, with or without AS. */
+  private final Map<String, Set<String>> nextWords = new HashMap<>();
 
   /**
    * A token, or a pair of brackets.
@@ -56,10 +58,10 @@ final class SqlText {
         level = node.inside;
       }
       if (!node.is("as")) {
-        followers
+        nextWords
             .computeIfAbsent(before, name -> new HashSet<>())
             .add(NO_ALIASES.contains(text) ? "" : node.name);
-        followers.computeIfAbsent(node.name, name -> new HashSet<>());
+        nextWords.computeIfAbsent(node.name, name -> new HashSet<>());
         before = node.name;
       }
     }
@@ -83,12 +85,12 @@ final class SqlText {
 
   /** Returns every word that could be a name. */
   Set<String> names() {
-    return followers.keySet();
+    return nextWords.keySet();
   }
 
   /** Tells whether a word is a table's name, or follows that as its alias would. */
   boolean standsFor(String word, String table) {
     return word.equals(table)
-        || (!word.isEmpty() && followers.getOrDefault(table, Set.of()).contains(word));
+        || (!word.isEmpty() && nextWords.getOrDefault(table, Set.of()).contains(word));
   }
 }

@@ -1,17 +1,17 @@
-package com.dbw.internal.source.query;
+package com.dbw.internal.mask;
 
-import com.dbw.internal.source.query.SqlText.Node;
+import com.dbw.internal.mask.SqlText.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * The names in a SELECT whose values can end up in one of its columns: those in that column's
- * expression, and in every column of a subquery that it may draw on. A condition or an order passes
- * on no value. The SQL is of any dialect, so what is not understood counts as mentioned.
+ * The names whose values a part of a SELECT can return. Those in a WHERE, a join's condition or an
+ * ORDER BY are not among them. The SQL is of any dialect, so a word that is not understood counts
+ * as a name.
  */
-final class Mentions {
+final class SelectReferences {
   private static final Set<String> STARTS = Set.of("select", "with", "table");
   private static final Set<String> SET_OPERATIONS = Set.of("union", "intersect", "except");
   private static final Set<String> AFTER_FROM = Set.of("where", "group", "having", "order");
@@ -19,18 +19,19 @@ final class Mentions {
   private static final Node STAR = new Node("*", "", List.of());
 
   private final Set<Reference> columns = new HashSet<>();
-  private final Set<String> wholes = new HashSet<>();
+  private final Set<String> rows = new HashSet<>();
 
   /** A column as it is written. The qualifier is empty if there is none. */
   record Reference(String qualifier, String name) {}
 
   /**
-   * One branch of a set operation.
+   * One SELECT of a UNION or the like, or the only one.
    *
+   * @param items the expressions of its select list
    * @param from the names in its FROM clause, outside subqueries
-   * @param feeds its subqueries in WITH and FROM, and the functions that it selects from
+   * @param subqueries its subqueries in WITH and FROM, and the functions that it selects from
    */
-  record Branch(List<List<Node>> items, Set<String> from, List<Node> feeds) {
+  record Branch(List<List<Node>> items, Set<String> from, List<Node> subqueries) {
     Branch() {
       this(new ArrayList<>(), new HashSet<>(), new ArrayList<>());
     }
@@ -42,23 +43,30 @@ final class Mentions {
     OTHER
   }
 
-  /** Reads a statement for the column at a position among a result's names. */
-  Mentions(List<Branch> branches, List<String> names, int position) {
+  private SelectReferences() {}
+
+  /** Reads the expression of the column at a position among a result's names. */
+  static SelectReferences ofColumn(List<Branch> branches, List<String> names, int position) {
+    SelectReferences found = new SelectReferences();
     for (Branch branch : branches) {
-      boolean keepsNames = branches.size() == 1 && branch.feeds.isEmpty();
+      boolean keepsNames = branches.size() == 1 && branch.subqueries.isEmpty();
       for (List<Node> item : itemsAt(branch.items, names.size(), position)) {
         if (keepsNames && isStar(item) && item.stream().noneMatch(node -> node.is("("))) {
           String name = SqlText.lower(names.get(position));
-          tablesOf(item, branch).forEach(table -> columns.add(new Reference(table, name)));
+          tablesOf(item, branch).forEach(table -> found.columns.add(new Reference(table, name)));
         } else {
-          readItem(item, branch);
+          found.readItem(item, branch);
         }
       }
     }
-    // Without a column in it, as in count(*), an expression draws on no subquery.
-    if (!columns.isEmpty() || branches.stream().anyMatch(branch -> branch.items.isEmpty())) {
-      branches.forEach(branch -> read(branch.feeds));
-    }
+    return found;
+  }
+
+  /** Reads every column of the subqueries in WITH and FROM. */
+  static SelectReferences ofSubqueries(List<Branch> branches) {
+    SelectReferences found = new SelectReferences();
+    branches.forEach(branch -> found.read(branch.subqueries));
+    return found;
   }
 
   Set<Reference> columns() {
@@ -66,13 +74,13 @@ final class Mentions {
   }
 
   /** Returns the names that may stand for a whole row, or for a function's result. */
-  Set<String> wholes() {
-    return wholes;
+  Set<String> rows() {
+    return rows;
   }
 
   /** A star takes up any number of places, so only the items outside all stars can be counted. */
   private static List<List<Node>> itemsAt(List<List<Node>> items, int count, int position) {
-    List<Boolean> stars = items.stream().map(Mentions::isStar).toList();
+    List<Boolean> stars = items.stream().map(SelectReferences::isStar).toList();
     int first = stars.indexOf(true);
     int last = stars.lastIndexOf(true);
     if (first < 0) {
@@ -97,7 +105,7 @@ final class Mentions {
 
   private void readItem(List<Node> item, Branch branch) {
     if (isStar(item)) {
-      wholes.addAll(tablesOf(item, branch));
+      rows.addAll(tablesOf(item, branch));
       columns.add(new Reference("", "*"));
     }
     read(item);
@@ -112,20 +120,20 @@ final class Mentions {
       if (isSubquery(node)) {
         for (Branch branch : branches(node.inside())) {
           branch.items.forEach(item -> readItem(item, branch));
-          read(branch.feeds);
+          read(branch.subqueries);
         }
       } else if (node.is("*") && before.is(".")) {
-        wholes.add(qualifier);
+        rows.add(qualifier);
         columns.add(new Reference(qualifier, "*"));
       } else if (node.name().isEmpty() || node.is("as") || before.is("as")) {
         read(node.inside());
       } else if (next.is("(")) {
-        wholes.add(node.name());
+        rows.add(node.name());
       } else if (before.is(".")) {
         columns.add(new Reference(qualifier, node.name()));
       } else if (!next.is(".")) {
         columns.add(new Reference("", node.name()));
-        wholes.add(node.name());
+        rows.add(node.name());
       }
     }
   }
@@ -153,7 +161,7 @@ final class Mentions {
         branches.add(new Branch());
         clause = Clause.FROM;
       } else if (node.is("values") && !started && Node.at(nodes, i + 1).is("(")) {
-        branch.feeds.addAll(nodes.subList(i + 1, nodes.size()));
+        branch.subqueries.addAll(nodes.subList(i + 1, nodes.size()));
       } else if (node.is("select")) {
         if (started) { // after a set operation of another name
           branch = new Branch();
@@ -190,9 +198,10 @@ final class Mentions {
     Node node = nodes.get(index);
     Node before = Node.at(nodes, index - 1);
     if (isSubquery(node)) {
-      branch.feeds.add(node);
+      branch.subqueries.add(node);
     } else if (node.is("(") && !before.name().isEmpty() && !NO_FUNCTIONS.contains(before.text())) {
-      branch.feeds.addAll(List.of(before, node)); // a call, or an alias that renames the columns
+      branch.subqueries.addAll(
+          List.of(before, node)); // a call, or an alias that renames the columns
     } else if (!node.name().isEmpty()) {
       branch.from.add(node.name());
     } else {
