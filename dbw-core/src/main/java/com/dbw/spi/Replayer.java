@@ -26,6 +26,11 @@ public interface Replayer {
    */
   void print(Replay replay, Consumer<String> text);
 
+  /** Returns client settings that must precede even a script's opening comment, as whole lines. */
+  default String preamble() {
+    return "";
+  }
+
   /**
    * Makes the steps in one transaction.
    *

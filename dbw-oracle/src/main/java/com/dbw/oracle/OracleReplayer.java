@@ -181,6 +181,12 @@ final class OracleReplayer extends RowReplayer {
         : query;
   }
 
+  /** The opening comment quotes values, and SQL*Plus takes {@code &T} in one for a variable. */
+  @Override
+  public String preamble() {
+    return "SET DEFINE OFF\n";
+  }
+
   /** Without EXITCOMMIT OFF, SQL*Plus would commit the first part of a script that is cut short. */
   @Override
   protected String scriptHead() {

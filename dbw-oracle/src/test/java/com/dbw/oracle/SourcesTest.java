@@ -105,6 +105,7 @@ class SourcesTest {
           ByteArrayOutputStream text = new ByteArrayOutputStream();
           Scripts.Direction direction = undo ? Scripts.Direction.UNDO : Scripts.Direction.REDO;
           session.read(new Selection.SinceNo(0)).run(session.scripts().single(text, direction));
+          assertThat(text.toString(UTF_8)).startsWith("SET DEFINE OFF\n-- ");
           // The opening comment has times in it, and is not the dialect's.
           String own = text.toString(UTF_8).replaceFirst("(?s).*?(?=-- For SQL)", "");
           String script = golden(undo ? "undo.sql" : "redo.sql", own);

@@ -25,12 +25,7 @@ class StandInTest implements OracleContract {
 
   @AfterAll
   static void everyStatementThatWasSentParsesAsOracle() {
-    assertThat(StandInDriver.SENT)
-        .isNotEmpty()
-        .allSatisfy(
-            sql ->
-                assertThat(Grammar.errors(sql.replace("?", ":v") + (sql.endsWith(";") ? "" : ";")))
-                    .isEmpty());
+    Grammar.assertAllParse(StandInDriver.SENT);
   }
 
   @Test

@@ -88,7 +88,7 @@ public final class ScriptOutput implements Output {
     Replay replay = source.checks.apply(recording);
     String comment = ScriptHeader.of(recording, replay);
     // It goes with the first text, since the dialect may still refuse.
-    StringBuilder header = new StringBuilder(comment);
+    StringBuilder header = new StringBuilder(source.replayer.preamble()).append(comment);
     source.replayer.print(
         replay,
         text -> {
