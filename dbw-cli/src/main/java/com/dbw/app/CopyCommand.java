@@ -64,8 +64,8 @@ final class CopyCommand implements Command {
       console.onInterrupt(copy::stop, GRACE);
       result = copy.run(foreign.get());
     }
-    console.tell(summary(result, options.fromStart()));
-    return result.rejected() > 0 ? Dbw.FAILED : Dbw.DONE;
+    console.tell(summary(result));
+    return result.rejected() > 0 || result.gaps() > 0 ? Dbw.FAILED : Dbw.DONE;
   }
 
   private static Copy.Result copyDatabases(Copy copy, Arguments arguments, Console console) {
@@ -85,18 +85,18 @@ final class CopyCommand implements Command {
     }
   }
 
-  private static String summary(Copy.Result result, boolean fromStart) {
+  private static String summary(Copy.Result result) {
     StringBuilder text = new StringBuilder("Copied " + Words.count(result.stored(), "event") + ".");
     if (result.skipped() > 0) {
-      text.append(" Skipped ")
-          .append(result.skipped())
-          .append(
-              fromStart
-                  ? " that the table has."
-                  : " up to their source's highest psn; --from-start fills in any that are missing.");
+      text.append(" Skipped ").append(result.skipped()).append(" that the table has.");
     }
     if (result.rejected() > 0) {
       text.append(" Rejected ").append(result.rejected()).append('.');
+    }
+    if (result.gaps() > 0) {
+      text.append(' ')
+          .append(Words.count(result.gaps(), "gap"))
+          .append(": changes may be missing.");
     }
     return text.toString();
   }

@@ -21,7 +21,7 @@ final class CopyOptions {
   private static final Flag SUBSCRIBE =
       Flag.of("subscribe", "JSON", "Only events with this source, semantics or name");
   private static final Flag FROM_START =
-      Flag.of("from-start", null, "Fill in what earlier subscriptions left out");
+      Flag.of("from-start", null, "Read all again, and add what the table lacks");
   private static final Flag RECORDS =
       Flag.of("max-batch-records", "N", "The most events in a batch; default 1024");
   private static final Flag SECONDS =
@@ -86,7 +86,7 @@ final class CopyOptions {
     return arguments.has(ONE_OFF) ? copy.oneOff() : copy;
   }
 
-  boolean fromStart() {
+  private boolean fromStart() {
     return arguments.has(FROM_START) || variable("FROM_START").filter(Given::isOn).isPresent();
   }
 

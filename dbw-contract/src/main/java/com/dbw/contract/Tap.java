@@ -16,13 +16,14 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** An output that keeps what a running source reports, for a test to wait on. Thread-safe. */
 public final class Tap implements Output, AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(90);
 
   private final List<Operation> operations = new ArrayList<>();
   private final List<Integer> transactionSizes = new ArrayList<>();
@@ -161,20 +162,17 @@ public final class Tap implements Output, AutoCloseable {
 
   /** Waits for a notice whose message holds a text, and returns it. */
   public Notice awaitNotice(String text) {
-    Callable<Optional<Notice>> found =
+    Supplier<Optional<Notice>> found =
         () -> notices().stream().filter(notice -> notice.message().contains(text)).findFirst();
-    until("a notice with '" + text + "'", () -> found.call().isPresent());
-    return notices().stream()
-        .filter(notice -> notice.message().contains(text))
-        .findFirst()
-        .orElseThrow();
+    until("a notice with '" + text + "'", () -> found.get().isPresent());
+    return found.get().orElseThrow();
   }
 
   /** Waits for a condition. A failure shows what has arrived. */
   public void until(String what, Callable<Boolean> condition) {
     try {
       Awaitility.await()
-          .atMost(PATIENCE)
+          .atMost(LONGEST_WAIT)
           .pollDelay(Duration.ZERO)
           .pollInterval(Duration.ofMillis(10))
           .pollInSameThread()

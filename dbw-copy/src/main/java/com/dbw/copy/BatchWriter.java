@@ -5,44 +5,57 @@ import com.dbw.spi.EventTable;
 import com.dbw.spi.EventTable.Entry;
 import com.dbw.spi.EventTable.Refusal;
 import com.dbw.spi.EventTable.Reject;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 
-/**
- * Stores the batches, strictly in order. So whenever the process dies, nothing before a source's
- * highest psn is missing, and that is all the state a copy needs.
- */
+/** Stores the batches strictly in order, and each reader's checkpoint after its events. */
 final class BatchWriter {
+  /** Under a backlog, a checkpoint after each batch would double the commits. */
+  private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(1);
+
+  private final CopyContext context;
   private final Destination destination;
-  private final Batches batches;
-  private final Settings settings;
+  private final BatchQueue batches;
+  private final Progress progress;
+  private final CopySettings settings;
   private final String origin;
-  private final Outage outage;
-  private final Watermarks watermarks = new Watermarks();
+  private final Retries retries;
+  private final Map<String, Progress.Position> unsaved = new HashMap<>();
+  private final List<Runnable> callbacks = new ArrayList<>();
+  private long lastSave = System.nanoTime();
   private long stored;
   private long repeated;
   private long rejected;
   private long gaps;
 
   /** The origin names the input in the position of a reject. */
-  BatchWriter(Destination destination, Batches batches, Settings settings, String origin) {
-    this.destination = destination;
-    this.batches = batches;
-    this.settings = settings;
+  BatchWriter(CopyContext context, String origin) {
+    this.context = context;
+    this.destination = context.destination();
+    this.batches = context.batches();
+    this.progress = context.progress();
+    this.settings = context.settings();
     this.origin = origin;
-    this.outage = new Outage(settings);
+    this.retries = new Retries(settings);
   }
 
-  Copy.Result run(LongSupplier skippedByReaders) {
-    try (Tandem tandem = new Tandem(destination)) {
+  Copy.Result run() {
+    try (ParallelWriter parallel = new ParallelWriter(destination, progress)) {
       for (Batch batch = batches.take(); batch != null; batch = batches.take()) {
-        Batch next = batch.hasOnlyEvents() && tandem.isWorthTrying() ? batches.takeBacklog() : null;
-        int done = next == null ? 0 : storeBoth(tandem, batch, next);
+        Batch next =
+            batch.hasOnlyEvents() && parallel.isWorthTrying() ? batches.takeBacklog() : null;
+        int done = next == null ? 0 : parallel.store(batch.events, next.events);
         finish(batch, done >= 1);
         if (next != null) {
           finish(next, done == 2);
+        }
+        if (!batches.hasBacklog() || System.nanoTime() - lastSave > CHECKPOINT_INTERVAL.toNanos()) {
+          saveCheckpoints();
         }
       }
     } catch (InterruptedException | CancellationException e) {
@@ -54,25 +67,38 @@ final class BatchWriter {
     } else if (failure != null) {
       throw (RuntimeException) failure;
     }
-    return new Copy.Result(stored, repeated + skippedByReaders.getAsLong(), rejected, gaps);
-  }
-
-  private int storeBoth(Tandem tandem, Batch earlier, Batch later) {
-    persistently(table -> true); // for its look at the watermarks
-    return tandem.store(earlier.events, later.events);
+    return new Copy.Result(stored, repeated + context.skipped(), rejected, gaps);
   }
 
   private void finish(Batch batch, boolean isStored) {
     if (isStored) {
       stored += batch.events.size();
-      watermarks.raise(batch.events);
+      progress.committed(batch.events);
     } else {
       reject(batch.rejects);
-      keep(batch.gaps);
-      gaps += batch.gaps.size();
+      for (Batch.Gap gap : batch.gaps) {
+        boolean isNew = retrying(table -> table.keep(List.of(gap.reject()))) > 0;
+        gaps += isNew || !gap.mayRepeat() ? 1 : 0;
+      }
       store(batch.events);
     }
-    batch.receipts.forEach(Runnable::run);
+    unsaved.putAll(batch.positions);
+    callbacks.addAll(batch.callbacks);
+  }
+
+  /** The callbacks come second, since they may delete the history up to a checkpoint. */
+  private void saveCheckpoints() {
+    if (!unsaved.isEmpty()) {
+      retrying(
+          table -> {
+            unsaved.values().forEach(position -> progress.save(table, position));
+            return true;
+          });
+      unsaved.clear();
+    }
+    callbacks.forEach(Runnable::run);
+    callbacks.clear();
+    lastSave = System.nanoTime();
   }
 
   /** Halves a batch that is refused until the events at fault stand alone. */
@@ -81,8 +107,8 @@ final class BatchWriter {
       return;
     }
     try {
-      int fresh = persistently(table -> table.append(events));
-      watermarks.raise(events);
+      int fresh = retrying(table -> table.append(events, progress.watermarks(events)));
+      progress.committed(events);
       stored += fresh;
       repeated += events.size() - fresh;
     } catch (Refusal refusal) {
@@ -91,7 +117,7 @@ final class BatchWriter {
         store(events.subList(events.size() / 2, events.size()));
       } else {
         Entry event = events.get(0);
-        String reason = "the database refuses it: " + refusal.getMessage();
+        String reason = String.valueOf(refusal.getMessage());
         reject(List.of(new Reject(position(event), reason, EventLine.write(event))));
       }
     }
@@ -112,36 +138,23 @@ final class BatchWriter {
                   .formatted(
                       reject.position(), reject.reason(), destination.table().rejectsName()));
     }
-    keep(rejects);
+    if (!rejects.isEmpty()) {
+      retrying(table -> table.keep(rejects));
+    }
     rejected += rejects.size();
   }
 
-  private void keep(List<Reject> rejects) {
-    if (!rejects.isEmpty()) {
-      persistently(
-          table -> {
-            table.keep(rejects);
-            return true;
-          });
-    }
-  }
-
-  private <T> T persistently(Function<EventTable, T> work) {
+  private <T> T retrying(Function<EventTable, T> work) {
     while (true) {
       try {
-        T result =
-            destination.call(
-                table -> {
-                  watermarks.check(table);
-                  return work.apply(table);
-                });
-        outage.end();
+        T result = destination.call(work);
+        retries.end();
         return result;
       } catch (DatabaseException e) {
-        if (!Outage.mayPass(e) || batches.isStopped()) {
+        if (!retries.mayPass(e) || batches.isStopped()) {
           throw e;
         }
-        outage.endure(e);
+        retries.awaitRetry(e);
       }
     }
   }

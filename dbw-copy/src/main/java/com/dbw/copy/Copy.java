@@ -12,8 +12,8 @@ import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
 /**
- * Copies events into a table, each exactly once, and resumes after what the table holds. A copy
- * runs once.
+ * Copies events into a table, each exactly once, and resumes where the same copy has left off. A
+ * copy runs once.
  *
  * <pre>{@code
  * Copy.Result result = Copy.to(url).build().run(EventSource.file(path));
@@ -23,16 +23,17 @@ public final class Copy {
   private final DatabaseConfig database;
   private final String table;
   private final Function<String, Optional<String>> passwords;
-  private final Settings settings;
-  private final Batches batches;
+  private final CopySettings settings;
+  private final BatchQueue batches;
 
   /**
    * What a run did.
    *
    * @param stored how many events it added to the table
-   * @param skipped how many it read that were stored already, or below their source's highest psn
+   * @param skipped how many it read that were stored already
    * @param rejected how many lines and events went to the table of rejects instead
-   * @param gaps how often a watched database said that changes are missing
+   * @param gaps how often a watched database said that changes are missing, apart from the gaps
+   *     that an earlier run has reported
    */
   public record Result(long stored, long skipped, long rejected, long gaps) {}
 
@@ -41,12 +42,12 @@ public final class Copy {
     this.table = builder.table;
     this.passwords = builder.passwords;
     this.settings =
-        new Settings(
+        new CopySettings(
             new Subscriptions(builder.subscriptions),
             builder.fromStart,
             builder.oneOff,
             builder.messages);
-    this.batches = new Batches(builder.maxBatchRecords, builder.maxBatchTime);
+    this.batches = new BatchQueue(builder.maxBatchRecords, builder.maxBatchTime);
   }
 
   /** Starts describing a copy into the database at a URL. */
@@ -72,13 +73,13 @@ public final class Copy {
       throw new UsageException("A copy runs once. Build another.");
     }
     try (Destination destination = Destination.open(database, table, passwords)) {
-      Intake intake = new Intake(settings, destination, batches);
+      CopyContext context = new CopyContext(settings, destination, batches);
       List<Thread> readers = new ArrayList<>();
       try {
-        List<Runnable> readings = source.start(intake);
+        List<Runnable> readings = source.start(context);
         batches.expect(readings.size());
         readings.forEach(reading -> readers.add(startReader(reading)));
-        return new BatchWriter(destination, batches, settings, source.name()).run(intake::skipped);
+        return new BatchWriter(context, source.name()).run();
       } finally {
         batches.stop();
         readers.forEach(Thread::interrupt);
@@ -139,7 +140,7 @@ public final class Copy {
       return this;
     }
 
-    /** Reads from the start, and fills in what earlier subscriptions left out. */
+    /** Reads from the start, and fills in what has been deleted from the table. */
     public Builder fromStart() {
       fromStart = true;
       return this;

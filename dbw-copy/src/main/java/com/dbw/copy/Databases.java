@@ -60,14 +60,14 @@ public final class Databases extends EventSource implements AutoCloseable {
   }
 
   @Override
-  List<Runnable> start(Intake intake) {
+  List<Runnable> start(CopyContext context) {
     Set<String> seen = new HashSet<>();
     List<Runnable> readers = new ArrayList<>();
     for (Session session : sessions) {
-      DatabaseReader reader = new DatabaseReader(session, intake);
+      DatabaseReader reader = new DatabaseReader(session, context);
       reader.install();
       TriggerSource database = reader.source();
-      // They would share a source, and the faster one's psn would hide what the other still owes.
+      // They would write to one source at once, and this run keeps one checkpoint for each source.
       String name = database.database().name();
       if (!seen.add(database.sharedHistory().identity())) {
         throw new UsageException(

@@ -58,7 +58,7 @@ record Destination(ManagedLink link, EventTable table) implements AutoCloseable 
   }
 
   /** Returns the same table on a connection of its own, which is opened on first use. */
-  Destination twin() {
+  Destination onNewConnection() {
     ManagedLink other = new ManagedLink(link.connector());
     return new Destination(other, table.through(other));
   }

@@ -36,7 +36,7 @@ final class EventService extends EventSource {
   }
 
   @Override
-  List<Runnable> start(Intake intake) {
-    return List.of(new ServiceReader(subscribe, intake));
+  List<Runnable> start(CopyContext context) {
+    return List.of(new ServiceReader(subscribe, context));
   }
 }

@@ -35,5 +35,5 @@ public abstract sealed class EventSource permits Databases, EventService, JsonLi
   abstract String name();
 
   /** Gets ready, and returns the readers. Each gets a thread, which is interrupted at the end. */
-  abstract List<Runnable> start(Intake intake);
+  abstract List<Runnable> start(CopyContext context);
 }

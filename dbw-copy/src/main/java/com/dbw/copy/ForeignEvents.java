@@ -2,54 +2,34 @@ package com.dbw.copy;
 
 import com.dbw.spi.EventTable.Entry;
 import com.dbw.spi.EventTable.Reject;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Decides what becomes of each foreign line: copied, left out, skipped or rejected. */
+/** Passes each foreign line on as an event or a reject, unless no subscription wants it. */
 final class ForeignEvents {
-  private final Intake intake;
+  private final CopyContext context;
   private final String origin;
-  private final Map<String, Long> copied;
-  private final Map<String, Long> read = new HashMap<>();
 
-  ForeignEvents(Intake intake, String origin) {
-    this.intake = intake;
+  ForeignEvents(CopyContext context, String origin) {
+    this.context = context;
     this.origin = origin;
-    this.copied = intake.settings().fromStart() ? Map.of() : intake.destination().table().highest();
   }
 
-  void take(EventLine line, LineReader at) {
+  /** Returns the event, if it has passed one on. The table skips those that it has. */
+  @Nullable Entry take(EventLine line, LineReader at) {
     if (line instanceof EventLine.Event found) {
-      take(found.entry());
+      Entry event = found.entry();
+      if (context
+          .settings()
+          .subscriptions()
+          .match(event.source(), event.semantics(), event.name())) {
+        context.batches().add(event);
+        return event;
+      }
     } else {
       String reason =
           line instanceof EventLine.Malformed bad ? bad.reason() : "it is an error report";
-      intake.batches().reject(new Reject(origin + ", line " + at.number(), reason, at.content()));
+      context.batches().reject(new Reject(origin + ", line " + at.number(), reason, at.content()));
     }
-  }
-
-  private void take(Entry event) {
-    if (!intake.settings().subscriptions().match(event.source(), event.semantics(), event.name())) {
-      return;
-    }
-    Long before = read.get(event.source());
-    if (before == null || before < event.psn()) {
-      read.put(event.source(), event.psn());
-      // An event out of order is never skipped: an earlier run may have died before reaching it.
-      Long highest = copied.get(event.source());
-      if (highest != null && event.psn() <= highest) {
-        intake.skips().increment();
-        return;
-      }
-    }
-    intake.batches().add(event);
-  }
-
-  /** Returns each source's last offset that is stored, or on its way to the table. */
-  Map<String, Long> offsets() {
-    Map<String, Long> offsets = new TreeMap<>(copied);
-    read.forEach((source, offset) -> offsets.merge(source, offset, Math::max));
-    return offsets;
+    return null;
   }
 }

@@ -25,8 +25,8 @@ final class JsonLines extends EventSource {
   }
 
   @Override
-  List<Runnable> start(Intake intake) {
-    ForeignEvents events = new ForeignEvents(intake, name);
+  List<Runnable> start(CopyContext context) {
+    ForeignEvents events = new ForeignEvents(context, name);
     return List.of(() -> read(events));
   }
 

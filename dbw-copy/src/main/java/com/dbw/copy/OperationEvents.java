@@ -41,7 +41,7 @@ final class OperationEvents {
         name(operation),
         operation.no(),
         operation.no(),
-        Branch.micros(operation.at()),
+        Timeline.micros(operation.at()),
         line.takeWithoutBreak(),
         0);
   }

@@ -3,6 +3,9 @@ package com.dbw.copy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dbw.DbwException;
+import com.dbw.spi.EventTable.Checkpoint;
+import com.dbw.spi.EventTable.Entry;
+import com.dbw.spi.EventTable.Stamp;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,6 +15,9 @@ import java.net.URL;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Subscribes to an event service, and again after the last offsets whenever the answer breaks. */
@@ -24,17 +30,31 @@ final class ServiceReader implements Runnable {
   private static final Duration LULL = Duration.ofSeconds(1);
 
   private final URL url;
-  private final Settings settings;
+  private final CopySettings settings;
   private final ForeignEvents events;
-  private final Outage outage;
+  private final Retries retries;
+  private final BatchQueue batches;
+  private final String filter;
+
+  /** Each source's last offset that is stored, or on its way to the table. */
+  private final Map<String, Long> offsets = new TreeMap<>();
+
   private boolean everAnswered;
   private byte[] lastFragment = {};
 
-  ServiceReader(URL url, Intake intake) {
+  ServiceReader(URL url, CopyContext context) {
     this.url = url;
-    this.settings = intake.settings();
-    this.events = new ForeignEvents(intake, url.toString());
-    this.outage = new Outage(settings);
+    this.settings = context.settings();
+    this.events = new ForeignEvents(context, url.toString());
+    this.retries = new Retries(settings);
+    this.batches = context.batches();
+    this.filter = Progress.filterId(settings.subscriptions().canonical());
+    for (Checkpoint checkpoint : context.progress().checkpoints().orElse(List.of())) {
+      if (checkpoint.filter().equals(filter) && !settings.fromStart()) {
+        offsets.put(checkpoint.source(), checkpoint.position().psn());
+        context.progress().resume(checkpoint);
+      }
+    }
   }
 
   @Override
@@ -48,7 +68,7 @@ final class ServiceReader implements Runnable {
         if (settings.oneOff() && !everAnswered) {
           throw new DbwException(error.getMessage() + " Check the URL, and that it is running.", e);
         }
-        outage.endure(error);
+        retries.awaitRetry(error);
       }
     }
   }
@@ -84,7 +104,7 @@ final class ServiceReader implements Runnable {
   }
 
   private String request() {
-    return events.offsets().entrySet().stream()
+    return offsets.entrySet().stream()
         .map(offset -> Json.quote(offset.getKey()) + ":" + offset.getValue())
         .collect(
             Collectors.joining(
@@ -103,7 +123,7 @@ final class ServiceReader implements Runnable {
         } else if (settings.oneOff() && System.nanoTime() - lastEvent > LULL.toNanos()) {
           return;
         }
-        outage.end();
+        retries.end();
       }
     } catch (SocketTimeoutException e) {
       // Silence may be a dead connection, unless a new one has nothing to say either.
@@ -122,14 +142,18 @@ final class ServiceReader implements Runnable {
     if (line instanceof EventLine.Failure failure) {
       throw failure(failure.error(), failure.code());
     }
-    // The same fragment twice is no accident, and must not hold up the copy.
+    // A broken last line is asked for again. If it comes the same way twice, it is rejected.
     if (line instanceof EventLine.Malformed
         && !lines.isTerminated()
         && !Arrays.equals(lastFragment, lines.content())) {
       lastFragment = lines.content();
       throw new IOException("its answer broke off inside a line");
     }
-    events.take(line, lines);
+    Entry event = events.take(line, lines);
+    if (event != null) {
+      long offset = offsets.merge(event.source(), event.psn(), Math::max);
+      batches.checkpoint(new Progress.Position(event.source(), filter, new Stamp(offset, 0)));
+    }
   }
 
   private String reason(HttpURLConnection http) throws IOException {

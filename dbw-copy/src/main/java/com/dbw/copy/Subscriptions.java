@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Which events are wanted: those that match any subscription, or all if there is none. */
@@ -47,6 +48,15 @@ record Subscriptions(List<Subscription> all) {
 
   String json() {
     return all.stream().map(Subscription::json).collect(Collectors.joining(",", "[", "]"));
+  }
+
+  /** Returns the same texts for the same subscriptions, in whichever order they were written. */
+  List<String> canonical() {
+    return all.stream()
+        .map(each -> new Subscription(new TreeMap<>(each.fields)).json())
+        .sorted()
+        .distinct()
+        .toList();
   }
 
   /** Reads an object, or an array of them. */

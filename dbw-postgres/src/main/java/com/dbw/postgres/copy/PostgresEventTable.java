@@ -13,27 +13,30 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** An events table that exists and has the right columns. */
 final class PostgresEventTable implements EventTable {
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+  private static final Duration CHECK_INTERVAL = Duration.ofMillis(500);
 
   private final Sql sql;
   private final TableName table;
   private final TableName rejects;
+  private final CheckpointTable checkpoints;
   private final boolean isPlain;
   private final Appender appender;
-  private volatile long lastLook = System.nanoTime();
+  private volatile long lastCheck = System.nanoTime();
 
   /** A plain table has the key, and nothing that could tell in which order rows were written. */
-  PostgresEventTable(Sql sql, TableName table, TableName rejects, boolean isPlain) {
+  PostgresEventTable(Sql sql, TableName table, boolean isPlain) {
     this.isPlain = isPlain;
     this.sql = sql;
     this.table = table;
-    this.rejects = rejects;
+    this.rejects = PostgresEventTables.companion(table, "_rejected");
+    this.checkpoints = new CheckpointTable(sql, table);
     this.appender = new Appender(table);
   }
 
@@ -78,27 +81,70 @@ final class PostgresEventTable implements EventTable {
   }
 
   @Override
-  public EventTable through(Link link) {
-    return new PostgresEventTable(new Sql(link), table, rejects, isPlain);
+  public long storedThrough(String source, Range range) {
+    long unbroken =
+        sql.one(
+            """
+            select count(*) from (
+              select psn, row_number() over (order by psn) n
+              from (select distinct psn from %s where source = ? and psn between ? and ?) stored) r
+            where psn = ? + n - 1
+            """
+                .formatted(Quote.name(table)),
+            row -> row.getLong(1),
+            source,
+            range.first(),
+            range.last(),
+            range.first());
+    return range.first() + unbroken - 1;
   }
 
   @Override
-  public boolean appendBeside(List<Entry> events, BooleanSupplier mayCommit) {
+  public String checkpointsName() {
+    return checkpoints.name().toString();
+  }
+
+  @Override
+  public Optional<List<Checkpoint>> checkpoints() {
+    return checkpoints.read();
+  }
+
+  @Override
+  public void save(Checkpoint checkpoint) {
+    try {
+      checkpoints.save(checkpoint);
+    } catch (DatabaseException e) {
+      // A source that no table can hold, with a NUL say, has had its events rejected already.
+      if (!isBadData(e)) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public EventTable through(Link link) {
+    return new PostgresEventTable(new Sql(link), table, isPlain);
+  }
+
+  @Override
+  public boolean appendConcurrently(
+      List<Entry> events, Map<String, Long> watermarks, BooleanSupplier mayCommit) {
     if (!isPlain) {
       return false;
     }
-    stepAside();
-    return sql.link().call(connection -> appender.appendBeside(connection, events, mayCommit));
+    yieldToDropDatabase();
+    return sql.link()
+        .call(connection -> appender.appendConcurrently(connection, events, watermarks, mayCommit));
   }
 
   @Override
-  public int append(List<Entry> events) {
-    stepAside();
-    OptionalInt stored = attempt(events);
+  public int append(List<Entry> events, Map<String, Long> watermarks) {
+    yieldToDropDatabase();
+    OptionalInt stored = attempt(events, watermarks);
     if (stored.isEmpty()) {
       // A watch was attaching its triggers while the table was being marked.
       Exemption.claim(sql, table);
-      stored = attempt(events);
+      stored = attempt(events, watermarks);
     }
     return stored.orElseThrow(
         () ->
@@ -108,46 +154,51 @@ final class PostgresEventTable implements EventTable {
                     .formatted(table)));
   }
 
-  /** Any statement through {@link Sql} gives way to DROP DATABASE. */
-  private void stepAside() {
-    if (System.nanoTime() - lastLook > BETWEEN_LOOKS.toNanos()) {
-      lastLook = System.nanoTime();
+  /** {@link Sql} disconnects if DROP DATABASE is waiting. A busy copy would never go through it. */
+  private void yieldToDropDatabase() {
+    if (System.nanoTime() - lastCheck > CHECK_INTERVAL.toNanos()) {
+      lastCheck = System.nanoTime();
       sql.attempt("select");
     }
   }
 
-  private OptionalInt attempt(List<Entry> events) {
+  private OptionalInt attempt(List<Entry> events, Map<String, Long> watermarks) {
     try {
-      return sql.link().call(connection -> appender.append(connection, events));
+      return sql.link().call(connection -> appender.append(connection, events, watermarks));
     } catch (DatabaseException e) {
-      String state = Sql.state(e);
-      // Data exceptions, and limits such as the depth of JSON or the size of an index entry.
-      if (state.matches("(22|54)...") && e.getCause() instanceof SQLException cause) {
-        throw new Refusal(Sql.firstLine(cause), e);
+      if (isBadData(e) && e.getCause() instanceof SQLException cause) {
+        throw new Refusal("the database refuses it: " + Sql.firstLine(cause), e);
       }
       throw e;
     }
   }
 
+  /** Data exceptions, and limits such as the depth of JSON or the size of an index entry. */
+  private static boolean isBadData(DatabaseException error) {
+    return Sql.state(error).matches("(22|54)...");
+  }
+
   @Override
-  public void keep(List<Reject> all) {
+  public int keep(List<Reject> all) {
     if (PostgresEventTables.find(sql, rejects).isEmpty()) {
       PostgresEventTables.create(sql, rejects, "rejects.sql");
     }
-    sql.update(
-        """
+    return sql.list(
+            """
         insert into %s (digest, at, position, reason, content)
         select sha256(content), now(), position, reason, content
         from unnest(?::text[], ?::text[], ?::bytea[]) r (position, reason, content)
-        on conflict do nothing
+        on conflict do nothing returning true
         """
-            .formatted(Quote.name(rejects)),
-        all.stream().map(reject -> ascii(reject.position())).toArray(String[]::new),
-        all.stream().map(reject -> ascii(reject.reason())).toArray(String[]::new),
-        all.stream().map(Reject::content).toArray(byte[][]::new));
+                .formatted(Quote.name(rejects)),
+            row -> true,
+            all.stream().map(reject -> ascii(reject.position())).toArray(String[]::new),
+            all.stream().map(reject -> ascii(reject.reason())).toArray(String[]::new),
+            all.stream().map(Reject::content).toArray(byte[][]::new))
+        .size();
   }
 
-  /** The very character that the database's encoding lacks may be the reason. */
+  /** A reason may quote a character that the database's encoding lacks. */
   private static String ascii(String text) {
     return text.replaceAll("[^ -~]", "?");
   }

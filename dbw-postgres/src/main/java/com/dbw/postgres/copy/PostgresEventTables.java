@@ -20,7 +20,6 @@ import java.util.Optional;
 /** Finds or creates an events table, and checks that it can be used as it is. */
 public final class PostgresEventTables implements EventTables {
   private static final int LONGEST_NAME = 63;
-  private static final String REJECTS = "_rejected";
   private static final List<String> COLUMNS =
       List.of("source", "semantics", "name", "seq", "psn", "timestamp", "payload");
   private static final List<String> NUMBERS = List.of("seq", "psn", "timestamp");
@@ -42,7 +41,7 @@ public final class PostgresEventTables implements EventTables {
     TableName table = found.or(() -> find(sql, typed)).orElseThrow();
     checkColumns(sql, table);
     Exemption.claim(sql, table);
-    return new PostgresEventTable(sql, table, rejectsOf(table), isPlain(sql, table));
+    return new PostgresEventTable(sql, table, isPlain(sql, table));
   }
 
   static Optional<TableName> find(Sql sql, TableName table) {
@@ -60,7 +59,9 @@ public final class PostgresEventTables implements EventTables {
         .findAny();
   }
 
-  /** The table is born with its mark, so that no watch ever sees it without. */
+  /**
+   * Adds the comment that exempts it in the same transaction, so that no watch ever captures it.
+   */
   static void create(Sql sql, TableName table, String columnsFile) {
     try {
       // IF NOT EXISTS alone fails when two sessions create at once.
@@ -98,12 +99,13 @@ public final class PostgresEventTables implements EventTables {
     return new TableName(parts.size() == 2 ? parts.get(0) : null, parts.get(parts.size() - 1));
   }
 
-  private static TableName rejectsOf(TableName table) {
+  /** Returns the name of a table that goes with an events table. */
+  static TableName companion(TableName table, String suffix) {
     String stem = table.name();
-    while (!fits(stem + REJECTS)) {
+    while (!fits(stem + suffix)) {
       stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
     }
-    return new TableName(table.schema(), stem + REJECTS);
+    return new TableName(table.schema(), stem + suffix);
   }
 
   private static boolean fits(String name) {

@@ -108,9 +108,6 @@ class CopyCommandIT extends CopyTest {
             dir, "copy", "--from", "-", "--to", db.url(), "--max-batch-seconds", "0.5")) {
       dbw.type(lines(0, 4));
       awaitCount(db, 4);
-      // The copy looks again only 0.4 s after its last write. A kept reject shows that write ended.
-      dbw.type("bad\n");
-      await("the reject", () -> exists(db, "events_rejected"));
       db.execute("delete from events where psn > 1");
       dbw.type(lines(4, 5));
       DbwProcess.Result result = dbw.awaitExit();

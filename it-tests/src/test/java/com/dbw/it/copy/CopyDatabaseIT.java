@@ -75,7 +75,7 @@ class CopyDatabaseIT extends CopyTest {
   }
 
   @Test
-  void eachDatabaseResumesByItselfAndFillsInFromTheStart() {
+  void eachDatabaseResumesByItselfAndAWiderSubscriptionFillsIn() {
     db.execute(FILM);
     Target[] both = {shop.target(), db.target()};
     once(copy(), both);
@@ -84,8 +84,9 @@ class CopyDatabaseIT extends CopyTest {
 
     String deletes = "{\"source\":\"%s\",\"semantics\":\"delete\"}".formatted(shop.name());
     assertThat(once(copy().subscribe(deletes), both).stored()).isEqualTo(1);
-    assertThat(once(copy(), both).stored()).isEqualTo(3);
-    assertThat(once(copy().fromStart(), both)).isEqualTo(new Copy.Result(1, 4, 0, 0));
+    assertThat(once(copy(), both)).isEqualTo(new Copy.Result(4, 1, 0, 0));
+    assertThat(once(copy(), both)).isEqualTo(new Copy.Result(0, 0, 0, 0));
+    assertThat(once(copy().fromStart(), both)).isEqualTo(new Copy.Result(0, 5, 0, 0));
     assertThatThrownBy(() -> once(copy(), shop.target(), shop.target().withTables(TableList.ALL)))
         .hasMessageContaining("Two targets lead to database");
   }

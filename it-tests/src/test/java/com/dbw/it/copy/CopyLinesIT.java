@@ -49,7 +49,7 @@ class CopyLinesIT extends CopyTest {
   }
 
   @Test
-  void resumesAfterTheHighestAndFillsInFromTheStart() {
+  void addsEventsBelowTheHighestPsn() {
     copy()
         .subscribe("{\"name\":\"odd\"}")
         .subscribe("{\"source\":\"b\"}")
@@ -57,9 +57,9 @@ class CopyLinesIT extends CopyTest {
         .run(input(lines(0, 10)));
     assertThat(tally(db)).isEqualTo("5|5|1|9");
 
-    assertThat(copy().build().run(input(lines(0, 12)))).isEqualTo(new Copy.Result(2, 10, 0, 0));
+    assertThat(copy().build().run(input(lines(0, 12)))).isEqualTo(new Copy.Result(7, 5, 0, 0));
     assertThat(copy().fromStart().build().run(input(lines(0, 12))))
-        .isEqualTo(new Copy.Result(5, 7, 0, 0));
+        .isEqualTo(new Copy.Result(0, 12, 0, 0));
     assertThat(tally(db)).isEqualTo("12|12|0|11");
   }
 

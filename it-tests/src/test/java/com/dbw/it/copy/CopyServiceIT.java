@@ -17,7 +17,10 @@ class CopyServiceIT extends CopyTest {
 
   @Test
   void resumesAfterEveryKindOfBreak() throws IOException {
-    copy().build().run(input(lines(0, 2)));
+    try (StandInService earlier = new StandInService(new Answer(200, lines(0, 2), END))) {
+      Copy copy = copy().subscribe("{\"semantics\":\"sem\"}").oneOff().build();
+      copy.run(EventSource.service(earlier.url()));
+    }
     try (StandInService service =
             new StandInService(
                 new Answer(200, lines(2, 4) + "\n{\"stream\":{\"sou", BREAK),

@@ -11,6 +11,7 @@ import com.dbw.TableName;
 import com.dbw.TriggerSetup;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
+import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.ManagedLink;
@@ -359,6 +360,11 @@ public final class TriggerSource implements ChangeSource {
 
   public Target target() {
     return target;
+  }
+
+  /** Returns the tables that the session shows, of those that the target lists. */
+  public TableList scope() {
+    return options.scope().list();
   }
 
   public View view() {

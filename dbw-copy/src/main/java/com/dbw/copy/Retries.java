@@ -5,32 +5,33 @@ import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.spi.DatabaseException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the retry policy to one end of a copy, whose reader or writer has a loop of its own. */
-final class Outage {
+/** The attempts to reach one end of a copy again. */
+final class Retries {
   /** A script waits for a one-off copy, so that one must end. */
   private static final Duration ONE_OFF_LIMIT = Duration.ofSeconds(60);
 
-  private static final RetryPolicy ONE_OFF = RetryPolicy.whileBlockedOrUnavailable(ONE_OFF_LIMIT);
-  private static final RetryPolicy CONTINUOUS =
-      RetryPolicy.whileBlockedOrUnavailable(RetryPolicy.UNLIMITED);
-
-  private final Settings settings;
+  private final RetryPolicy policy;
+  private final Consumer<String> messages;
   private RetryPolicy.@Nullable Attempts attempts;
 
-  Outage(Settings settings) {
-    this.settings = settings;
+  Retries(CopySettings settings) {
+    this.policy =
+        RetryPolicy.whileBlockedOrUnavailable(
+            settings.oneOff() ? ONE_OFF_LIMIT : RetryPolicy.UNLIMITED);
+    this.messages = settings.messages();
   }
 
-  static boolean mayPass(DatabaseException error) {
-    return CONTINUOUS.covers(error);
+  boolean mayPass(DatabaseException error) {
+    return policy.covers(error);
   }
 
-  /** Returns when it is time for the next attempt, or throws the error. */
-  void endure(DbwException error) {
+  /** Returns when the next attempt is due, or throws the error if the time is up. */
+  void awaitRetry(DbwException error) {
     if (attempts == null) {
-      attempts = (settings.oneOff() ? ONE_OFF : CONTINUOUS).start(settings.messages());
+      attempts = policy.start(messages);
     }
     try {
       attempts.awaitNext(error);
@@ -43,7 +44,7 @@ final class Outage {
   void end() {
     if (attempts != null) {
       attempts = null;
-      settings.messages().accept("Copying again.");
+      messages.accept("Copying again.");
     }
   }
 }

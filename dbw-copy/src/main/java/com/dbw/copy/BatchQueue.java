@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Hands what the readers add to the writer, in order, in batches by count, size and time. Readers
  * wait while a full batch is ready and the next is full too: that is the back-pressure.
  */
-final class Batches {
+final class BatchQueue {
   private static final long MOST_BYTES = 8 << 20;
   private static final int OVERHEAD = 128;
 
@@ -24,7 +24,7 @@ final class Batches {
   private boolean claimed;
   private boolean stopped;
 
-  Batches(int mostRecords, Duration longestWait) {
+  BatchQueue(int mostRecords, Duration longestWait) {
     this.mostRecords = mostRecords;
     this.longestWait = TimeUnit.NANOSECONDS.convert(longestWait);
   }
@@ -45,7 +45,7 @@ final class Batches {
     notifyAll();
   }
 
-  /** Ends the copy because a reader failed. Whatever a reader throws after the end is no news. */
+  /** Ends the copy because a reader failed. What a reader throws after a stop is ignored. */
   synchronized void fail(Throwable cause) {
     if (!stopped) {
       failure = cause;
@@ -79,14 +79,23 @@ final class Batches {
     added();
   }
 
-  synchronized void gap(Reject gap) {
-    room(gap.content().length).gaps.add(gap);
+  synchronized void gap(Batch.Gap gap) {
+    room(gap.reject().content().length).gaps.add(gap);
     added();
   }
 
+  /** Has the writer save a checkpoint once all that was added before is committed. */
+  synchronized void checkpoint(Progress.Position position) {
+    filling.positions.put(position.source(), position);
+    if (filling.weight == 0) {
+      filling.weight = OVERHEAD;
+      notifyAll();
+    }
+  }
+
   /** Has the writer run something once all that was added before is committed. */
-  synchronized void whenStored(Runnable receipt) {
-    room(0).receipts.add(receipt);
+  synchronized void whenStored(Runnable callback) {
+    room(0).callbacks.add(callback);
     notifyAll();
   }
 
@@ -94,7 +103,7 @@ final class Batches {
   synchronized void drain() {
     boolean[] stored = {false};
     Batch last = room(0);
-    last.receipts.add(() -> signal(stored));
+    last.callbacks.add(() -> signal(stored));
     last.weight = MOST_BYTES; // due at once
     notifyAll();
     while (!stored[0]) {
@@ -129,10 +138,15 @@ final class Batches {
     return taken;
   }
 
+  /** Tells whether a full batch is waiting. */
+  synchronized boolean hasBacklog() {
+    return ready != null || isFull();
+  }
+
   /** Returns the next batch if it is full already, and of nothing but events. */
   synchronized @Nullable Batch takeBacklog() throws InterruptedException {
     Batch next = ready != null ? ready : filling;
-    return next.hasOnlyEvents() && (ready != null || isFull()) ? take() : null;
+    return next.hasOnlyEvents() && hasBacklog() ? take() : null;
   }
 
   private Batch room(int bytes) {

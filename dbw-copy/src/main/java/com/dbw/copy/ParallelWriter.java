@@ -11,62 +11,67 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Works off a backlog two batches at a time, on two connections, since one keeps a single core of
- * the server busy. The second commits only after the first. This is only a shortcut: whatever goes
+ * Stores a backlog two batches at a time, on two connections, since one keeps a single core of the
+ * server busy. The second commits only after the first. This is only for speed: whatever goes
  * wrong, the writer stores the batches its usual way, which deals with the cause.
  */
-final class Tandem implements AutoCloseable {
-  /** In batches. It grows with each failure, whose cause may last: a pool of one, say. */
-  private static final long FIRST_REST = 16;
+final class ParallelWriter implements AutoCloseable {
+  /**
+   * Batches to let pass after a failure. It grows, since the cause may last: a pool of one, say.
+   */
+  private static final long FIRST_BACKOFF = 16;
 
   private final Destination first;
-  private final ExecutorService partner = Executors.newSingleThreadExecutor();
+  private final Progress progress;
+  private final ExecutorService executor = Executors.newSingleThreadExecutor();
   private @Nullable Destination second;
-  private long rest;
-  private long nextRest = FIRST_REST;
+  private long backoff;
+  private long nextBackoff = FIRST_BACKOFF;
 
-  Tandem(Destination first) {
+  ParallelWriter(Destination first, Progress progress) {
+    this.progress = progress;
     this.first = first;
   }
 
   /** Tells whether to try the next batch and its follower. Asked once for each. */
   boolean isWorthTrying() {
-    rest = Math.max(0, rest - 1);
-    return rest == 0;
+    backoff = Math.max(0, backoff - 1);
+    return backoff == 0;
   }
 
   /** Returns how many of the two batches are known to be stored, counting from the earlier. */
   int store(List<Entry> earlier, List<Entry> later) {
     if (second == null) {
-      second = first.twin();
+      second = first.onNewConnection();
     }
     Destination other = second;
     CompletableFuture<Boolean> earlierStored = new CompletableFuture<>();
     CompletableFuture<Boolean> laterStored =
-        CompletableFuture.supplyAsync(() -> attempt(other, later, earlierStored::join), partner);
+        CompletableFuture.supplyAsync(() -> attempt(other, later, earlierStored::join), executor);
     try {
       earlierStored.complete(attempt(first, earlier, () -> true));
     } finally {
       earlierStored.complete(false);
     }
     int stored = laterStored.join() ? 2 : earlierStored.join() ? 1 : 0;
-    rest = stored == 2 ? 0 : nextRest;
-    nextRest = stored == 2 ? FIRST_REST : nextRest * 4;
+    backoff = stored == 2 ? 0 : nextBackoff;
+    nextBackoff = stored == 2 ? FIRST_BACKOFF : nextBackoff * 4;
     return stored;
   }
 
-  private static boolean attempt(Destination to, List<Entry> events, BooleanSupplier mayCommit) {
+  private boolean attempt(Destination to, List<Entry> events, BooleanSupplier mayCommit) {
     try {
-      return to.call(table -> table.appendBeside(events, mayCommit));
+      return to.call(
+          table -> table.appendConcurrently(events, progress.watermarks(events), mayCommit));
     } catch (DbwException e) {
-      LoggerFactory.getLogger(Tandem.class).debug("Going on with one batch at a time", e);
+      LoggerFactory.getLogger(ParallelWriter.class).debug("Going on with one batch at a time", e);
       return false;
     }
   }
 
   @Override
   public void close() {
-    partner.shutdown();
+    executor.shutdown();
     if (second != null) {
       second.close();
     }
