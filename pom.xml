@@ -345,5 +345,88 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- Compares all jars at once, since a class may move between them. .ci/api runs it. -->
+      <id>api</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <inherited>false</inherited>
+            <configuration>
+              <oldVersions>
+                <configurationFile>
+                  <path>${dbw.release.jars}/dbw-core.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${dbw.release.jars}/dbw-render.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${dbw.release.jars}/dbw-test.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${dbw.release.jars}/dbw-jdbc.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${dbw.release.jars}/dbw-contract.jar</path>
+                </configurationFile>
+              </oldVersions>
+              <newVersions>
+                <configurationFile>
+                  <path>${project.basedir}/dbw-core/target/dbw-core-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${project.basedir}/dbw-render/target/dbw-render-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${project.basedir}/dbw-copy/target/dbw-copy-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${project.basedir}/dbw-test/target/dbw-test-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${project.basedir}/dbw-jdbc/target/dbw-jdbc-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${project.basedir}/dbw-contract/target/dbw-contract-${project.version}.jar</path>
+                </configurationFile>
+              </newVersions>
+              <parameter>
+                <skipPomModules>false</skipPomModules>
+                <accessModifier>protected</accessModifier>
+                <onlyModified>true</onlyModified>
+                <!-- Those of other libraries, such as JUnit's and Spring's. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <expression>^(?!com\.dbw\.).*</expression>
+                </ignoreMissingClassesByRegularExpressions>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <includeExclusively>true</includeExclusively>
+                <includes>
+                  <include>com.dbw</include>
+                  <include>com.dbw.config</include>
+                  <include>com.dbw.contract</include>
+                  <include>com.dbw.copy</include>
+                  <include>com.dbw.feed</include>
+                  <include>com.dbw.jdbc</include>
+                  <include>com.dbw.mine</include>
+                  <include>com.dbw.render</include>
+                  <include>com.dbw.spi</include>
+                  <include>com.dbw.spi.portable</include>
+                  <include>com.dbw.test</include>
+                </includes>
+                <!-- Breaks made on purpose. CHANGELOG.md gives the reason and the upgrade step of each. -->
+                <excludes>
+                  <!-- A copy keeps checkpoints, and checks its watermarks in each batch. -->
+                  <exclude>com.dbw.spi.EventTable</exclude>
+                </excludes>
+              </parameter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
