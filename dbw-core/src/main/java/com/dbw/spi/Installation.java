@@ -84,6 +84,15 @@ public interface Installation {
   }
 
   /**
+   * Returns the gaps that stand after an operation, although its transaction may lack writes: it
+   * committed after a table's triggers were last known to work. Each names its table. A gap that
+   * {@link #attach} has not stored yet stands after {@link Long#MAX_VALUE}.
+   */
+  default List<AuditLog.Gap> gapsReachingBackTo(long no) {
+    return List.of();
+  }
+
+  /**
    * Returns, for a table, the others whose rows show under its name: its partitions, or the tables
    * that it inherits from. Their masks hold for it.
    */

@@ -3,6 +3,7 @@ package com.dbw.internal.history;
 import com.dbw.Database;
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
@@ -52,7 +53,7 @@ public final class HistoryCursor {
     }
   }
 
-  /** Takes in the history's present state, which may not continue what was read. */
+  /** Takes in the history's present state: new gaps, and whether it was replaced by a restore. */
   public void meet(Extent extent, List<Event> events) {
     boolean replaced = !extent.lineage().equals(lineage);
     if (replaced || extent.gaps() != storedGaps) {
@@ -67,6 +68,7 @@ public final class HistoryCursor {
       if (pendingGaps.stream().noneMatch(gap -> gap.notice().table() == null)) {
         events.add(
             gap(
+                Cause.HISTORY_REPLACED,
                 "The history was removed, or replaced with an older one. Changes made meanwhile"
                     + " may be missing. Numbers go on from %d.".formatted(no + 1)));
       }
@@ -83,6 +85,7 @@ public final class HistoryCursor {
       if (deleted > 0) {
         events.add(
             gap(
+                Cause.HISTORY_DELETED,
                 (deleted == 1
                         ? "1 unread operation (No. %d)".formatted(no + 1)
                         : "%d unread operations (No. %d to %d)"
@@ -102,7 +105,7 @@ public final class HistoryCursor {
     }
   }
 
-  private Notice gap(String message) {
-    return Notice.now(database, Notice.Kind.GAP, null, message);
+  private Notice gap(Cause cause, String message) {
+    return Notice.now(database, cause, null, message);
   }
 }

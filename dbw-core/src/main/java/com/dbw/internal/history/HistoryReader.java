@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A stretch of one database's stored history. It ends there, and deletes nothing. */
+/** Reads one database's stored history up to a number, and then ends. It deletes nothing. */
 public final class HistoryReader implements AuditSource {
   private final HistoryCursor cursor;
   private final long upTo;

@@ -12,8 +12,13 @@ public final class HistoryTrimmer {
 
   private final AuditLog log;
   private final Retention retention;
-  private long tried = -1;
+
+  /** The last number to delete, set when the limit was reached. */
   private long goal;
+
+  /** A number inside the oldest transaction, up to which nothing whole could be deleted. */
+  private long tried = -1;
+
   private String lineage = "";
 
   public HistoryTrimmer(AuditLog log, Retention retention) {
@@ -21,7 +26,7 @@ public final class HistoryTrimmer {
     this.retention = retention;
   }
 
-  /** Returns whether it deleted something, which makes the extent stale. */
+  /** Deletes no further than {@code passed}. Returns whether the extent is out of date now. */
   public boolean trim(Extent extent, long passed) {
     Range stored = extent.stored();
     if (!extent.lineage().equals(lineage)) {

@@ -22,36 +22,39 @@ import java.util.Optional;
 
 /** Works out which numbers of one database a {@link Selection} means. */
 public final class SelectionResolver {
-  private static final long WIDEST_STEP = 20_000;
+  private static final long MOST_READ_AT_ONCE = 20_000;
 
   private final AuditLog log;
   private final Extent extent;
-  private final EventFilter lens;
+  private final EventFilter filter;
 
-  /** The matching operations of the stretch read last, while going backwards. */
-  private final Deque<Operation> behind = new ArrayDeque<>();
+  // For "the latest n", the history is read backwards in growing steps.
 
-  private long unread;
+  /** The operations that pass the filter and are read but not yet taken, oldest first. */
+  private final Deque<Candidate> candidates = new ArrayDeque<>();
+
+  private long lastUnread;
   private long step = 8;
-  private long latestFrom;
-  private List<Operation> edge = List.of();
+  private long firstTaken;
 
-  public SelectionResolver(AuditLog log, Extent extent, EventFilter lens) {
+  private record Candidate(long no, Instant transactionTime) {}
+
+  public SelectionResolver(AuditLog log, Extent extent, EventFilter filter) {
     this.log = log;
     this.extent = extent;
-    this.lens = lens;
-    this.unread = extent.stored().last();
-    this.latestFrom = unread;
+    this.filter = filter;
+    this.lastUnread = extent.stored().last();
+    this.firstTaken = lastUnread + 1;
   }
 
-  /** Returns one window per selector. */
-  public static List<Window> resolve(Selection selection, List<SelectionResolver> selectors) {
+  /** Returns one window for each database. */
+  public static List<Window> resolve(Selection selection, List<SelectionResolver> resolvers) {
     if (selection instanceof Selection.Latest latest) {
-      takeLatest(latest.count(), selectors);
+      takeLatest(latest.count(), resolvers);
     } else if (selection instanceof Selection.LastTransaction) {
-      takeLatest(1, selectors);
+      takeLatest(1, resolvers);
     }
-    List<Optional<Window>> found = selectors.stream().map(each -> each.window(selection)).toList();
+    List<Optional<Window>> found = resolvers.stream().map(each -> each.window(selection)).toList();
     if (selection instanceof Selection.OfTransaction transaction
         && found.stream().allMatch(Optional::isEmpty)) {
       throw new UsageException(
@@ -59,8 +62,8 @@ public final class SelectionResolver {
               .formatted(transaction.id()));
     }
     List<Window> windows = new ArrayList<>();
-    for (int i = 0; i < selectors.size(); i++) {
-      windows.add(found.get(i).orElse(selectors.get(i).after(selectors.get(i).last())));
+    for (int i = 0; i < resolvers.size(); i++) {
+      windows.add(found.get(i).orElse(Window.fromOperation(resolvers.get(i).last() + 1)));
     }
     return windows;
   }
@@ -77,18 +80,17 @@ public final class SelectionResolver {
 
   private Optional<Window> window(Selection selection) {
     if (selection instanceof Selection.Latest) {
-      return Optional.of(after(latestFrom).withEdge(edge));
-    } else if (selection instanceof Selection.LastTransaction && latestFrom < last()) {
-      return log.transactionOf(latestFrom + 1).map(whole -> after(whole.first() - 1));
+      return Optional.of(Window.fromOperation(firstTaken));
+    } else if (selection instanceof Selection.LastTransaction && firstTaken <= last()) {
+      return log.transactionOf(firstTaken).map(whole -> Window.fromOperation(whole.first()));
     } else if (selection instanceof Selection.Recent recent) {
       return Optional.of(since(extent.now().minus(recent.time())));
     } else if (selection instanceof Selection.SinceTime since) {
       return Optional.of(since(since.time()));
     } else if (selection instanceof Selection.SinceNo since) {
-      return Optional.of(Window.after(Math.min(since.no(), last()), Instant.MIN));
+      return Optional.of(Window.afterNumber(Math.min(since.no(), last())));
     } else if (selection instanceof Selection.SinceMark since) {
-      Mark mark = mark(since.name(), log.marks());
-      return Optional.of(Window.after(mark.no(), mark.at()));
+      return Optional.of(Window.fromMark(mark(since.name(), log.marks())));
     } else if (selection instanceof Selection.Numbers numbers) {
       return Optional.of(
           Window.of(new Range(Math.min(numbers.first(), last() + 1), numbers.last())));
@@ -102,22 +104,18 @@ public final class SelectionResolver {
     return extent.stored().last();
   }
 
-  private Window after(long no) {
-    return Window.after(no, Instant.MAX);
-  }
-
   private Window since(Instant time) {
     long first = Math.min(log.firstSince(time).orElse(Long.MAX_VALUE), last() + 1);
-    return new Window(first - 1, Long.MAX_VALUE, time, true);
+    return Window.fromTime(time, first);
   }
 
-  /** Walks all histories backwards together, by time. */
-  private static void takeLatest(long count, List<SelectionResolver> selectors) {
+  /** Takes the latest operations of all databases together, by the time of their transactions. */
+  private static void takeLatest(long count, List<SelectionResolver> resolvers) {
     for (long taken = 0; taken < count; taken++) {
       Optional<SelectionResolver> latest =
-          selectors.stream()
+          resolvers.stream()
               .filter(SelectionResolver::hasEarlier)
-              .max(Comparator.comparing(each -> each.behind.getLast().transaction().at()));
+              .max(Comparator.comparing(each -> each.candidates.getLast().transactionTime));
       if (latest.isEmpty()) {
         return;
       }
@@ -126,31 +124,24 @@ public final class SelectionResolver {
   }
 
   private void takeOne() {
-    Operation taken = behind.removeLast();
-    latestFrom = taken.no() - 1;
-    edge = behind.isEmpty() ? List.of(taken) : List.of(behind.getLast(), taken);
+    firstTaken = candidates.removeLast().no;
   }
 
   private boolean hasEarlier() {
-    while (behind.isEmpty() && unread >= extent.stored().first()) {
-      long from = Math.max(extent.stored().first(), unread - step + 1);
-      for (long next = from; next <= unread; ) {
-        Page page = log.read(new Range(next, unread), false);
-        for (Event event : lens.apply(page.events())) {
+    while (candidates.isEmpty() && lastUnread >= extent.stored().first()) {
+      long from = Math.max(extent.stored().first(), lastUnread - step + 1);
+      for (long next = from; next <= lastUnread; ) {
+        Page page = log.read(new Range(next, lastUnread), false);
+        for (Event event : filter.apply(page.events())) {
           if (event instanceof Operation found) {
-            behind.add(withoutRows(found));
+            candidates.add(new Candidate(found.no(), found.transaction().at()));
           }
         }
         next = page.covers().last() + 1;
       }
-      unread = from - 1;
-      step = Math.min(step * 8, WIDEST_STEP);
+      lastUnread = from - 1;
+      step = Math.min(step * 8, MOST_READ_AT_ONCE);
     }
-    return !behind.isEmpty();
-  }
-
-  private static Operation withoutRows(Operation found) {
-    return new Operation(
-        found.no(), found.transaction(), found.at(), found.kind(), found.table(), null, null, null);
+    return !candidates.isEmpty();
   }
 }

@@ -1,13 +1,16 @@
 package com.dbw.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import com.dbw.Database;
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.Operation;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.feed.View;
+import com.dbw.internal.history.Window.Start;
 import com.dbw.internal.pipeline.EventFilter;
-import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
@@ -19,111 +22,146 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** What a reader must be told before a window, since the window is not all that it seems. */
+/**
+ * What a selection lacks, apart from the gaps stored inside it: deleted operations, tables without
+ * triggers, and the first part of a transaction.
+ *
+ * @param wanted the tables that this watch would put triggers on
+ */
 record SelectionWarnings(
     Database database,
     TriggerCapture capture,
     View view,
     Predicate<Table> shown,
-    Predicate<TableName> awaited,
+    Predicate<TableName> wanted,
     Window window,
     Extent extent) {
-  /** Returns the notices that are not yet among those told. */
-  List<Notice> beyond(List<Notice> told) {
+
+  /**
+   * Returns the warnings.
+   *
+   * @param startHasTold whether the start has notices, which name the tables that it has taken up
+   */
+  List<Notice> all(boolean startHasTold) {
     List<Notice> notices = new ArrayList<>();
     deleted().ifPresent(notices::add);
-    if (!window.since().equals(Instant.MAX) || window.after() < extent.stored().last()) {
-      notices.addAll(lapses(told));
+    if (window.start() != Start.AT_OPERATION || window.after() < extent.stored().last()) {
+      notices.addAll(uncovered(startHasTold));
     }
-    cutTransaction().ifPresent(notices::add);
+    notices.addAll(laterGaps());
+    splitTransaction().ifPresent(notices::add);
     return notices;
   }
 
-  /** Deleted operations leave no time behind. A reader is told, and an undo must not guess. */
+  /**
+   * The times of deleted operations are not kept, so a selection by time may lack some. That is a
+   * remark to someone who only reads, and a gap to an undo, which is what asks for whole rows.
+   */
   private Optional<Notice> deleted() {
     long oldest = extent.stored().first();
-    if (!window.cutsByTime() || oldest <= 1 || window.after() >= oldest) {
+    if (window.start() != Start.AT_TIME || oldest <= 1 || window.after() >= oldest) {
       return Optional.empty();
     }
-    boolean strict = view.wholeRows();
-    return notice(
-        strict ? Notice.Kind.GAP : Notice.Kind.STATUS,
-        "The operations before No. %d were deleted, and some may be of this time.%s"
-            .formatted(oldest, strict ? " Select by number." : ""));
+    String message = "The operations before No. %d were deleted, and some may be of this time.";
+    return Optional.of(
+        view.wholeRows()
+            ? notice(Cause.HISTORY_DELETED, message.formatted(oldest) + " Select by number.")
+            : notice(Cause.PARTIAL_SELECTION, message.formatted(oldest)));
   }
 
-  private List<Notice> lapses(List<Notice> told) {
-    Instant from = start();
+  private List<Notice> uncovered(boolean startHasTold) {
+    Instant from = startTime();
     Instant to = window.isBounded() ? timeOf(window.upTo()) : Instant.MAX;
-    Lapses lapses = new Lapses(database, capture.installation().coverage(from), to);
-    Predicate<TableName> tables = table -> EventFilter.passes(table, shown);
+    CoverageWarnings coverage =
+        new CoverageWarnings(database, capture.installation().coverage(from), to);
     List<Notice> notices = new ArrayList<>();
-    lapses.gap(from, tables, awaited).ifPresent(notices::add);
-    // A start says itself which tables it has just taken up.
-    if (told.isEmpty() && lapses.latecomers(from, tables).isPresent()) {
-      // That nothing is known of the time before dbw's first start goes without saying.
-      Instant known = window.isFromMark() ? from : timeOf(extent.stored().first());
-      lapses
-          .latecomers(Collections.max(List.of(from, known)), tables.and(withoutStoredGap()))
+    coverage.gap(from, this::isShown, wanted).ifPresent(notices::add);
+    if (!startHasTold && coverage.watchedLate(from, this::isShown).isPresent()) {
+      // Every table was first watched at some time. That is news only if the history is older.
+      Instant known = window.start() == Start.AT_MARK ? from : timeOf(extent.stored().first());
+      coverage
+          .watchedLate(Collections.max(List.of(from, known)), withoutStoredGap().and(this::isShown))
           .ifPresent(notices::add);
     }
     return notices;
   }
 
+  /**
+   * Triggers that were last seen working after No. 4, and repaired after No. 9, have their gap
+   * after No. 9. A reader of No. 5 to 6 never gets there, yet those may lack writes.
+   */
+  private List<Notice> laterGaps() {
+    if (!window.isBounded()) {
+      return List.of();
+    }
+    return capture.installation().gapsReachingBackTo(window.upTo()).stream()
+        .filter(
+            gap ->
+                gap.afterNo() != Long.MAX_VALUE
+                    || wanted.test(requireNonNull(gap.notice().table())))
+        .map(Gap::notice)
+        .toList();
+  }
+
+  private boolean isShown(TableName table) {
+    return EventFilter.passes(table, shown);
+  }
+
   private Predicate<TableName> withoutStoredGap() {
-    List<Gap> gaps = extent.gaps() == 0 ? List.of() : log().gaps();
+    List<Gap> gaps = extent.gaps() == 0 ? List.of() : capture.log().gaps();
     return table ->
         gaps.stream()
-            .filter(gap -> !window.excludes(gap))
+            .filter(window::contains)
             .noneMatch(gap -> gap.notice().table() == null || table.equals(gap.notice().table()));
   }
 
-  private Instant start() {
-    if (window.startsAtATime()) {
-      return window.since();
-    } else if (window.since().equals(Instant.MIN)) {
-      return window.after() < extent.stored().first() ? Instant.MIN : timeOf(window.after());
-    }
-    return timeOf(window.after() + 1);
+  private Instant startTime() {
+    return switch (window.start()) {
+      case AT_MARK, AT_TIME -> window.time();
+      case AT_OPERATION -> timeOf(window.after() + 1);
+      case AFTER_NUMBER ->
+          window.after() < extent.stored().first() ? Instant.MIN : timeOf(window.after());
+    };
   }
 
   /** Returns the end of time for an operation that is not there yet. */
   private Instant timeOf(long no) {
     long nearest = Math.max(no, extent.stored().first());
-    if (nearest > extent.stored().last()) {
-      return Instant.MAX;
-    }
-    return window.atEdge(nearest).or(() -> read(nearest)).map(Operation::at).orElse(Instant.MAX);
+    return nearest > extent.stored().last()
+        ? Instant.MAX
+        : read(nearest).map(Operation::at).orElse(Instant.MAX);
   }
 
   private Optional<Operation> read(long no) {
-    return log().read(new Range(no, no), false).events().stream()
+    return capture.log().read(new Range(no, no), false).events().stream()
         .filter(Operation.class::isInstance)
         .map(Operation.class::cast)
         .findFirst();
   }
 
-  /** Counts could pass a part of a transaction off as the whole. Who gives numbers knows. */
-  private Optional<Notice> cutTransaction() {
-    long left = window.after();
-    if (window.isBounded() || left < extent.stored().first() || left >= extent.stored().last()) {
+  /**
+   * {@code -l 2} shows two of a transaction's five operations, which could pass for all of it.
+   * Someone who gives both ends with {@code --no} has chosen the part, and is not told.
+   */
+  private Optional<Notice> splitTransaction() {
+    long before = window.after();
+    if (window.isBounded()
+        || before < extent.stored().first()
+        || before >= extent.stored().last()) {
       return Optional.empty();
     }
-    EventFilter lens = new EventFilter(view, shown);
+    EventFilter filter = new EventFilter(view, shown);
     String message = "The selection starts inside a transaction, which is No. %d to %d.";
-    return log()
-        .transactionOf(left)
-        .filter(whole -> whole.last() > left)
-        .filter(whole -> window.atEdge(left).or(() -> read(left).map(lens::apply)).isPresent())
-        .flatMap(
-            whole -> notice(Notice.Kind.STATUS, message.formatted(whole.first(), whole.last())));
+    return capture
+        .log()
+        .transactionOf(before)
+        .filter(whole -> whole.last() > before && read(before).map(filter::apply).isPresent())
+        .map(
+            whole ->
+                notice(Cause.PARTIAL_SELECTION, message.formatted(whole.first(), whole.last())));
   }
 
-  private AuditLog log() {
-    return capture.log();
-  }
-
-  private Optional<Notice> notice(Notice.Kind kind, String message) {
-    return Optional.of(Notice.now(database, kind, null, message));
+  private Notice notice(Cause cause, String message) {
+    return Notice.now(database, cause, null, message);
   }
 }

@@ -24,13 +24,15 @@ public final class StoredHistory {
   private final AuditLog log;
   private final TriggerCapture capture;
   private final View view;
-  private final Predicate<TableName> awaited;
+  private final Predicate<TableName> wanted;
+
+  /** Gaps that this watch's start has stored. Its user hears of them, whatever the selection. */
   private Set<String> unannouncedGaps = Set.of();
 
-  /** A lapse that still lasts counts only for a table that is awaited: another's may never end. */
+  /** {@code wanted} passes the tables that this watch would put triggers on. */
   public StoredHistory(
-      Database database, TriggerCapture capture, View view, Predicate<TableName> awaited) {
-    this.awaited = awaited;
+      Database database, TriggerCapture capture, View view, Predicate<TableName> wanted) {
+    this.wanted = wanted;
     this.database = database;
     this.log = capture.log();
     this.capture = capture;
@@ -42,7 +44,7 @@ public final class StoredHistory {
     return gapIds(gap -> true);
   }
 
-  /** Makes the next reading report the stored gaps but these, wherever it starts. */
+  /** Makes the next reading report every stored gap except these, wherever it starts. */
   public void announceGapsBut(Set<String> known) {
     unannouncedGaps = gapIds(gap -> !known.contains(gap.id()));
   }
@@ -54,7 +56,7 @@ public final class StoredHistory {
     unannouncedGaps = both;
   }
 
-  /** Returns this moment's position. Every stored gap lies before it, so the new ones are told. */
+  /** Returns this moment's position. Unannounced gaps lie before it, so they go to the messages. */
   public Position now(Consumer<Notice> messages) {
     takeUnannounced(gap -> true).forEach(messages);
     return end(log.advance());
@@ -65,19 +67,21 @@ public final class StoredHistory {
     return cursorAt(end(extent));
   }
 
-  /** Returns a source that reads a window, after some notices and those on what it lacks. */
+  /** Returns a source that reads a window, after the given notices and its own warnings. */
   public HistoryReader open(
       Window window, Extent extent, Predicate<Table> shown, List<Notice> notices) {
     List<Notice> first = new ArrayList<>(notices);
-    if (window.isBounded()) { // they are about the present, which the window does not reach
-      first.addAll(takeUnannounced(window::excludes));
-      first.replaceAll(
-          n -> new Notice(database, n.at(), Notice.Kind.STATUS, n.table(), n.message()));
+    List<Notice> warnings =
+        new SelectionWarnings(database, capture, view, shown, wanted, window, extent)
+            .all(!notices.isEmpty());
+    if (window.isBounded()) {
+      // These are about the present, so for a part of the past they are only remarks.
+      first.addAll(
+          takeUnannounced(gap -> !window.contains(gap) && !warnings.contains(gap.notice())));
+      first.replaceAll(notice -> notice.as(Notice.Kind.STATUS));
     }
-    first.addAll(
-        new SelectionWarnings(database, capture, view, shown, awaited, window, extent)
-            .beyond(notices));
-    Position start = position(extent, window.after(), window::excludes);
+    first.addAll(warnings);
+    Position start = position(extent, window.after(), gap -> !window.contains(gap));
     return new HistoryReader(cursorAt(start), extent, window.upTo(), first);
   }
 

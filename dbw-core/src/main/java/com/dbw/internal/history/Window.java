@@ -3,63 +3,74 @@ package com.dbw.internal.history;
 import com.dbw.Operation;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
+import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.AuditLog.Range;
 import java.time.Instant;
-import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * The operations of one database after number {@code after}, up to {@code upTo}.
+ * The operations of one database that a selection means: those after number {@code after}, up to
+ * {@code upTo}.
  *
- * @param since a gap just after {@code after} belongs to the window if it was found since then
- * @param cutsByTime whether operations made before {@code since} are left out
- * @param edge the operations around its start, if choosing it has read them already
+ * @param upTo {@link Long#MAX_VALUE} if the selection reaches to now
+ * @param time of the mark or the time at which it starts; otherwise without meaning
  */
-public record Window(
-    long after, long upTo, Instant since, boolean cutsByTime, List<Operation> edge) {
-  Window(long after, long upTo, Instant since, boolean cutsByTime) {
-    this(after, upTo, since, cutsByTime, List.of());
-  }
-
-  Window withEdge(List<Operation> read) {
-    return new Window(after, upTo, since, cutsByTime, read);
-  }
-
-  Optional<Operation> atEdge(long no) {
-    return edge.stream().filter(operation -> operation.no() == no).findAny();
+public record Window(long after, long upTo, Start start, Instant time) {
+  /** Where between operation {@code after} and the next one it starts. A gap may lie there. */
+  enum Start {
+    /** Right after operation {@code after}, as with {@code --since 7}. */
+    AFTER_NUMBER,
+    /** At its first operation, as with {@code --tx}, {@code --no} and {@code -l}. */
+    AT_OPERATION,
+    AT_MARK,
+    /** At a time. Operations made before it are left out, even if they committed later. */
+    AT_TIME
   }
 
   static Window of(Range range) {
-    return new Window(range.first() - 1, range.last(), Instant.MAX, false);
+    return new Window(range.first() - 1, range.last(), Start.AT_OPERATION, Instant.EPOCH);
   }
 
-  static Window after(long no, Instant since) {
-    return new Window(no, Long.MAX_VALUE, since, false);
+  static Window fromOperation(long no) {
+    return of(new Range(no, Long.MAX_VALUE));
+  }
+
+  static Window afterNumber(long no) {
+    return new Window(no, Long.MAX_VALUE, Start.AFTER_NUMBER, Instant.EPOCH);
+  }
+
+  static Window fromMark(Mark mark) {
+    return new Window(mark.no(), Long.MAX_VALUE, Start.AT_MARK, mark.at());
+  }
+
+  static Window fromTime(Instant time, long firstNo) {
+    return new Window(firstNo - 1, Long.MAX_VALUE, Start.AT_TIME, time);
   }
 
   boolean isBounded() {
     return upTo != Long.MAX_VALUE;
   }
 
-  boolean isFromMark() {
-    return startsAtATime() && !cutsByTime;
+  /** Tells whether a gap stands inside this selection. */
+  boolean contains(Gap gap) {
+    if (gap.afterNo() >= upTo) {
+      return false;
+    }
+    boolean foundSince = !gap.notice().at().isBefore(time);
+    return gap.afterNo() > after
+        || switch (start) {
+          case AT_OPERATION -> false;
+          case AFTER_NUMBER -> gap.afterNo() == after;
+          case AT_MARK -> gap.afterNo() == after && foundSince;
+          // Numbers follow commits, so a gap of this time may stand before older operations.
+          case AT_TIME -> foundSince;
+        };
   }
 
-  boolean startsAtATime() {
-    return !since.equals(Instant.MIN) && !since.equals(Instant.MAX);
-  }
-
-  /** A late commit may have put a gap of the window's time before its first number. */
-  boolean excludes(Gap gap) {
-    return gap.afterNo() >= upTo
-        || (gap.afterNo() < after && !cutsByTime)
-        || (gap.afterNo() <= after && gap.notice().at().isBefore(since));
-  }
-
-  /** Returns the test that an operation of the history must pass. */
+  /** Returns the test that leaves out the stored operations made before a start at a time. */
   public Predicate<Operation> cut(Extent extent) {
     long last = extent.stored().last();
-    return operation -> !cutsByTime || operation.no() > last || !operation.at().isBefore(since);
+    return operation ->
+        start != Start.AT_TIME || operation.no() > last || !operation.at().isBefore(time);
   }
 }

@@ -10,22 +10,22 @@ import org.slf4j.LoggerFactory;
 public final class BackgroundTableScanner implements AutoCloseable {
   private static final Duration STEP = Duration.ofMillis(50);
 
-  private final TableScanner upkeep;
-  private final Thread thread = new Thread(this::keep, "dbw-upkeep");
-  private volatile boolean over;
+  private final TableScanner scanner;
+  private final Thread thread = new Thread(this::scan, "dbw-table-scanner");
+  private volatile boolean closed;
 
   /** Starts at once. Its {@link Notice}s wait for the next reading. */
-  public BackgroundTableScanner(TableScanner upkeep) {
-    this.upkeep = upkeep;
+  public BackgroundTableScanner(TableScanner scanner) {
+    this.scanner = scanner;
     thread.setDaemon(true);
     thread.start();
   }
 
-  private void keep() {
-    while (!over) {
+  private void scan() {
+    while (!closed) {
       try {
-        upkeep.markDue();
-        upkeep.lookIfDue();
+        scanner.markDue();
+        scanner.lookIfDue();
       } catch (DatabaseException e) {
         LoggerFactory.getLogger(BackgroundTableScanner.class)
             .debug("The reading that follows will report this", e);
@@ -36,7 +36,7 @@ public final class BackgroundTableScanner implements AutoCloseable {
 
   @Override
   public void close() {
-    over = true;
+    closed = true;
     try {
       thread.join();
     } catch (InterruptedException e) {

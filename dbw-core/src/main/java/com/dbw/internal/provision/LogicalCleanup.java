@@ -17,7 +17,7 @@ public final class LogicalCleanup {
     this.logical = link.connector().service(LogicalCapture.class, LogicalCapture::type);
   }
 
-  /** Puts back what it can. Another run's remains are no reason for this one to fail. */
+  /** Removes what it can. A failure is only reported: it is about another run, not this one. */
   public void sweep(Consumer<String> tell) {
     try {
       if (logical.isPresent() && logical.get().sweep(link) > 0) {
@@ -32,7 +32,7 @@ public final class LogicalCleanup {
     }
   }
 
-  /** Tells whether a later start may find some: a capture that runs now may yet be killed. */
+  /** Tells whether any logical capture has objects here. One that runs now may yet be killed. */
   public boolean mayRemain() {
     return logical.isPresent() && !logical.get().subscribers(link).isEmpty();
   }

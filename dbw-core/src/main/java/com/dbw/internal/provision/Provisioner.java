@@ -29,13 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a database's triggers in step with what one watch asks for. One thread at a time. */
 public final class Provisioner {
-  private static final String ABSENT = "";
+  /** The fingerprint of a database without dbw. No stored one equals it. */
+  private static final String NO_FINGERPRINT = "";
+
   private static final int MOST_ROUNDS = 5;
 
   private final Installation installation;
   private final WatchSpec wish;
   private final boolean masks;
-  private final TableChangeTracker known;
+  private final TableChangeTracker tracker;
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
   private final Aliases aliases = new Aliases();
   private final List<Notice> notices = new ArrayList<>();
@@ -44,7 +46,10 @@ public final class Provisioner {
   private volatile Predicate<TableName> awaited = name -> false;
   private List<String> remarks = List.of();
   private List<TableName> unrepaired = List.of();
+
+  /** The fingerprint at which nothing was left to do, or null. */
   private @Nullable String settled;
+
   private boolean running;
   private boolean followsLapses;
   private boolean stopped;
@@ -54,7 +59,7 @@ public final class Provisioner {
     this.installation = installation;
     this.wish = wish;
     this.masks = masks;
-    this.known = new TableChangeTracker(database, installation::storeGap);
+    this.tracker = new TableChangeTracker(database, installation::storeGap);
     this.matcher = wish.tables().matcher(List.of(), wish.schema());
   }
 
@@ -86,7 +91,7 @@ public final class Provisioner {
   }
 
   public List<TableName> tables() {
-    return known.names();
+    return tracker.names();
   }
 
   public List<String> remarks() {
@@ -127,7 +132,7 @@ public final class Provisioner {
           matcher = wish.tables().matcher(names, wish.schema());
           List<Listing> own =
               found.tables().stream().filter(table -> matcher.test(table.name())).toList();
-          known.startFrom(own, true);
+          tracker.startFrom(own, true);
           for (Listing table : own) {
             everWatched.add(table.id());
             aliases.note(new Naming(table.id(), table.name(), List.of()));
@@ -142,13 +147,13 @@ public final class Provisioner {
   /** Makes the next start evaluate. */
   public void forget() {
     if (wish.watch().pid() == null) {
-      installation.remember(wish.watch(), ABSENT, wish.checksum(), remarks);
+      installation.remember(wish.watch(), NO_FINGERPRINT, wish.checksum(), remarks);
     }
   }
 
   /** Looks at the database and changes nothing. */
   public Evaluation evaluate() {
-    return new Evaluation(wish, installation.survey(), running ? known.ids() : Set.of());
+    return new Evaluation(wish, installation.survey(), running ? tracker.ids() : Set.of());
   }
 
   /** Adopts an evaluation's view of the tables, for a command that only reads the history. */
@@ -186,12 +191,15 @@ public final class Provisioner {
     }
   }
 
-  /** From here on, a table that comes or goes is news, and a renamed one stays watched. */
+  /** From here on, a table that comes or goes gets a notice, and a renamed one stays watched. */
   public void markRunning() {
     running = true;
   }
 
-  /** From here on, a lapse is news too. A run that only reads the history saves the question. */
+  /**
+   * From here on, there is a notice when another dbw removes a table's triggers. That costs a
+   * query, which a command that only reads the history does without.
+   */
   public void watchForLapses() {
     if (!followsLapses) {
       noteLapses();
@@ -200,7 +208,7 @@ public final class Provisioner {
   }
 
   private void noteLapses() {
-    notices.addAll(known.breaks(installation.coverage(known.lastStart())));
+    notices.addAll(tracker.newLapses(installation.coverage(tracker.latestCaptureStart())));
   }
 
   /** From here on, nothing is created: a reader may still be on its last round. */
@@ -215,7 +223,7 @@ public final class Provisioner {
       if (e.reason() != Reason.NOT_INSTALLED) {
         throw e;
       }
-      return ABSENT;
+      return NO_FINGERPRINT;
     }
   }
 
@@ -224,8 +232,10 @@ public final class Provisioner {
   }
 
   /**
-   * Does what is needed, as far as locks allow, and evaluates again until nothing is left to do: a
-   * fingerprint may only be trusted if it was taken before such an evaluation.
+   * Does what is needed, as far as locks allow, and evaluates again until nothing is left to do.
+   *
+   * <p>The fingerprint is taken before that last evaluation. Were it taken after, a table created
+   * between the two would be part of it without having triggers, and no later look would notice.
    *
    * @param first an evaluation just made, or null
    * @param removing whether tables that left the list lose their triggers
@@ -273,7 +283,7 @@ public final class Provisioner {
     if (acted) {
       installation.register(wish.watch());
     }
-    known.startFrom(
+    tracker.startFrom(
         evaluation.listed(), wish.watch().pid() == null && !evaluation.needsRegistering());
     blocked.clear();
     for (TableFacts table : evaluation.toAttach()) {
@@ -282,20 +292,20 @@ public final class Provisioner {
     }
     Set<String> unattached = new HashSet<>(blocked.keySet());
     unrepaired = unattached.isEmpty() ? List.of() : withUnseenGaps(evaluation, unattached);
-    Set<String> bared = new HashSet<>();
+    Set<String> removed = new HashSet<>();
     for (Listing table : evaluation.toRelease(removing)) {
       acted = true;
       unlessBlocked(
           table.id(),
           () -> {
             if (installation.release(wish.watch(), table)) {
-              bared.add(table.id());
+              removed.add(table.id());
             }
           });
     }
     adopt(evaluation);
-    known.leftTheList(evaluation, bared).ifPresent(notices::add);
-    notices.addAll(known.update(evaluation, unattached, running));
+    tracker.leftTheList(evaluation, removed).ifPresent(notices::add);
+    notices.addAll(tracker.update(evaluation, unattached, running));
     if (followsLapses) {
       noteLapses();
     }

@@ -27,17 +27,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that a watch had when it last looked, and the notices for what has changed since. */
 final class TableChangeTracker {
-  private static final int MOST_TOLD_APART = 3;
+  private static final int MOST_SEPARATE_NOTICES = 3;
 
   private final Database database;
   private final Map<String, Listing> byId = new HashMap<>();
+
+  /** By table id: since when it has been captured without a break, as last seen. */
   private final Map<String, Instant> since = new HashMap<>();
+
   private final BiPredicate<String, Notice> store;
   private volatile List<TableName> names = List.of();
   private boolean started;
   private boolean ranBefore;
 
-  /** Gaps go to a store first, which tells whether it has taken one, given its key. */
+  /**
+   * Makes a tracker without tables.
+   *
+   * @param store as {@link com.dbw.spi.Installation#storeGap}. A gap that it keeps reaches the user
+   *     through the history, so it is not among the notices returned here
+   */
   TableChangeTracker(Database database, BiPredicate<String, Notice> store) {
     this.store = store;
     this.database = database;
@@ -49,7 +57,7 @@ final class TableChangeTracker {
       tables.forEach(table -> byId.put(table.id(), table));
       started = true;
       ranBefore = hasRunBefore;
-      publish();
+      updateNames();
     }
   }
 
@@ -62,7 +70,7 @@ final class TableChangeTracker {
     return names;
   }
 
-  private void publish() {
+  private void updateNames() {
     names = byId.values().stream().map(Listing::name).toList();
   }
 
@@ -116,7 +124,7 @@ final class TableChangeTracker {
         added.add(table.name());
       }
     }
-    if (added.size() > MOST_TOLD_APART) {
+    if (added.size() > MOST_SEPARATE_NOTICES) {
       String message = "Now watching %s. Their".formatted(Words.abridged(added));
       notices.add(Notice.now(database, Cause.TABLE_ADDED, null, message + seenFromNow()));
     } else {
@@ -126,17 +134,17 @@ final class TableChangeTracker {
       notices.add(
           notice(Cause.TABLE_REMOVED, name, "%s was dropped. Its rows do not show as deletes."));
     }
-    publish();
+    updateNames();
     return notices;
   }
 
-  /** Returns a time before every lapse that {@link #breaks} has not met. */
-  Instant lastStart() {
+  /** Returns a time from which {@link #newLapses} needs the coverage. */
+  Instant latestCaptureStart() {
     return since.isEmpty() ? Instant.MAX : Collections.max(since.values());
   }
 
-  /** Takes in since when the tables are captured, and reports each lapse since the last call. */
-  List<Notice> breaks(Coverage coverage) {
+  /** Returns a gap for each table whose triggers were removed and put back since the last call. */
+  List<Notice> newLapses(Coverage coverage) {
     List<Notice> notices = new ArrayList<>();
     since.keySet().retainAll(byId.keySet());
     for (Listing table : byId.values()) {
@@ -156,10 +164,10 @@ final class TableChangeTracker {
   }
 
   /** Names the tables that are still there, of those whose triggers were just removed. */
-  Optional<Notice> leftTheList(Evaluation evaluation, Set<String> bared) {
+  Optional<Notice> leftTheList(Evaluation evaluation, Set<String> removed) {
     List<TableName> tables =
         evaluation.survey().tables().stream()
-            .filter(table -> bared.contains(table.id()))
+            .filter(table -> removed.contains(table.id()))
             .map(TableFacts::name)
             .toList();
     String message = "Removed the triggers from %s, which the config no longer lists.";

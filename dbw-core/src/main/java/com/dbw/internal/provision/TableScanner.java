@@ -12,26 +12,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides when a running watch looks for new tables and missing triggers. */
 public final class TableScanner {
-  private static final Duration SHORTEST_REST = Duration.ofMillis(50);
-  private static final Duration BLOCKED_REST = Duration.ofMillis(400);
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(50);
+  private static final Duration PAUSE_WHEN_BLOCKED = Duration.ofMillis(400);
 
-  /** A look may take one part in this many of the time, however many tables there are. */
-  private static final int SHARE = 50;
+  /** After a look, dbw pauses this many times as long, so a large catalog is read less often. */
+  private static final int PAUSE_FACTOR = 50;
 
-  /** A migration's GRANT fails if it meets a CREATE TRIGGER, so dbw waits this long for a lull. */
-  private static final Duration LONGEST_LULL_WAIT = Duration.ofSeconds(2);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
+
+  /**
+   * A migration's GRANT fails with "tuple concurrently updated" if dbw creates a trigger on that
+   * table just then. So dbw acts only when two looks in a row find the same catalog, or after this
+   * long.
+   */
+  private static final Duration LONGEST_WAIT_FOR_QUIET = Duration.ofSeconds(2);
 
   private final Database database;
-  private final Provisioner provisioning;
-  private final Set<String> told = new HashSet<>();
+  private final Provisioner provisioner;
+  private final Set<String> reportedBlockers = new HashSet<>();
   private boolean due;
-  private long restUntil = System.nanoTime();
-  private @Nullable String lastSeen;
+  private long pausedUntil = System.nanoTime();
+  private @Nullable String lastFingerprint;
   private long unsettledSince;
 
-  public TableScanner(Database database, Provisioner provisioning) {
+  public TableScanner(Database database, Provisioner provisioner) {
     this.database = database;
-    this.provisioning = provisioning;
+    this.provisioner = provisioner;
   }
 
   /** Notes that the database may have changed. */
@@ -41,50 +47,54 @@ public final class TableScanner {
 
   /** Shortens a wait so that a look that is due comes soon. */
   public Duration limit(Duration wait) {
-    Duration rest = Duration.ofNanos(Math.max(0, restUntil - System.nanoTime()));
-    return due && rest.compareTo(wait) < 0 ? rest : wait;
+    Duration pause = Duration.ofNanos(Math.max(0, pausedUntil - System.nanoTime()));
+    return due && pause.compareTo(wait) < 0 ? pause : wait;
   }
 
   /** Looks, if that is due and the last look was long enough ago. */
   public void lookIfDue() {
     long start = System.nanoTime();
-    if (!due || start - restUntil < 0) {
+    if (!due || start - pausedUntil < 0) {
       return;
     }
-    String fingerprint = provisioning.fingerprint();
+    String fingerprint = provisioner.fingerprint();
     long now = System.nanoTime();
-    restUntil =
-        now + Math.max(SHORTEST_REST.toNanos(), Math.min((now - start) * SHARE, 1_000_000_000));
-    due = !provisioning.isSettled(fingerprint);
-    if (!due || lastSeen == null) {
+    pausedUntil =
+        now
+            + Math.max(
+                SHORTEST_PAUSE.toNanos(),
+                Math.min((now - start) * PAUSE_FACTOR, LONGEST_PAUSE.toNanos()));
+    due = !provisioner.isSettled(fingerprint);
+    if (!due || lastFingerprint == null) {
       unsettledSince = now;
     }
-    boolean lull =
-        fingerprint.equals(lastSeen) || now - unsettledSince > LONGEST_LULL_WAIT.toNanos();
-    lastSeen = due ? fingerprint : null;
-    if (due && lull) {
-      provisioning.apply(null, false);
-      if (!provisioning.blocked().isEmpty()) {
-        restUntil = System.nanoTime() + BLOCKED_REST.toNanos();
+    boolean quiet =
+        fingerprint.equals(lastFingerprint)
+            || now - unsettledSince > LONGEST_WAIT_FOR_QUIET.toNanos();
+    lastFingerprint = due ? fingerprint : null;
+    if (due && quiet) {
+      provisioner.apply(null, false);
+      if (!provisioner.blocked().isEmpty()) {
+        pausedUntil = System.nanoTime() + PAUSE_WHEN_BLOCKED.toNanos();
       }
     }
   }
 
   /** Looks at once, and does what is needed. */
   public void lookNow() {
-    if (!provisioning.isSettled(provisioning.fingerprint())) {
-      provisioning.apply(null, false);
+    if (!provisioner.isSettled(provisioner.fingerprint())) {
+      provisioner.apply(null, false);
     }
   }
 
-  /** Returns what the user has not been told yet. */
+  /** Returns what the user has not been reportedBlockers yet. */
   public List<Notice> takeNotices() {
-    List<Notice> notices = new ArrayList<>(provisioning.takeNotices());
+    List<Notice> notices = new ArrayList<>(provisioner.takeNotices());
     List<String> blockers =
-        provisioning.blocked().stream().map(DatabaseException::getMessage).toList();
-    told.retainAll(blockers);
+        provisioner.blocked().stream().map(DatabaseException::getMessage).toList();
+    reportedBlockers.retainAll(blockers);
     for (String blocker : blockers) {
-      if (told.add(blocker)) {
+      if (reportedBlockers.add(blocker)) {
         notices.add(
             Notice.now(
                 database,

@@ -12,24 +12,24 @@ import java.util.function.Predicate;
 /** Takes a watch's triggers away, and those of this user's watches whose process has died. */
 public final class TriggerRemoval {
   private final Installation installation;
-  private final Consumer<String> blockers;
+  private final Consumer<String> onBlocked;
   private int removed;
 
-  public TriggerRemoval(Installation installation, Consumer<String> blockers) {
+  public TriggerRemoval(Installation installation, Consumer<String> onBlocked) {
     this.installation = installation;
-    this.blockers = blockers;
+    this.onBlocked = onBlocked;
   }
 
   /**
-   * Returns how many tables lost their triggers. A transient watch also leaves the register.
+   * Returns how many tables lost their triggers. A transient watch is unregistered too.
    *
-   * @param leaves tells which of the watch's own tables it gives up
+   * @param givenUp tells which of the watch's own tables it gives up
    */
-  public int leave(Watch own, Predicate<Listing> leaves) {
+  public int leave(Watch own, Predicate<Listing> givenUp) {
     for (Map.Entry<Watch, List<Listing>> entry : installation.survey().register().entrySet()) {
       Watch watch = entry.getKey();
       if (watch.id().equals(own.id())) {
-        release(watch, entry.getValue().stream().filter(leaves).toList());
+        release(watch, entry.getValue().stream().filter(givenUp).toList());
       } else if (watch.who().equals(own.who()) && isDead(watch)) {
         release(watch, entry.getValue());
       }
@@ -45,10 +45,12 @@ public final class TriggerRemoval {
   private void release(Watch watch, List<Listing> tables) {
     for (Listing table : tables) {
       RetryPolicy.retry(
-          RetryPolicy.USUAL, blockers, () -> removed += installation.release(watch, table) ? 1 : 0);
+          RetryPolicy.USUAL,
+          onBlocked,
+          () -> removed += installation.release(watch, table) ? 1 : 0);
     }
     if (watch.pid() != null) {
-      RetryPolicy.retry(RetryPolicy.USUAL, blockers, () -> installation.unregister(watch));
+      RetryPolicy.retry(RetryPolicy.USUAL, onBlocked, () -> installation.unregister(watch));
     }
   }
 }

@@ -133,14 +133,15 @@ class UndoGapsIT extends CliTest {
   @Test
   void aRepairKeepsOnlyTheCascadesThatTheHistoryShows() {
     start();
+    db.execute("delete from p where id = 1");
+    start(); // the triggers are known to have worked until here
     db.execute(
-        "delete from p where id = 1",
         "do $$ begin %s; delete from p where id = 2; %s; delete from p where id = 3; end $$"
             .formatted(OFF, ON),
         "alter table p disable trigger user");
     start();
 
-    assertRefused(new Selection.Numbers(3, 5), "cascaded into public.c");
+    assertRefused(new Selection.Numbers(3, 5), "The triggers on public.c");
     undo(new Selection.Numbers(1, 2));
     assertThat(db.query("table c")).containsExactly("1");
   }
@@ -155,9 +156,9 @@ class UndoGapsIT extends CliTest {
     start();
     db.execute("alter table two disable trigger user", "delete from p where id = 1");
 
-    assertRefused(new Selection.Numbers(1, 3), "cascaded into public.split");
+    assertRefused(new Selection.Numbers(1, 3), "The triggers on public.split");
     start();
-    assertRefused(new Selection.Numbers(1, 3), "cascaded into public.split");
+    assertRefused(new Selection.Numbers(1, 3), "The triggers on public.split");
   }
 
   @Test

@@ -4,6 +4,7 @@ import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
@@ -15,7 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Schema dbw and the triggers. Loads jOOQ, which is slow, only when an evaluation needs it. */
+/** Schema dbw and the triggers. Loads jOOQ, which is slow, only when something must be changed. */
 final class PostgresInstallation implements Installation {
   private final Sql sql;
   private final Register register;
@@ -116,6 +117,24 @@ final class PostgresInstallation implements Installation {
         table.name(),
         gap.message());
     return true;
+  }
+
+  @Override
+  public List<Gap> gapsReachingBackTo(long no) {
+    return sql.list(
+        "select * from dbw.gaps_reaching_back_to(?)",
+        row ->
+            new Gap(
+                row.getString(1),
+                row.getLong(2),
+                new Notice(
+                    sql.link().database(),
+                    Sql.time(row, 3),
+                    Notice.Kind.GAP,
+                    Notice.Cause.TRIGGERS_OFF,
+                    new TableName(row.getString(4), row.getString(5)),
+                    row.getString(6))),
+        no);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static com.dbw.postgres.internal.trigger.Jooq.text;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.val;
 
+import com.dbw.DbwException;
 import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
@@ -15,6 +16,7 @@ import com.dbw.spi.Installation.Survey;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,12 +28,16 @@ final class Provisioner {
   /** What installing meets when another dbw does the same just then. */
   private static final Set<String> OVERTAKEN = Set.of("23505", "42P06", "42P07", "42723", "XX000");
 
+  /** The SQLSTATE that trial.sql raises. */
+  private static final String TRIAL_FAILED = "DBW01";
+
   private final Sql sql;
   private final Register register;
   private final Jooq jooq;
   private final Scripts scripts = new Scripts();
   private final SchemaCheck check;
   private final TableLocks locks;
+  private boolean hasPassedTrial;
 
   Provisioner(Sql sql, Register register) {
     this.sql = sql;
@@ -75,10 +81,14 @@ final class Provisioner {
 
   /** Returns the state of the triggers by table OID, for the tables that have any. */
   private Map<String, Triggers> triggers(State state) {
+    String working =
+        """
+        not exists (select from dbw.repairs(tgrelid))
+        and tgrelid not in (select dbw.altered(array(select rel from dbw.dbw_watched)))
+        """;
     return sql.map(
         "select tgrelid, %s from pg_catalog.pg_trigger where tgname = 'dbw_truncate'"
-            .formatted(
-                state == State.SOUND ? "not exists (select from dbw.repairs(tgrelid))" : "false"),
+            .formatted(state == State.SOUND ? working : "false"),
         row -> Map.entry(row.getString(1), row.getBoolean(2) ? Triggers.WORKING : Triggers.BROKEN));
   }
 
@@ -99,11 +109,27 @@ final class Provisioner {
     }
     check.requireInstallable();
     try {
-      sql.attempt(scripts.install());
+      withTrial(scripts.install());
     } catch (DatabaseException e) {
       throw OVERTAKEN.contains(Sql.state(e))
           ? new DatabaseException(Reason.BLOCKED, "Another dbw is installing itself.", e)
           : e;
+    }
+  }
+
+  /** Runs a script, and commits it only if a trial then shows that triggers can run. */
+  private void withTrial(String script) {
+    try {
+      sql.attempt(script + "select dbw.trial()");
+      hasPassedTrial = true;
+    } catch (DatabaseException e) {
+      if (Sql.state(e).equals(TRIAL_FAILED) && e.getCause() instanceof SQLException cause) {
+        String reason = Sql.firstLine(cause);
+        throw new DbwException(
+            "dbw's triggers would fail every write here, so it creates none: %s%s"
+                .formatted(reason, reason.endsWith(";") ? "" : "."));
+      }
+      throw e;
     }
   }
 
@@ -129,6 +155,9 @@ final class Provisioner {
   }
 
   void attach(Watch watch, TableFacts table) {
+    if (!hasPassedTrial && table.triggers() != Triggers.WORKING) {
+      withTrial("");
+    }
     locks.attempt(
         table.id(),
         table.name(),

@@ -26,6 +26,9 @@ final class Register {
       from dbw.dbw_watch w left join dbw.dbw_watched t on t.watch = w.id %s
       """;
 
+  /** Each look at the database also narrows a gap that is found later. */
+  private static final String VERIFY = "select dbw.verify(); ";
+
   private final Sql sql;
 
   Register(Sql sql) {
@@ -33,14 +36,15 @@ final class Register {
   }
 
   String fingerprint(Watch watch) {
-    return sql.one("select dbw.fingerprint(?)", row -> row.getString(1), watch.id());
+    return sql.one(VERIFY + "select dbw.fingerprint(?)", row -> row.getString(1), watch.id());
   }
 
   Optional<Memo> recall(Watch watch) {
     return sql.query(
-        LISTINGS.formatted(
-            "w.fingerprint, w.checksum, w.remarks",
-            "where w.id = ? and dbw.format_version() = ? and w.fingerprint = (select dbw.fingerprint(?))"),
+        VERIFY
+            + LISTINGS.formatted(
+                "w.fingerprint, w.checksum, w.remarks",
+                "where w.id = ? and dbw.format_version() = ? and w.fingerprint = (select dbw.fingerprint(?))"),
         rows -> {
           if (!rows.next()) {
             return Optional.empty();

@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.trigger;
 
+import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.spi.Resources;
 import java.util.List;
@@ -24,11 +25,22 @@ final class Scripts {
           + " set max_parallel_workers_per_gather = 0 set plan_cache_mode = force_generic_plan";
 
   private final String install =
-      Stream.of("schema", "tables", "upgrade", "layout", "capture", "history", "triggers", "seal")
+      Stream.of(
+              "schema",
+              "tables",
+              "upgrade",
+              "layout",
+              "capture",
+              "history",
+              "triggers",
+              "verify",
+              "trial",
+              "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))
           .collect(Collectors.joining("\n"))
           .replace("${log}", Resources.text(Scripts.class, "log.sql").strip())
           .replace("${retired functions}", RETIRED_FUNCTIONS)
+          .replace("${subject is filled by copy}", CopyMark.isOn("subject"))
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
           .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);

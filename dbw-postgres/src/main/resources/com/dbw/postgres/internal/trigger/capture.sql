@@ -6,23 +6,15 @@ begin
   return (pg_control_system()).system_identifier;
 end $$;
 
--- A row that may be too large to write out. Over 128 MiB of text, each value over 64 KiB is
--- replaced with a bare backslash, which no record literal holds, and reads as unknown.
-create or replace function dbw.large_image(subject anyelement) returns text
+-- A row in which each value over 64 KiB is replaced with a bare backslash, which no record literal
+-- holds, and which reads as unknown.
+create or replace function dbw.partial_image(subject anyelement) returns text
 language plpgsql stable as $$
 declare
   image text;
   name text;
   fields text[] := '{}';
 begin
-  begin
-    image := case when pg_column_size(subject) <= 134217728 then format('%s', subject) end;
-    if octet_length(image) <= 134217728 then
-      return image;
-    end if;
-  exception when program_limit_exceeded or out_of_memory or internal_error then
-    null;
-  end;
   foreach name in array (dbw.columns(dbw.relation(subject))).names loop
     begin
       execute format($q$select case when coalesce(pg_column_size(($1).%1$I), 0) <= 65536
@@ -35,6 +27,23 @@ begin
                              then left(right(image, -1), -1) else chr(92) end;
   end loop;
   return '(' || array_to_string(fields, ',') || ')';
+end $$;
+
+-- A row that may be too large to write out: whole up to 128 MiB of text, and beyond that in part.
+create or replace function dbw.large_image(subject anyelement) returns text
+language plpgsql stable as $$
+declare
+  image text;
+begin
+  begin
+    image := case when pg_column_size(subject) <= 134217728 then format('%s', subject) end;
+    if octet_length(image) <= 134217728 then
+      return image;
+    end if;
+  exception when program_limit_exceeded or out_of_memory or internal_error then
+    null;
+  end;
+  return dbw.partial_image(subject);
 end $$;
 
 -- Declared immutable so that a session's plans hold these as constants.
@@ -105,8 +114,9 @@ begin
   return set_config('dbw.truncating', (under_way || rel::oid)::text, true) is not null;
 end $$;
 
+-- As its owner, since a writer may lack the right to call set_config.
 create or replace function dbw.fire() returns trigger
-language plpgsql as $$
+language plpgsql security definer as $$
 begin
   perform pg_catalog.set_config('dbw.truncating', '', true);
   return null;

@@ -29,6 +29,15 @@ begin
   return ranges;
 end $$;
 
+-- Whether a transaction that finished between two snapshots has changed a watched table.
+create or replace function dbw.has_new_records(seen pg_snapshot, now pg_snapshot) returns boolean
+language plpgsql volatile as $$
+begin
+  return exists (
+    select from unnest(dbw.finished(seen, now)) r, lateral (
+      select from dbw.dbw_audit where server = dbw.server() and tx >= lower(r) and tx < upper(r) limit 1) a);
+end $$;
+
 -- Numbers these transactions in the order of their last changes, and returns the last number. That
 -- order respects each row's history: a second writer of a row waits for the first one's commit.
 create or replace function dbw.number(of_server bigint, ranges int8range[], after_no bigint) returns bigint
@@ -117,7 +126,7 @@ begin
   end if;
   state.last_no := coalesce(state.last_no, (select max(last_no) from dbw.dbw_chunk), 0);
   state := row(true, coalesce(state.installation, gen_random_uuid()), dbw.origin(), gen_random_uuid(),
-               state.last_no, pg_current_snapshot(), state.last_no);
+               state.last_no, pg_current_snapshot(), state.last_no, null::pg_snapshot);
   update dbw.dbw_gap set key = null where key is not null; -- its OIDs may come again
   delete from dbw.dbw_state where one;
   insert into dbw.dbw_state select state.*;
@@ -146,10 +155,7 @@ declare
   state dbw.dbw_state := (select s from dbw.dbw_state s);
   now pg_snapshot := pg_current_snapshot();
 begin
-  if dbw.is_intact(state) and not exists (
-       select from unnest(dbw.finished(state.seen, now)) r, lateral (
-         select from dbw.dbw_audit
-         where server = dbw.server() and tx >= lower(r) and tx < upper(r) limit 1) a) then
+  if dbw.is_intact(state) and not dbw.has_new_records(state.seen, now) then
     return now;
   end if;
   perform dbw.take_turn('numbering');

@@ -23,6 +23,8 @@ grant execute on function dbw.capture, dbw.capture_truncate, dbw.fire to public;
 
 select dbw.recover(null, true) where current_setting('dbw.fresh') = 'true';
 
+select dbw.verify();
+
 -- The policy has no effect. pg_restore creates policies after all data and triggers, so without it
 -- a restore may still be under way.
 drop policy if exists complete on dbw.dbw_state;

@@ -41,7 +41,8 @@ create table if not exists dbw.dbw_state (
   lineage       uuid not null,        -- changes whenever the history was emptied or moved
   lineage_start bigint not null,      -- last_no at that moment
   seen          pg_snapshot not null, -- what had finished by then is numbered
-  last_no       bigint not null
+  last_no       bigint not null,
+  verified      pg_snapshot           -- what had finished by then was written with working triggers
 );
 
 create table if not exists dbw.dbw_layout (
@@ -106,9 +107,20 @@ create table if not exists dbw.dbw_watched (
   part_ids    text[] not null,
   part_names  text[] not null,
   since       timestamptz not null, -- from when the table has had its triggers without a break
+  verified_no bigint,               -- set while its triggers wait for repair: see dbw.verify
   primary key (rel, watch)
 );
 create index if not exists dbw_watched_name on dbw.dbw_watched (table_name, schema_name);
+
+-- dbw's triggers as they were when it last made or repaired them: see verify.sql.
+create table if not exists dbw.dbw_trigger (
+  rel     oid,
+  server  bigint,
+  trigger oid,
+  member  oid not null,    -- the table itself, or the partition that has the trigger
+  version bigint not null, -- the xmin of its row in pg_trigger
+  primary key (rel, server, trigger)
+);
 
 -- The times for which dbw itself had taken a table's triggers off.
 create table if not exists dbw.dbw_lapse (

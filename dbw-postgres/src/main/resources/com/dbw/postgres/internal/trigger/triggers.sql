@@ -69,8 +69,24 @@ language sql stable as $$
   select count(*) >= 4 and bool_and(tgenabled = 'A')
      and (not exists (select from pg_inherits where inhparent = rel) -- a partition's can be off alone
           or not exists (select from dbw.repairs(rel) where loses_rows))
+     and not exists (select from dbw.altered(array[rel]))
   from pg_trigger where tgrelid = rel and tgfoid = 'dbw.fire'::regproc
 $$;
+
+create or replace function dbw.trigger_gap_message(subject oid, outcome text) returns text
+language sql stable as $$
+  select format('The triggers on %s were missing, or have been disabled. %sChanges made without them cannot be known.',
+                array_to_string(dbw.names(subject), '.'), outcome)
+$$;
+
+-- Stores the gap of a table whose triggers have been off. Call it when no writer is without them any
+-- more: the gap reaches from the last verified operation to the last one that has committed.
+create or replace function dbw.store_trigger_gap(subject oid, from_no bigint, outcome text) returns void
+language plpgsql volatile as $$
+begin
+  perform dbw.number_all();
+  perform dbw.insert_gap(null, 'TRIGGERS_OFF', dbw.names(subject), dbw.trigger_gap_message(subject, outcome), from_no);
+end $$;
 
 create or replace function dbw.attach(by_watch text, subject oid, ids text[], names text[]) returns void
 language plpgsql volatile set search_path = pg_catalog, pg_temp
@@ -79,17 +95,18 @@ as $$
 declare
   targets oid[];
   lossy boolean;
+  was_watched boolean;
+  gap_from bigint;
   statement text;
   described text[];
 begin
   perform dbw.take_turn(subject::text);
-  select array_agg(target), coalesce(bool_or(loses_rows), false) into targets, lossy from dbw.repairs(subject);
-  if lossy and (exists (select from dbw.dbw_watched where rel = subject)
-                or exists (select from pg_trigger where tgrelid = subject and tgname = 'dbw_truncate')) then
-    perform dbw.number_all(); -- so that every selection which reaches this moment has the gap
-    perform dbw.insert_gap(null, 'TRIGGERS_OFF', dbw.names(subject), format(
-      'The triggers on %s were missing, or have been disabled. They are back now. '
-      'Changes made without them cannot be known.', array_to_string(dbw.names(subject), '.')), null);
+  select array_agg(target), coalesce(bool_or(loses_rows), false) or exists (select from dbw.altered(array[subject]))
+  into targets, lossy from dbw.repairs(subject);
+  was_watched := exists (select from dbw.dbw_watched where rel = subject)
+                 or exists (select from pg_trigger where tgrelid = subject and tgname = 'dbw_truncate');
+  if lossy and was_watched then
+    gap_from := dbw.last_verified(subject); -- this numbers the backlog, so do it before the lock
   end if;
   -- In a schema that is closed to this role, a table's type cannot be named. Its writers describe it.
   if (select has_schema_privilege(relnamespace, 'usage') from pg_class where oid = subject) is not false then
@@ -119,14 +136,24 @@ begin
   if targets is not null then -- last, to hold the table for the shortest time
     perform dbw.lock(case when subject = any (targets) then array(select dbw.members(subject)) else targets end,
                      'share row exclusive');
+    if not lossy and exists (select from dbw.altered(array[subject])) then -- while dbw waited for the lock
+      lossy := true;
+      gap_from := dbw.last_verified(subject);
+    end if;
     for round in 1 .. 2 loop -- create, then enable
       foreach statement in array array(select ddl from dbw.repairs(subject)) loop
         execute statement;
       end loop;
     end loop;
   end if;
+  delete from dbw.dbw_trigger
+  where rel = subject and (lossy or server <> dbw.server() or member not in (select dbw.members(subject)));
+  perform dbw.record_triggers(subject);
+  if gap_from is not null then
+    perform dbw.store_trigger_gap(subject, gap_from, 'They are back now. ');
+  end if;
   if lossy then
-    update dbw.dbw_watched set since = clock_timestamp() where rel = subject;
+    update dbw.dbw_watched set since = clock_timestamp(), verified_no = null where rel = subject;
     update dbw.dbw_lapse set (schema_name, table_name) = (described[2], described[3])
     where resumed is null and rel = subject;
     update dbw.dbw_lapse set resumed = clock_timestamp()
@@ -140,6 +167,8 @@ ${index plans}
 as $$
 declare
   statement text;
+  before oid[] := array(select t from dbw.members(rel) m, lateral (
+                          select oid from pg_trigger where tgrelid = m offset 0) t (t));
   statements text[] := array(
     select format('drop trigger if exists %I on %s', t.tgname, m::regclass)
     from dbw.members(rel) m, lateral (
@@ -152,6 +181,10 @@ begin
     foreach statement in array statements loop
       execute statement;
     end loop;
+    -- A partition that was watched by itself has its triggers in the record of its root too.
+    delete from dbw.dbw_trigger r
+    where r.rel = pg_partition_root(drop_triggers.rel) and r.trigger = any (before)
+      and not exists (select from pg_trigger where oid = r.trigger);
   end if;
 end $$;
 
@@ -164,8 +197,12 @@ as $$
 declare
   name text[] := dbw.names(subject);
   began timestamptz;
+  gap_from bigint;
 begin
   perform dbw.take_turn(subject::text);
+  if name is not null and exists (select from dbw.altered(array[subject])) and not ${subject is filled by copy} then
+    gap_from := dbw.last_verified(subject);
+  end if;
   delete from dbw.dbw_watched where (rel, watch) = (subject, by_watch) returning since into began;
   if exists (select from dbw.dbw_watched where rel = subject)
      or exists (select from dbw.dbw_watched
@@ -175,8 +212,13 @@ begin
   insert into dbw.dbw_lapse
   select name[1], name[2], case when dbw.is_captured(subject) then began else clock_timestamp() end,
          clock_timestamp(), null, subject
-  where name is not null and began is not null;
+  where name is not null and began is not null
+    and dbw.watched_root(subject) is null; -- else it has become a partition, and is still captured
   perform dbw.drop_triggers(subject);
+  delete from dbw.dbw_trigger where rel = subject;
+  if gap_from is not null then
+    perform dbw.store_trigger_gap(subject, gap_from, '');
+  end if;
   return true;
 end $$;
 
@@ -248,7 +290,7 @@ begin
       union all
       select concat_ws('/', inhrelid, inhparent) from pg_inherits
       union all
-      select concat_ws('/', oid, tgenabled) from pg_trigger where tgfoid = 'dbw.fire'::regproc
+      select concat_ws('/', oid, xmin) from pg_trigger where tgfoid = 'dbw.fire'::regproc
       union all
       select concat_ws('/', oid, xmin) from pg_proc where oid >= 16384 and pronamespace = 'dbw'::regnamespace
       union all

@@ -19,6 +19,13 @@ begin
     update dbw.dbw_gap set from_no = 0 where cause = 'TRIGGERS_OFF';
     alter table dbw.dbw_gap alter cause set not null, alter from_no set not null;
   end if;
+  -- Format 1: triggers were not verified.
+  if not exists (select from pg_attribute where attrelid = 'dbw.dbw_state'::regclass and attname = 'verified') then
+    alter table dbw.dbw_state add verified pg_snapshot;
+  end if;
+  if not exists (select from pg_attribute where attrelid = 'dbw.dbw_watched'::regclass and attname = 'verified_no') then
+    alter table dbw.dbw_watched add verified_no bigint;
+  end if;
 end $$;
 
 drop function if exists ${retired functions};

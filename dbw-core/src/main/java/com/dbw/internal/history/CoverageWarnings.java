@@ -2,6 +2,7 @@ package com.dbw.internal.history;
 
 import com.dbw.Database;
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.TableName;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Coverage;
@@ -16,13 +17,18 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Finds the tables that had no triggers for a part of the time up to {@code to}. */
-record Lapses(Database database, Coverage coverage, Instant to) {
-  /** Returns a gap, if some of these tables were without triggers, or still are and are awaited. */
-  Optional<Notice> gap(Instant from, Predicate<TableName> tables, Predicate<TableName> awaited) {
+record CoverageWarnings(Database database, Coverage coverage, Instant to) {
+  /**
+   * Returns a gap, if dbw had taken the triggers off some of these tables.
+   *
+   * @param wanted the tables that this watch would put triggers on. If they are still off, only
+   *     these count: a table that another config has given up may never get them back
+   */
+  Optional<Notice> gap(Instant from, Predicate<TableName> tables, Predicate<TableName> wanted) {
     List<Lapse> within =
         coverage.lapses().stream()
             .filter(lapse -> tables.test(lapse.table()))
-            .filter(lapse -> lapse.isOver() || awaited.test(lapse.table()))
+            .filter(lapse -> lapse.isOver() || wanted.test(lapse.table()))
             .filter(lapse -> lapse.until().isAfter(from) && lapse.from().isBefore(to))
             .toList();
     if (within.isEmpty()) {
@@ -36,7 +42,7 @@ record Lapses(Database database, Coverage coverage, Instant to) {
             .toList();
     Lapse last = Collections.max(within, Comparator.comparing(Lapse::until));
     return notice(
-        Notice.Kind.GAP,
+        Cause.TRIGGERS_OFF,
         "%s had no triggers for a time between %s and %s. Changes made then cannot be known."
             .formatted(
                 Words.abridged(names),
@@ -45,7 +51,7 @@ record Lapses(Database database, Coverage coverage, Instant to) {
   }
 
   /** Returns a remark, if some of these tables were first watched after a time. */
-  Optional<Notice> latecomers(Instant from, Predicate<TableName> tables) {
+  Optional<Notice> watchedLate(Instant from, Predicate<TableName> tables) {
     Map<TableName, Instant> late = new TreeMap<>(Comparator.comparing(TableName::toString));
     late.putAll(coverage.since());
     for (Lapse lapse : coverage.lapses()) {
@@ -57,7 +63,7 @@ record Lapses(Database database, Coverage coverage, Instant to) {
       return Optional.empty();
     }
     return notice(
-        Notice.Kind.STATUS,
+        Cause.PARTIAL_SELECTION,
         "Changes to %s are known only from when dbw began to watch %s, at %s."
             .formatted(
                 Words.abridged(List.copyOf(late.keySet())),
@@ -65,7 +71,7 @@ record Lapses(Database database, Coverage coverage, Instant to) {
                 Words.time(Collections.max(late.values()))));
   }
 
-  private Optional<Notice> notice(Notice.Kind kind, String message) {
-    return Optional.of(Notice.now(database, kind, null, message));
+  private Optional<Notice> notice(Cause cause, String message) {
+    return Optional.of(Notice.now(database, cause, null, message));
   }
 }

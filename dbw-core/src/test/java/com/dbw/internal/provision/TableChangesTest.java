@@ -1,0 +1,147 @@
+package com.dbw.internal.provision;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.TableName;
+import com.dbw.config.ColumnList;
+import com.dbw.config.TableList;
+import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.Survey;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Installation.Watch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** What a watch decides to do, and what it reports, when the database's tables change. */
+class TableChangesTest {
+  private static final Watch WATCH = new Watch("w", "a URL", "someone", null);
+
+  private final List<Listing> watched = new ArrayList<>();
+  private final Map<String, Notice> stored = new HashMap<>();
+  private final TableChangeTracker tracker =
+      new TableChangeTracker(
+          new Database("shop", "test"), (key, gap) -> stored.put(key, gap) == null);
+  private TableList list = TableList.ALL;
+
+  private static TableFacts table(String id, String name, Triggers triggers, String... partitions) {
+    Map<String, String> names = new HashMap<>();
+    List.of(partitions).forEach(partition -> names.put(partition, partition));
+    return new TableFacts(
+        id, new TableName("public", name), List.of(), names, triggers, null, Nature.TABLE);
+  }
+
+  private static TableFacts notOwned(String name, Triggers triggers) {
+    return new TableFacts(
+        name,
+        new TableName("public", name),
+        List.of(),
+        Map.of(),
+        triggers,
+        "belongs to another role",
+        Nature.TABLE);
+  }
+
+  private void watch(TableFacts... tables) {
+    List.of(tables).forEach(table -> watched.add(Evaluation.listing(table)));
+    tracker.startFrom(watched, true);
+  }
+
+  private Evaluation evaluate(TableFacts... tables) {
+    WatchSpec spec = new WatchSpec(WATCH, list, null, new ColumnList(List.of()), true);
+    return new Evaluation(
+        spec, new Survey(State.SOUND, List.of(tables), Map.of(WATCH, watched)), Set.of());
+  }
+
+  @Test
+  void attachesWhatIsNewBrokenRenamedOrRepartitioned() {
+    TableFacts same = table("1", "same", Triggers.WORKING);
+    watch(
+        same,
+        table("2", "broken", Triggers.WORKING),
+        table("3", "old", Triggers.WORKING),
+        table("4", "split", Triggers.WORKING));
+
+    Evaluation now =
+        evaluate(
+            same,
+            table("2", "broken", Triggers.BROKEN),
+            table("3", "renamed", Triggers.WORKING),
+            table("4", "split", Triggers.WORKING, "part"),
+            table("5", "fresh", Triggers.NONE));
+
+    assertThat(now.toAttach()).map(TableFacts::id).containsExactly("2", "3", "4", "5");
+    assertThat(
+            now.withUnseenGaps(
+                List.of(new TableName("public", "broken"), new TableName("public", "fresh"))))
+        .map(TableName::name)
+        .containsExactly("broken");
+  }
+
+  @Test
+  void releasesADroppedTableAlwaysAndAnUnlistedOneOnlyOnRequest() {
+    TableFacts kept = table("1", "kept", Triggers.WORKING);
+    TableFacts unlisted = table("2", "unlisted", Triggers.WORKING);
+    watch(kept, unlisted, table("3", "dropped", Triggers.WORKING));
+    list = TableList.of(List.of("kept"), "-t");
+
+    assertThat(evaluate(kept, unlisted).toRelease(false)).map(Listing::id).containsExactly("3");
+    assertThat(evaluate(kept, unlisted).toRelease(true)).map(Listing::id).containsExactly("2", "3");
+  }
+
+  @Test
+  void anotherRolesTableIsWatchedOnlyIfItHasTriggersAndIsAnErrorOnlyIfNamed() {
+    TableFacts[] tables = {notOwned("with", Triggers.WORKING), notOwned("without", Triggers.NONE)};
+    evaluate(tables).checkReach();
+    assertThat(evaluate(tables).wanted()).containsOnlyKeys("with");
+
+    list = TableList.of(List.of("with", "without"), "-t");
+
+    assertThatThrownBy(() -> evaluate(tables).checkReach())
+        .hasMessageContaining("public.without belongs to another role");
+  }
+
+  @Test
+  void reportsEachChangeOnceAndStoresTheGaps() {
+    watch(
+        table("1", "old", Triggers.WORKING),
+        table("2", "dropped", Triggers.WORKING),
+        table("3", "again", Triggers.WORKING),
+        table("4", "split", Triggers.WORKING, "part"));
+    Evaluation now =
+        evaluate(
+            table("1", "renamed", Triggers.WORKING),
+            table("5", "again", Triggers.NONE),
+            table("4", "split", Triggers.WORKING),
+            table("6", "fresh", Triggers.NONE));
+
+    assertThat(tracker.update(now, Set.of(), true))
+        .map(notice -> notice.cause() + " " + notice.table().name())
+        .containsExactly("TABLE_ALTERED old", "TABLE_ADDED fresh", "TABLE_REMOVED dropped");
+    assertThat(stored.values())
+        .map(Notice::cause)
+        .containsExactlyInAnyOrder(Notice.Cause.TABLE_RECREATED, Notice.Cause.PARTITION_LOST);
+    assertThat(tracker.update(now, Set.of(), true)).isEmpty();
+  }
+
+  @Test
+  void aTableMadeAnewGetsItsGapOnlyOnceItHasTriggers() {
+    watch(table("1", "t", Triggers.WORKING));
+    Evaluation now = evaluate(table("2", "t", Triggers.NONE));
+
+    assertThat(tracker.update(now, Set.of("2"), true)).isEmpty();
+    assertThat(stored).isEmpty();
+
+    tracker.update(now, Set.of(), true);
+    assertThat(stored).containsOnlyKeys("2");
+  }
+}
