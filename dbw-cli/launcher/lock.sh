@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# A lock is a symbolic link to its holder's process id: made in one step, and void after a kill.
+# A lock is a symbolic link to its holder's process id: made atomically, and stale after a kill.
 
 # Takes the lock $1, or fails if a live process holds it.
 lock() {

@@ -6,7 +6,6 @@ import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.Connector;
-import com.dbw.internal.connection.PlainJdbc;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.session.ConnectedSources;
 import com.dbw.internal.session.NameCheck;
@@ -65,7 +64,7 @@ public final class Session implements AutoCloseable {
 
   /** Returns a builder for several targets, whose changes are merged by time. */
   public static Builder builder(List<Target> targets) {
-    return new Builder(List.copyOf(targets), () -> PlainJdbc.forTargets(targets));
+    return new Builder(List.copyOf(targets), () -> Connector.forTargets(targets));
   }
 
   /** Returns a builder that borrows its connections from a data source, one at a time. */

@@ -2,6 +2,7 @@ package com.dbw.app;
 
 import com.dbw.UsageException;
 import com.dbw.internal.text.Names;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,6 +20,8 @@ import org.apache.commons.cli.UnrecognizedOptionException;
 
 /**
  * A parsed command line. Its errors name the flag and what it takes.
+ *
+ * <p>Make the path for a file's name with {@link NativeText#path}.
  *
  * @param rest the words after {@code --}, untouched
  */
@@ -42,11 +45,31 @@ record Arguments(Command command, CommandLine line, List<String> rest) {
     if (named.orElse(null) instanceof RunCommand
         && end == args.size()
         && Collections.disjoint(own, List.of("-h", "--help", "--version"))) {
-      throw RunCommand.noCommand(); // else the command's words would be taken for dbw's
+      throw RunCommand.noCommand(); // without --, the command's flags would be parsed as dbw's
     }
     Command command = named.orElse(commands.get(0));
     List<String> rest = args.subList(Math.min(end + 1, args.size()), args.size());
-    return new Arguments(command, parse(command, own), rest);
+    Arguments arguments = new Arguments(command, parse(command, own), rest);
+    if (own.stream().anyMatch(NativeText::hasEscapes)) {
+      arguments.requireText();
+    }
+    return arguments;
+  }
+
+  /** A file's name may be any bytes. A mask, a query or a URL has a meaning only as text. */
+  private void requireText() {
+    for (Flag flag : command.flags()) {
+      if (flag.value() != null
+          && !flag.value().matches("(FILE|PATH).*")
+          && values(flag).stream().anyMatch(NativeText::hasEscapes)) {
+        throw Invocation.notText("The value of " + flag);
+      }
+    }
+    for (String operand : operands()) {
+      if (NativeText.hasEscapes(operand) && !Files.exists(NativeText.path(operand))) {
+        throw Invocation.notText("An argument");
+      }
+    }
   }
 
   private static CommandLine parse(Command command, List<String> words) {
@@ -78,12 +101,12 @@ record Arguments(Command command, CommandLine line, List<String> rest) {
   }
 
   private static String unknown(String typed, List<String> names) {
-    boolean ofAnother =
+    boolean ofAnotherCommand =
         Dbw.COMMANDS.stream()
             .flatMap(command -> command.flags().stream())
             .anyMatch(
                 flag -> typed.equals("--" + flag.name()) || typed.equals("-" + flag.letter()));
-    if (!ofAnother) {
+    if (!ofAnotherCommand) {
       return "Unknown flag %s.%s"
           .formatted(typed, typed.startsWith("--") ? Names.suggestion(typed, names) : "");
     }
@@ -134,16 +157,16 @@ record Arguments(Command command, CommandLine line, List<String> rest) {
     return items;
   }
 
-  int number(Flag flag, int least, int otherwise) {
+  int number(Flag flag, int minimum, int defaultValue) {
     return value(flag)
         .map(
             text -> {
-              if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < least) {
-                throw bad(flag, text, "a whole number, " + least + " or more");
+              if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < minimum) {
+                throw bad(flag, text, "a whole number, " + minimum + " or more");
               }
               return Integer.parseInt(text);
             })
-        .orElse(otherwise);
+        .orElse(defaultValue);
   }
 
   <E extends Enum<E>> Optional<E> choice(Flag flag, Class<E> type) {

@@ -31,20 +31,15 @@ public final class Dbw {
   private Dbw() {}
 
   public static void main(String[] args) {
-    // Java asks the user database, but psql and other tools find their files through HOME.
-    String home = System.getenv("HOME");
-    if (home != null && home.startsWith("/")) {
-      System.setProperty("user.home", home);
-    }
     Console console = new Console();
     console.handleSignals();
-    console.exit(run(List.of(args), console));
+    console.exit(run(args, console));
   }
 
-  private static int run(List<String> args, Console console) {
+  private static int run(String[] args, Console console) {
     boolean debug = false;
     try {
-      Arguments arguments = Arguments.parse(args, COMMANDS);
+      Arguments arguments = Arguments.parse(Invocation.arguments(args), COMMANDS);
       debug = arguments.has(Flag.DEBUG);
       Logging.configure(debug);
       if (arguments.has(Flag.HELP)) {
@@ -54,6 +49,7 @@ public final class Dbw {
         console.print("dbw " + Dbw.class.getPackage().getImplementationVersion() + "\n");
         return DONE;
       }
+      Invocation.resolveFolders();
       return arguments.command().run(arguments, console);
     } catch (UncheckedIOException e) {
       String cause = String.valueOf(Objects.requireNonNull(e.getCause()).getMessage());

@@ -14,7 +14,7 @@ final class Logging {
       // Starting logback would take longer than showing three operations.
       System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
     }
-    // Drivers log here, URLs and all.
+    // Silences java.util.logging, where drivers write URLs that may hold a password.
     LogManager.getLogManager().reset();
   }
 }

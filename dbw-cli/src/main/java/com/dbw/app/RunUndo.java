@@ -30,7 +30,7 @@ final class RunUndo {
   private final Console console;
 
   RunUndo(boolean namesWriters, Targets targets, Arguments arguments, Console console) {
-    String inherited = System.getenv().getOrDefault(APP_VARIABLE, "");
+    String inherited = Invocation.variables().getOrDefault(APP_VARIABLE, "");
     String unique = "dbw-run-" + HexFormat.of().toHexDigits(new Random().nextLong(), 10);
     this.isInherited = !inherited.isEmpty();
     this.app = namesWriters ? null : isInherited ? inherited : unique;

@@ -14,8 +14,8 @@ import org.jline.terminal.spi.TerminalProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the standard streams are attached to. {@link System#console()} cannot say: it speaks for
- * input and output together, and knows no width.
+ * What the standard streams are attached to. {@link System#console()} cannot say: it has one answer
+ * for input and output together, and knows no width.
  *
  * <p>The first call unpacks and loads a native library, which takes about 30 ms. Any thread may
  * make it, so that it can overlap with connecting.
@@ -37,7 +37,7 @@ final class Screen {
     return isTerminal(SystemStream.Input);
   }
 
-  /** Returns the terminal's columns. Output that goes through a pipe mostly ends up there too. */
+  /** Returns the terminal's columns, also for piped output, which mostly ends up there. */
   static OptionalInt width() {
     SystemStream stream = outIsTerminal() ? SystemStream.Output : SystemStream.Error;
     int columns = TERMINALS != null && isTerminal(stream) ? TERMINALS.systemStreamWidth(stream) : 0;

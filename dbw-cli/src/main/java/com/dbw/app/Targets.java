@@ -67,7 +67,9 @@ final class Targets {
 
   List<Target> read() {
     List<Target> targets = new ArrayList<>();
-    files.stream().distinct().forEach(file -> targets.add(ConfigFile.read(file, System.getenv())));
+    files.stream()
+        .distinct()
+        .forEach(file -> targets.add(ConfigFile.read(file, Invocation.variables())));
     urls.stream().distinct().forEach(url -> targets.add(Target.ofUrl(url)));
     Optional<CaptureMode> capture = arguments.choice(Flag.CAPTURE, CaptureMode.class);
     capture.ifPresent(chosen -> targets.replaceAll(target -> target.withCapture(chosen)));
@@ -168,12 +170,9 @@ final class Targets {
       throw new UsageException("-c takes config files. Give a URL without -c.");
     }
     try {
-      files.add(Path.of(path));
+      files.add(NativeText.path(path));
     } catch (InvalidPathException e) {
-      throw new UsageException(
-          "'%s' is not a path here (%s). Check it, and that LANG is a UTF-8 locale."
-              .formatted(path, e.getReason()),
-          e);
+      throw new UsageException("'%s' is not a path here (%s).".formatted(path, e.getReason()), e);
     }
   }
 

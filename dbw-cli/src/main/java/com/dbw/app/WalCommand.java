@@ -181,7 +181,7 @@ final class WalCommand implements Command {
 
   private static Path path(String text) {
     try {
-      return Path.of(text);
+      return NativeText.path(text);
     } catch (InvalidPathException e) {
       throw new UsageException("'%s' is not a path here: %s.".formatted(text, e.getReason()), e);
     }

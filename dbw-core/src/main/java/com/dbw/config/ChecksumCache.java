@@ -3,6 +3,7 @@ package com.dbw.config;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -30,10 +31,15 @@ public final class ChecksumCache {
   /** Returns the one spelling of a config's path. */
   public static String identity(Path config) {
     try {
-      return config.toRealPath().toString();
+      return spelling(config.toRealPath());
     } catch (IOException e) {
-      return config.toAbsolutePath().normalize().toString();
+      return spelling(config.toAbsolutePath().normalize());
     }
+  }
+
+  /** Where a name is no text in this locale, only its URI keeps the bytes. */
+  private static String spelling(Path path) {
+    return path.toString().contains("\uFFFD") ? path.toUri().toString() : path.toString();
   }
 
   public boolean has(Path config, String checksum) {
@@ -52,7 +58,7 @@ public final class ChecksumCache {
     Properties entries = load();
     List<Path> configs = new ArrayList<>();
     for (String path; (path = entries.getProperty(CHOSEN + configs.size())) != null; ) {
-      configs.add(Path.of(path.strip()));
+      configs.add(path.startsWith("file:") ? Path.of(URI.create(path)) : Path.of(path.strip()));
     }
     return configs;
   }

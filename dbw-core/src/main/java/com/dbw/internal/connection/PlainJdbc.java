@@ -2,7 +2,6 @@ package com.dbw.internal.connection;
 
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
-import com.dbw.config.Target;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Dialect;
@@ -55,16 +54,6 @@ public final class PlainJdbc implements Dialect {
 
   static boolean isJdbcUrl(String url) {
     return SCHEME.matcher(url).lookingAt();
-  }
-
-  /** The same as {@link Connector#forTargets}. */
-  public static List<Connector> forTargets(List<Target> targets) {
-    return Connector.forTargets(targets);
-  }
-
-  /** The same as {@link Connector#forQueries}. */
-  public static Optional<Connector> connector(DatabaseConfig config) {
-    return Optional.of(Connector.forQueries(config));
   }
 
   @Override

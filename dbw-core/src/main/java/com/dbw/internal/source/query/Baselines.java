@@ -10,7 +10,6 @@ import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.config.Query;
 import com.dbw.internal.connection.Connector;
-import com.dbw.internal.connection.PlainJdbc;
 import com.dbw.internal.text.Names;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -42,7 +41,7 @@ public final class Baselines {
 
   /** Does not connect, and creates nothing yet. */
   public Baselines(Path home, DatabaseConfig database) {
-    Connector connector = PlainJdbc.connector(database).orElseGet(() -> Connector.of(database));
+    Connector connector = Connector.forQueries(database);
     this.folder = home.resolve(fileName(connector.endpoint().place()));
   }
 
@@ -51,11 +50,20 @@ public final class Baselines {
     return Stream.of("XDG_STATE_HOME", "LOCALAPPDATA")
         .map(name -> environment.getOrDefault(name, ""))
         .filter(path -> !path.isEmpty())
-        .map(Path::of)
         .findFirst()
+        .map(Baselines::folder)
         .orElseGet(() -> Path.of(System.getProperty("user.home"), ".local", "state"))
         .resolve("dbw")
         .resolve("queries");
+  }
+
+  /** Java decodes bytes that are no text as U+FFFD, and that would name another folder. */
+  private static Path folder(String name) {
+    if (name.contains("\uFFFD")) {
+      throw new UsageException(
+          "XDG_STATE_HOME is not text in this locale's encoding. Set LC_ALL to a locale that has it.");
+    }
+    return Path.of(name);
   }
 
   /** Returns all, by name. One that cannot be read goes to the consumer, and is left out. */

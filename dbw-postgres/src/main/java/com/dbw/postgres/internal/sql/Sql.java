@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.sql;
 
+import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Link;
@@ -61,18 +62,8 @@ public final class Sql {
 
   /** Runs statements and reads the last result. It tries again while a lock is in the way. */
   public <T> T query(String sql, RowReader<T> reader, @Nullable Object... values) {
-    long start = System.nanoTime();
-    while (true) {
-      try {
-        return once(sql, reader, values);
-      } catch (DatabaseException e) {
-        if (e.reason() != Reason.BLOCKED
-            || Thread.currentThread().isInterrupted()
-            || System.nanoTime() - start > LONGEST_LOCK_WAIT.toNanos()) {
-          throw e;
-        }
-      }
-    }
+    return RetryPolicy.whileBlocked(LONGEST_LOCK_WAIT)
+        .call(blocker -> {}, () -> once(sql, reader, values));
   }
 
   /** Like {@link #query}, for statements without a result. */
