@@ -1,56 +1,44 @@
 package com.dbw.config;
 
-import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.feed.View;
-import com.dbw.internal.mask.Aliases;
-import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.text.Glob;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Columns to ignore or to mask: {@code column}, {@code table.column} or {@code
- * schema.table.column}, with globs. Case never counts, so that a mask errs towards hiding.
- *
- * @param aliases the other names under which the entries apply; null if renames are not followed
+ * schema.table.column}, with {@code *} and {@code ?} as wildcards. Case never counts.
  */
-public record ColumnList(List<String> entries, @Nullable Aliases aliases) {
+public record ColumnList(List<String> entries) {
   public static final ColumnList NONE = new ColumnList(List.of());
 
+  /**
+   * Makes a list.
+   *
+   * @throws UsageException if an entry is what an empty or unexpanded variable leaves behind
+   */
   public ColumnList {
     entries = List.copyOf(entries);
-    entries.forEach(ColumnList::check);
-  }
-
-  public ColumnList(List<String> entries) {
-    this(entries, null);
-  }
-
-  /** Returns an entry, unless it is what an empty or unexpanded variable leaves behind. */
-  static String check(String entry) {
-    if (entry.isBlank()) {
-      throw new UsageException(
-          "A column to mask or ignore has an empty name. If it comes from a variable, set that.");
+    for (String entry : entries) {
+      if (entry.isBlank()) {
+        throw new UsageException(
+            "A column to mask or ignore has an empty name. Remove the extra comma, or set the"
+                + " variable that it comes from.");
+      }
+      if (entry.contains("${")) {
+        throw new UsageException(
+            "The column '%s' holds a variable that was not replaced. Write the column's name."
+                .formatted(entry));
+      }
     }
-    if (entry.contains("${")) {
-      throw new UsageException(
-          "The column '%s' holds a variable that was not replaced. Write the column's name."
-              .formatted(entry));
-    }
-    return entry;
   }
 
-  /** For a mask: returns the positions of a table's columns that are on the list, or may be. */
-  public BitSet positionsIn(Table table) {
-    View view = View.ALL.and(NONE, this);
-    return (aliases == null ? ColumnRules.ofChecked(view) : ColumnRules.of(view, aliases.history()))
-        .masked(table);
+  /** Makes a list with one column in each argument. */
+  public static ColumnList of(String... entries) {
+    return new ColumnList(List.of(entries));
   }
 
   public boolean isEmpty() {
@@ -60,20 +48,16 @@ public record ColumnList(List<String> entries, @Nullable Aliases aliases) {
   /** Returns the entries of both lists. */
   public ColumnList and(ColumnList other) {
     return new ColumnList(
-        Stream.concat(entries.stream(), other.entries.stream()).distinct().toList(), aliases);
+        Stream.concat(entries.stream(), other.entries.stream()).distinct().toList());
   }
 
-  /** Returns a test of whether a table's column is on the list. */
+  /** Returns a test of whether an entry names a table's column as it is called now. */
   public BiPredicate<TableName, String> matcher() {
-    BiPredicate<TableName, String> any = (table, column) -> false;
-    for (String entry : entries) {
-      any = any.or(matcher(entry));
-    }
-    return any;
+    List<BiPredicate<TableName, String>> each = entries.stream().map(ColumnList::matcher).toList();
+    return (table, column) -> each.stream().anyMatch(entry -> entry.test(table, column));
   }
 
-  /** Returns a test of whether one entry names a table's column. */
-  public static BiPredicate<TableName, String> matcher(String entry) {
+  private static BiPredicate<TableName, String> matcher(String entry) {
     Pattern pattern = Glob.compile(Glob.toRegex(entry), true);
     boolean qualified = entry.contains(".");
     return (table, column) ->

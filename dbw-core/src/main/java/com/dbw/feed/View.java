@@ -1,15 +1,17 @@
 package com.dbw.feed;
 
 import com.dbw.config.ColumnList;
-import com.dbw.internal.mask.Aliases;
 
 /**
- * Which operations an output gets, and what of each.
+ * Which operations an output gets, and what of each. Start from {@link #ALL}:
+ *
+ * <pre>{@code
+ * View.ALL.withMasked("password", "*_token").withIgnored("updated_at").withChangedOnly()
+ * }</pre>
  *
  * @param changedOnly of an update, only the key and the changed columns
  * @param withQuery with the statement's text, unless a column is masked
- * @param wholeRows for undo and redo: nothing is ignored or masked, so the output must refuse to
- *     print what {@code mask} names
+ * @param wholeRows see {@link #whole()}
  */
 public record View(
     Filter filter,
@@ -19,8 +21,34 @@ public record View(
     boolean withQuery,
     boolean wholeRows) {
 
+  /** Every operation with all its columns, and without the text of its statement. */
   public static final View ALL =
       new View(Filter.ALL, ColumnList.NONE, ColumnList.NONE, false, false, false);
+
+  /** Returns this view with another filter. */
+  public View withFilter(Filter other) {
+    return new View(other, ignore, mask, changedOnly, withQuery, wholeRows);
+  }
+
+  /** Returns this view with more columns left out. An update of only those is left out too. */
+  public View withIgnored(String... columns) {
+    return and(ColumnList.of(columns), ColumnList.NONE);
+  }
+
+  /** Returns this view with more columns that show whether they changed, but not their values. */
+  public View withMasked(String... columns) {
+    return and(ColumnList.NONE, ColumnList.of(columns));
+  }
+
+  /** Returns this view with only the key and the changed columns of each update. */
+  public View withChangedOnly() {
+    return new View(filter, ignore, mask, true, withQuery, wholeRows);
+  }
+
+  /** Returns this view with the text of each statement, unless a column is masked. */
+  public View withQueries() {
+    return new View(filter, ignore, mask, changedOnly, true, wholeRows);
+  }
 
   /** Returns this view with more columns ignored and masked. */
   public View and(ColumnList moreIgnored, ColumnList moreMasked) {
@@ -28,30 +56,21 @@ public record View(
         filter, ignore.and(moreIgnored), mask.and(moreMasked), changedOnly, withQuery, wholeRows);
   }
 
-  /** Returns this view with ignored and masked columns that hold across renames. */
-  public View following(Aliases aliases) {
-    return new View(
-        filter,
-        new ColumnList(ignore.entries(), aliases),
-        new ColumnList(mask.entries(), aliases),
-        changedOnly,
-        withQuery,
-        wholeRows);
-  }
-
-  /**
-   * Returns the columns that it ignores or filters by. Its masks may be meant for other targets.
-   */
+  /** Returns the columns that it ignores or filters by. */
   public ColumnList namedColumns() {
     return ignore.and(new ColumnList(filter.row().keySet().stream().sorted().toList()));
   }
 
   /** Returns this view without its filter. */
   public View unfiltered() {
-    return new View(Filter.ALL, ignore, mask, changedOnly, withQuery, wholeRows);
+    return withFilter(Filter.ALL);
   }
 
-  /** Returns this view with whole rows. */
+  /**
+   * Returns this view as the outputs of {@link com.dbw.Scripts} need it: with every value, ignored
+   * and masked ones included. Those outputs refuse to print a masked value. <b>Any other output
+   * would show it.</b>
+   */
   public View whole() {
     return new View(filter, ignore, mask, changedOnly, withQuery, true);
   }

@@ -77,7 +77,7 @@ public final class LoggedChanges {
         dictionary.store(
             into,
             table,
-            source.view(),
+            source.visibility(),
             output ->
                 read(
                     View::whole,

@@ -1,17 +1,16 @@
 package com.dbw.spi;
 
 import com.dbw.Database;
+import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.feed.View;
-import com.dbw.internal.mask.Columns;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
@@ -69,22 +68,33 @@ public interface LogMining {
      * @param shown what of each operation may be stored
      * @param feed sends whole operations to the output that it is given
      */
-    long store(Link into, String table, View shown, Consumer<Output> feed);
+    long store(Link into, String table, Visibility shown, Consumer<Output> feed);
   }
+
+  /** What of an operation may be stored. */
+  interface Visibility {
+    /** Returns an operation with its masks applied, or null if it is left out. */
+    @Nullable Operation apply(Operation whole);
+
+    /** Tells whether a table has a masked column, so that no SQL of its rows may be stored. */
+    boolean hasMasked(Table table);
+  }
+
+  /**
+   * Every name that one column has had in a log.
+   *
+   * @param tables the names under which its table's rows have shown
+   * @param related the names of other tables whose masks hold for it, such as a parent
+   */
+  record ColumnNames(Set<TableName> tables, Set<TableName> related, Set<String> names) {}
 
   /** A log that has been read once. */
   interface Survey {
     /** Returns every name that a table has had, whether its changes are logged or not. */
     Set<TableName> tables();
 
-    /** Returns every name that the columns of those tables have had. */
-    Columns columns();
-
-    /**
-     * Returns, as {@code schema.table.column}, the names that fail a test although the same column
-     * has had one that passes it.
-     */
-    List<String> otherNames(BiPredicate<TableName, String> test);
+    /** Returns the names of each column of those tables. */
+    List<ColumnNames> columns();
 
     /** Returns the test for a table whose changes are all among those of the chosen tables. */
     Predicate<TableName> complete(LogTables choice);

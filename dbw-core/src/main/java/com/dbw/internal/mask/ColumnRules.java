@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.function.Consumer;
 
 /**
  * Decides which columns of one database's tables are masked, and which are ignored. Thread-safe.
@@ -52,8 +51,8 @@ public final class ColumnRules {
         view.mask(), view.ignore(), history, (mask, layout) -> !history.columns().has(mask));
   }
 
-  /** For a source whose masks have been checked, and widened to every name that they must hide. */
-  public static ColumnRules ofChecked(View view) {
+  /** For a source whose view already lists every name to hide: a query, or a mined log. */
+  public static ColumnRules byName(View view) {
     return new ColumnRules(
         view.mask(), view.ignore(), new LayoutHistory(), (mask, layout) -> false);
   }
@@ -75,7 +74,7 @@ public final class ColumnRules {
    * Returns masks that go by name alone, for a source that has no table ids: the given ones, and
    * one for each other name that a masked column has had in a history.
    */
-  public static ColumnList underAllNames(ColumnList masks, LayoutHistory history) {
+  static ColumnList underAllNames(ColumnList masks, LayoutHistory history) {
     ColumnRules rules = new ColumnRules(masks, ColumnList.NONE, history, (mask, layout) -> false);
     List<String> more = new ArrayList<>();
     for (TableLayout layout : history.all()) {
@@ -88,14 +87,6 @@ public final class ColumnRules {
       }
     }
     return masks.and(new ColumnList(more));
-  }
-
-  /** Returns the given masks, and one for each column that a mask which matches none may mean. */
-  public static ColumnList withNearMisses(
-      ColumnList masks, Columns existing, Consumer<String> warnings) {
-    List<NearMiss> misses = existing.nearMisses(masks);
-    misses.stream().map(NearMiss::warning).distinct().forEach(warnings);
-    return masks.and(new ColumnList(misses.stream().map(NearMiss::name).toList()));
   }
 
   /** Returns the names that some masked columns of a table may have in its next layout. */
@@ -125,7 +116,7 @@ public final class ColumnRules {
     return positions;
   }
 
-  /** Tells whether a mask names a column outright, for one of a table that has not been met. */
+  /** Tells whether a mask names a column as it is called now. */
   public boolean namesMasked(TableName table, String column) {
     return isMasked.test(table, column);
   }

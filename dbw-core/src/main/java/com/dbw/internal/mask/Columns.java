@@ -44,7 +44,7 @@ public record Columns(Map<TableName, ? extends Collection<String>> byTable) {
   }
 
   boolean has(String entry) {
-    BiPredicate<TableName, String> named = ColumnList.matcher(entry);
+    BiPredicate<TableName, String> named = ColumnList.of(entry).matcher();
     return byTable.entrySet().stream()
         .anyMatch(table -> table.getValue().stream().anyMatch(c -> named.test(table.getKey(), c)));
   }

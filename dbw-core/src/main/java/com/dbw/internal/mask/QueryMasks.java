@@ -125,7 +125,8 @@ public final class QueryMasks {
     List<String> parts = List.of(mask.split("\\.", -1));
     int kept = mask.endsWith(".*") ? 2 : 1;
     String end = String.join(".", parts.subList(parts.size() - kept, parts.size()));
-    BiPredicate<TableName, String> matcher = ColumnList.matcher(mask).or(ColumnList.matcher(end));
+    BiPredicate<TableName, String> matcher =
+        ColumnList.of(mask, end.isEmpty() ? mask : end).matcher();
     return origin -> matcher.test(new TableName(null, origin.table()), origin.column());
   }
 }

@@ -7,6 +7,7 @@
  *       LayoutHistory}, and asks {@link MaskTypos} about a mask that matches nothing.
  *   <li>{@link QueryMasks} decides for a query's result, whose columns {@link ColumnLineage} traces
  *       back to those of tables.
+ *   <li>{@link LogMasks} decides for a mined log.
  * </ul>
  */
 @NullMarked

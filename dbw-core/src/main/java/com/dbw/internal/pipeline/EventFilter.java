@@ -9,7 +9,6 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.feed.View;
-import com.dbw.internal.mask.Aliases;
 import com.dbw.internal.mask.ColumnRules;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -28,32 +27,27 @@ public final class EventFilter {
   private static final int MOST_CACHED = 10_000;
 
   private final List<Part> parts;
-  private final IdentityHashMap<Table, Shape> shapes = new IdentityHashMap<>();
+  private final IdentityHashMap<Table, TableView> tableViews = new IdentityHashMap<>();
   private final Set<String> warned = new HashSet<>();
   private final List<Notice> warnings = new ArrayList<>();
 
   private record Part(
       View view, ColumnRules rules, Predicate<Table> tables, Predicate<Operation> operations) {}
 
-  /** Makes a filter that shows the tables which pass a test. */
+  /** Makes a filter for a view that lists every name to hide. It follows no rename. */
   public EventFilter(View view, Predicate<Table> tables) {
-    this(view, tables, operation -> true);
+    this(view, ColumnRules.byName(view), tables, operation -> true);
   }
 
-  /** Makes a filter whose operations must pass a test beside the view's filter. */
-  public EventFilter(View view, Predicate<Table> tables, Predicate<Operation> selected) {
-    this(view, rulesOf(view), tables, selected);
-  }
-
-  /** Makes a filter that masks and ignores what some rules say. */
+  /**
+   * Makes a filter that shows the tables which pass a test.
+   *
+   * @param rules say what the view's lists of columns mean for each table
+   * @param selected a test that operations must pass, beside the view's filter
+   */
   public EventFilter(
       View view, ColumnRules rules, Predicate<Table> tables, Predicate<Operation> selected) {
     this(List.of(new Part(view, rules, tables, view.filter().and(selected))));
-  }
-
-  private static ColumnRules rulesOf(View view) {
-    Aliases aliases = view.mask().aliases();
-    return aliases == null ? ColumnRules.ofChecked(view) : ColumnRules.of(view, aliases.history());
   }
 
   private EventFilter(List<Part> parts) {
@@ -94,29 +88,29 @@ public final class EventFilter {
 
   /** Returns an operation as it is to be shown, or null if it is not. */
   public @Nullable Operation apply(Operation operation) {
-    if (shapes.size() > MOST_CACHED) {
-      shapes.clear();
+    if (tableViews.size() > MOST_CACHED) {
+      tableViews.clear();
     }
-    Shape shape = shapes.get(operation.table());
-    if (shape == null) {
-      shape = new Shape(operation.table(), operation.transaction().database());
-      shapes.put(operation.table(), shape);
+    TableView tableView = tableViews.get(operation.table());
+    if (tableView == null) {
+      tableView = new TableView(operation.table(), operation.transaction().database());
+      tableViews.put(operation.table(), tableView);
     }
-    return shape.operations.test(operation) ? shape.apply(operation) : null;
+    return tableView.operations.test(operation) ? tableView.apply(operation) : null;
   }
 
-  /** What the view means for one shape of a table. */
-  private final class Shape {
+  /** What the view means for one layout of a table. */
+  private final class TableView {
     private final Table table;
     private final View view;
     private final Predicate<Operation> operations;
     private final BitSet key = new BitSet();
     private final BitSet kept = new BitSet();
     private final BitSet hidden = new BitSet();
-    private final boolean isPlain;
+    private final boolean showsAll;
     private final Map<BitSet, Table> projections = new HashMap<>();
 
-    Shape(Table table, Database database) {
+    TableView(Table table, Database database) {
       this.table = table;
       Part shown = parts.stream().filter(part -> part.tables.test(table)).findFirst().orElse(null);
       this.view = shown == null ? View.ALL : shown.view;
@@ -133,7 +127,7 @@ public final class EventFilter {
       }
       table.key().forEach(key::set);
       kept.or(key);
-      this.isPlain =
+      this.showsAll =
           hidden.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();
     }
 
@@ -142,7 +136,7 @@ public final class EventFilter {
     }
 
     @Nullable Operation apply(Operation operation) {
-      if (isPlain && (operation.query() == null || view.showsQuery())) {
+      if (showsAll && (operation.query() == null || view.showsQuery())) {
         return operation;
       }
       BitSet columns = kept;

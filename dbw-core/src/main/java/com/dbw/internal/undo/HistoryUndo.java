@@ -7,8 +7,8 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
-import com.dbw.config.ColumnList;
 import com.dbw.internal.connection.ManagedLink;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.Coverage;
@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 public record HistoryUndo(
     ManagedLink link,
     TriggerCapture capture,
-    ColumnList mask,
+    ColumnRules masks,
     Predicate<Table> shown,
     Function<Table, Collection<TableName>> names) {
 
@@ -69,7 +69,7 @@ public record HistoryUndo(
   /** Returns what turns these operations into a script. Throws if the dialect cannot undo. */
   public ScriptOutput.Source scriptSource() {
     Replayer replayer = link.connector().dialect().replayer(link);
-    return new ScriptOutput.Source(replayer, mask, buffer -> check(buffer, replayer));
+    return new ScriptOutput.Source(replayer, masks, buffer -> check(buffer, replayer));
   }
 
   private Replay check(ReplayBuffer buffer, Replayer replayer) {

@@ -35,7 +35,7 @@ final class PreparedUndo implements Undo {
   PreparedUndo(ScriptOutput.Source source, Link link) {
     this.source = source;
     this.link = link;
-    this.buffer = new ReplayBuffer(true, source.mask());
+    this.buffer = new ReplayBuffer(true, source.masks());
   }
 
   /** Returns the output that takes its whole, unmasked operations. */

@@ -8,7 +8,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
-import com.dbw.config.ColumnList;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
@@ -35,7 +35,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private static final String GAP = "There is a gap in the history: ";
 
   private final boolean isUndo;
-  private final ColumnList mask;
+  private final ColumnRules masks;
   private final Map<TableName, Set<String>> masked = new HashMap<>();
   private final Summary summary = new Summary();
   private final NetEffect recorded = new NetEffect();
@@ -52,9 +52,9 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private Instant earliest = Instant.MAX;
   private Instant latest = Instant.MIN;
 
-  public ReplayBuffer(boolean isUndo, ColumnList mask) {
+  public ReplayBuffer(boolean isUndo, ColumnRules masks) {
     this.isUndo = isUndo;
-    this.mask = mask;
+    this.masks = masks;
   }
 
   @Override
@@ -62,7 +62,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     first = first == null ? operation : first;
     Table table = operation.table();
     if ((last == null || !last.table().equals(table)) && tables.add(table)) {
-      for (int position : mask.positionsIn(table).stream().toArray()) {
+      for (int position : masks.masked(table).stream().toArray()) {
         masked
             .computeIfAbsent(table.name(), name -> new TreeSet<>())
             .add(table.columns().get(position).name());
@@ -200,7 +200,9 @@ public final class ReplayBuffer implements Output, AutoCloseable {
 
   private Replay unchecked() {
     BiPredicate<TableName, String> hidden =
-        mask.matcher().or((table, column) -> masked.getOrDefault(table, Set.of()).contains(column));
+        (table, column) ->
+            masks.namesMasked(table, column)
+                || masked.getOrDefault(table, Set.of()).contains(column);
     List<Operation> changes = recorded.changes();
     Iterable<Step> steps =
         () ->

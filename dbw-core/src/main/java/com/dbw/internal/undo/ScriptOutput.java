@@ -6,7 +6,7 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.UndoRefusedException;
-import com.dbw.config.ColumnList;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
 import java.io.IOException;
@@ -29,7 +29,8 @@ public final class ScriptOutput implements Output {
    *
    * @param checks turns a recording into steps, or refuses it
    */
-  public record Source(Replayer replayer, ColumnList mask, Function<ReplayBuffer, Replay> checks) {}
+  public record Source(
+      Replayer replayer, ColumnRules masks, Function<ReplayBuffer, Replay> checks) {}
 
   /**
    * Makes an output that expects whole, unmasked rows.
@@ -46,7 +47,7 @@ public final class ScriptOutput implements Output {
     this.isUndo = isUndo;
     this.source = source;
     this.live = live;
-    this.recording = new ReplayBuffer(isUndo, source.mask);
+    this.recording = new ReplayBuffer(isUndo, source.masks);
   }
 
   @Override
@@ -75,7 +76,7 @@ public final class ScriptOutput implements Output {
   @Override
   public void finish() {
     try (ReplayBuffer recorded = recording) {
-      recording = new ReplayBuffer(isUndo, source.mask);
+      recording = new ReplayBuffer(isUndo, source.masks);
       if (!recorded.isEmpty()) {
         print(recorded, source, out);
       }

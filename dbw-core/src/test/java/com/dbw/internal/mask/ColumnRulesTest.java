@@ -9,9 +9,12 @@ import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
 import com.dbw.feed.View;
+import com.dbw.spi.LogMining.ColumnNames;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -99,7 +102,7 @@ class ColumnRulesTest {
   void anIgnoredColumnIsFollowedByItsIdAlone(String one, String another, String ignored) {
     history.add(table("1", one));
     Table table = table("1", another);
-    View view = View.ALL.and(new ColumnList(List.of("item.seen")), ColumnList.NONE);
+    View view = View.ALL.withIgnored("item.seen");
 
     assertThat(names(table, ColumnRules.of(view, history).ignored(table))).isEqualTo(ignored);
   }
@@ -197,6 +200,24 @@ class ColumnRulesTest {
     assertThatThrownBy(() -> masks(mask)).hasMessageContaining("variable");
   }
 
+  @Test
+  void aMinedLogMasksAndIgnoresUnderEveryName() {
+    Set<TableName> users = Set.of(USERS.name());
+    List<ColumnNames> logged =
+        Stream.of("password pw", "api_token", "seen viewed", "touched at", "at")
+            .map(names -> new ColumnNames(users, Set.of(), Set.of(names.split(" ", -1))))
+            .toList();
+    List<String> warnings = new ArrayList<>();
+    View view = view("password", "*_tokn").withIgnored("seen", "touched");
+    ColumnRules rules =
+        ColumnRules.byName(new LogMasks(logged, history).apply(view, warnings::add));
+    Table table = table("1", "users pw api_token viewed at");
+
+    assertThat(names(table, rules.masked(table))).isEqualTo("pw api_token");
+    assertThat(names(table, rules.ignored(table))).isEqualTo("viewed");
+    assertThat(warnings).singleElement().asString().contains("'*_tokn'");
+  }
+
   private String masked(Table table, String... masks) {
     return names(table, ColumnRules.of(view(masks), history).masked(table));
   }
@@ -206,7 +227,7 @@ class ColumnRulesTest {
   }
 
   private static View view(String... masks) {
-    return View.ALL.and(ColumnList.NONE, masks(masks));
+    return View.ALL.withMasked(masks);
   }
 
   private static String names(Table table, BitSet positions) {

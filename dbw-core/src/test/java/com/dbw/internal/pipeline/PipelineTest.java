@@ -14,6 +14,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.feed.View;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.spi.AuditSource;
 import com.dbw.spi.AuditSource.Batch;
 import com.dbw.spi.AuditSource.State;
@@ -65,7 +66,8 @@ class PipelineTest {
       inputs.add(
           new Pipeline.Input(
               cut(transactions, random),
-              new EventFilter(View.ALL, table -> true, PipelineTest::passes)));
+              new EventFilter(
+                  View.ALL, ColumnRules.byName(View.ALL), table -> true, PipelineTest::passes)));
       transactions.stream()
           .map(transaction -> transaction.stream().filter(PipelineTest::passes).toList())
           .filter(transaction -> !transaction.isEmpty())

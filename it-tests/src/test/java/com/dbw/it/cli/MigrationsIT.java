@@ -3,6 +3,7 @@ package com.dbw.it.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Changes;
 import com.dbw.Watcher;
 import com.dbw.it.support.CliTest;
 import com.dbw.it.support.DbwProcess;
@@ -101,6 +102,39 @@ class MigrationsIT extends CliTest {
     for (int start = 0; start < 2; start++) { // the second is from the cache
       assertThat(history("-c", config)).contains("price").doesNotContain("seen");
     }
+  }
+
+  @Test
+  void aMaskAndAnIgnoredColumnFollowTheirColumnsNumbers() {
+    db.execute("alter table account add seen int");
+    try (Watcher watcher =
+        Watcher.builder(db.dataSource()).mask("password").ignore("seen").open()) {
+      Changes changes =
+          watcher.capture(
+              () ->
+                  db.execute(
+                      "alter table account rename seen to viewed",
+                      "alter table account rename note to remark",
+                      "alter table account rename password to note",
+                      "alter table account rename remark to password",
+                      "insert into account values (1, 'hush', 'plain', 7)"));
+
+      assertThat(changes.operations().toString()).contains("note").doesNotContain("hush", "viewed");
+    }
+  }
+
+  @Test
+  void aMistypedMaskIsRefusedOrHidesWhatWasMeant() {
+    assertThatThrownBy(() -> Watcher.builder(db.dataSource()).mask("password *_token").open())
+        .hasMessageContaining("would not hide account.password");
+    install(db.url());
+    db.execute("insert into account values (1, 'hush', 'plain')");
+
+    Result result = dbw(db.url(), "-l9", "-o", "--mask", "acount.pass*").succeeded();
+
+    assertThat(result.out()).contains("plain").doesNotContain("hush");
+    assertThat(result.err()).contains("nearly names account.password");
+    assertFails(dbw(db.url(), "-l9", "-o", "--mask", "note,"), 2, "empty name");
   }
 
   @Test

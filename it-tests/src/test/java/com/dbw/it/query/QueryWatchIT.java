@@ -133,6 +133,7 @@ class QueryWatchIT extends DatabaseTest {
       assertThat(query.await(1).get(0).after().values())
           .isEqualTo(triggers.await(1).get(0).after().values());
       assertThat(query.operations().get(0).table().columns())
+          .usingRecursiveFieldByFieldElementComparatorIgnoringFields("id") // a result has none
           .isEqualTo(triggers.operations().get(0).table().columns());
     }
   }

@@ -1,19 +1,22 @@
 package com.dbw.internal.source.log;
 
 import com.dbw.Database;
+import com.dbw.Operation;
 import com.dbw.Scripts;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
 import com.dbw.UsageException;
-import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
+import com.dbw.internal.cache.BoundedCache;
 import com.dbw.internal.connection.ManagedLink;
-import com.dbw.internal.mask.Aliases;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.mask.Columns;
-import com.dbw.internal.mask.FormerNames;
+import com.dbw.internal.mask.LayoutHistory;
+import com.dbw.internal.mask.LogMasks;
+import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeSource;
@@ -26,6 +29,7 @@ import com.dbw.internal.undo.ScriptOutputs;
 import com.dbw.spi.LogMining.Dictionary;
 import com.dbw.spi.LogMining.Log;
 import com.dbw.spi.LogMining.Survey;
+import com.dbw.spi.LogMining.Visibility;
 import com.dbw.spi.LogRange;
 import com.dbw.spi.LogTables;
 import com.dbw.spi.Replayer;
@@ -100,13 +104,14 @@ public final class LogSource implements ChangeSource {
     survey = log.survey(dictionary, request.range, done -> progress.accept(done * PLAN_SHARE));
     chosen = chooseTables(survey.tables());
     ManagedLink server = request.server;
-    Aliases history = server == null ? new Aliases() : FormerNames.of(view.mask(), server);
-    checkColumns(columns().and(history.columns(id -> true)));
-    view = view.and(ColumnList.NONE, history.widen(view.mask()));
-    if (!view.mask().isEmpty()) {
-      // Whoever masks a column by today's name would not expect its values under an earlier one.
-      view = view.and(ColumnList.NONE, new ColumnList(survey.otherNames(view.mask().matcher())));
-    }
+    LogMasks masks =
+        new LogMasks(
+            survey.columns(),
+            server != null && !view.mask().isEmpty()
+                ? StoredLayouts.history(server)
+                : new LayoutHistory());
+    checkColumns(masks.columns());
+    view = masks.apply(view, warnings::add);
     return tables();
   }
 
@@ -184,7 +189,7 @@ public final class LogSource implements ChangeSource {
 
   @Override
   public Columns columns() {
-    return survey().columns();
+    return new LogMasks(survey().columns(), new LayoutHistory()).columns();
   }
 
   @Override
@@ -198,7 +203,7 @@ public final class LogSource implements ChangeSource {
     return new ScriptOutputs(
         new ScriptOutput.Source(
             replayer,
-            view.mask(),
+            ColumnRules.byName(view),
             buffer -> {
               if (gapWasShown.getAsBoolean()) {
                 throw new UndoRefusedException("No script is printed across a gap.");
@@ -218,6 +223,25 @@ public final class LogSource implements ChangeSource {
 
   public View view() {
     return view;
+  }
+
+  /** Returns what a table that keeps the result may hold. */
+  public Visibility visibility() {
+    EventFilter filter = new EventFilter(view, table -> true);
+    ColumnRules rules = ColumnRules.byName(view);
+    BoundedCache<Table, Boolean> hasMasked = new BoundedCache<>();
+    return new Visibility() {
+      @Override
+      public @Nullable Operation apply(Operation whole) {
+        return filter.apply(whole);
+      }
+
+      @Override
+      public boolean hasMasked(Table table) {
+        return !view.mask().isEmpty()
+            && hasMasked.get(table, any -> !rules.masked(table).isEmpty());
+      }
+    };
   }
 
   public List<String> warnings() {

@@ -13,8 +13,9 @@ import com.dbw.feed.View;
 import com.dbw.internal.connection.Connector;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.mask.Columns;
-import com.dbw.internal.mask.FormerNames;
+import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.provision.Evaluation;
@@ -60,6 +61,7 @@ public final class LogicalSource implements ChangeSource {
   private final Target target;
   private final SourceOptions options;
   private final View view;
+  private final ColumnRules columnRules;
   private final ManagedLink link;
   private final Notifier notifier;
   private final ChangeStream stream;
@@ -76,10 +78,10 @@ public final class LogicalSource implements ChangeSource {
 
   /** Does not use the link yet. */
   public LogicalSource(Target target, ManagedLink link, SourceOptions options) {
-    View own = options.viewOf(target);
+    this.view = options.viewOf(target);
     Connector connector = link.connector();
     WatchSpec spec =
-        WatchSpec.ofRun(target, connector.endpoint(), own.namedColumns().and(target.mask()));
+        WatchSpec.ofRun(target, connector.endpoint(), view.namedColumns().and(target.mask()));
     LogicalCapture capture =
         connector
             .service(LogicalCapture.class, LogicalCapture::type)
@@ -94,8 +96,8 @@ public final class LogicalSource implements ChangeSource {
     this.notifier = new Notifier(link.database(), options.notices());
     this.stream = capture.stream(link, new StreamConnections(connector), spec.watch());
     this.provisioner =
-        new Provisioner(stream.installation(), link.database(), spec, !own.mask().isEmpty());
-    this.view = own.following(provisioner.aliases());
+        new Provisioner(stream.installation(), link.database(), spec, !view.mask().isEmpty());
+    this.columnRules = ColumnRules.of(view, provisioner.aliases().history());
     this.scanner = new TableScanner(link.database(), provisioner);
     scanThread.setDaemon(true);
   }
@@ -124,7 +126,7 @@ public final class LogicalSource implements ChangeSource {
     }
     evaluation.checkReach();
     if (!view.mask().isEmpty() || !view.ignore().isEmpty()) {
-      FormerNames.read(link).forEach(provisioner.aliases()::note);
+      StoredLayouts.read(link).forEach(provisioner.aliases().history()::add);
     }
     provisioner.adopt(evaluation);
     return evaluation.names();
@@ -234,7 +236,7 @@ public final class LogicalSource implements ChangeSource {
   }
 
   private EventFilter filter(UnaryOperator<View> adjust) {
-    return new EventFilter(adjust.apply(view), this::shows);
+    return new EventFilter(adjust.apply(view), columnRules, this::shows, operation -> true);
   }
 
   private void endHere() {
@@ -266,12 +268,13 @@ public final class LogicalSource implements ChangeSource {
   }
 
   private boolean shows(Table table) {
-    return covers(table) && options.scope().includes(provisioner.aliases().namesOf(table));
+    return covers(table)
+        && options.scope().includes(provisioner.aliases().history().tableNames().namesOf(table));
   }
 
   @Override
   public Columns columns() {
-    return provisioner.aliases().columns(id -> true);
+    return provisioner.aliases().history().columns();
   }
 
   @Override
@@ -287,7 +290,7 @@ public final class LogicalSource implements ChangeSource {
     return Optional.of(
         new ScriptOutputs(
             new ScriptOutput.Source(
-                replayer, view.mask(), buffer -> buffer.replay(replayer, cascadeCheck(buffer)))));
+                replayer, columnRules, buffer -> buffer.replay(replayer, cascadeCheck(buffer)))));
   }
 
   private CascadeCheck cascadeCheck(ReplayBuffer buffer) {

@@ -4,6 +4,7 @@ import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.Notice.Cause;
 import com.dbw.Operation;
 import com.dbw.TableName;
 import com.dbw.Transaction;
@@ -27,18 +28,18 @@ final class QueryPoller implements AuditSource {
 
   private final Database database;
   private final Query query;
-  private final Fetching fetching;
+  private final QueryRunner runner;
   private final boolean alone;
   private final Consumer<Snapshot> onShown;
   private final CountDownLatch end = new CountDownLatch(1);
 
   /** The results whose differences are on their way to the output, by their last batch. */
-  private final Map<Long, Snapshot> unshown = new ConcurrentHashMap<>();
+  private final Map<Long, Snapshot> awaitingOutput = new ConcurrentHashMap<>();
 
   private @Nullable Snapshot last;
   private @Nullable Snapshot next;
   private @Nullable Round round;
-  private @Nullable String trouble;
+  private @Nullable String lastFailure;
   private boolean isLast;
   private long rounds;
   private long no;
@@ -50,12 +51,12 @@ final class QueryPoller implements AuditSource {
   QueryPoller(
       Database database,
       Query query,
-      Fetching fetching,
+      QueryRunner runner,
       boolean alone,
       Consumer<Snapshot> onShown) {
     this.database = database;
     this.query = query;
-    this.fetching = fetching;
+    this.runner = runner;
     this.alone = alone;
     this.onShown = onShown;
   }
@@ -97,7 +98,7 @@ final class QueryPoller implements AuditSource {
         return new Batch(events, State.MID_TRANSACTION, 0);
       }
       position = rounds;
-      unshown.put(position, round.result);
+      awaitingOutput.put(position, round.result);
       round = null;
     }
     return new Batch(events, isLast ? State.ENDED : State.WAITING, position);
@@ -105,7 +106,7 @@ final class QueryPoller implements AuditSource {
 
   @Override
   public void shown(Batch batch) {
-    Snapshot result = unshown.remove(batch.position());
+    Snapshot result = awaitingOutput.remove(batch.position());
     if (result != null) {
       onShown.accept(result);
     }
@@ -115,10 +116,10 @@ final class QueryPoller implements AuditSource {
   private @Nullable Snapshot fetch(Duration wait, List<Event> events) {
     try {
       isLast = end.await(wait.toMillis(), TimeUnit.MILLISECONDS);
-      Snapshot result = fetching.fetch(last);
-      if (trouble != null) {
-        events.add(notice(Notice.Kind.STATUS, "Watching %s again.".formatted(query.subject())));
-        trouble = null;
+      Snapshot result = runner.fetch(last);
+      if (lastFailure != null) {
+        events.add(notice(Cause.RESUMED, "Watching %s again.".formatted(query.subject())));
+        lastFailure = null;
       }
       return result;
     } catch (InterruptedException e) {
@@ -130,11 +131,12 @@ final class QueryPoller implements AuditSource {
       }
       String message = String.valueOf(e.getMessage());
       if (isLast) {
-        events.add(notice(Notice.Kind.GAP, message + " The query's changes are not known."));
-      } else if (!message.equals(trouble)) {
-        events.add(notice(Notice.Kind.STATUS, message + " dbw keeps trying."));
+        events.add(
+            notice(Cause.SOURCE_INTERRUPTED, message + " The query's changes are not known."));
+      } else if (!message.equals(lastFailure)) {
+        events.add(notice(Cause.RETRYING, message + " dbw keeps trying."));
       }
-      trouble = message;
+      lastFailure = message;
     }
     return null;
   }
@@ -144,21 +146,21 @@ final class QueryPoller implements AuditSource {
     Snapshot old = last;
     last = result;
     if (old == null) {
-      events.add(notice(Notice.Kind.WATCH, "Now watching %s.".formatted(query.subject())));
+      events.add(notice(Cause.TABLE_ADDED, "Now watching %s.".formatted(query.subject())));
     }
     if (old == null || old.equals(result)) {
       return null;
     }
-    boolean reshaped = !old.layout().equals(result.layout());
+    boolean layoutChanged = !old.layout().equals(result.layout());
     if (!old.layout().table().equals(result.layout().table())) {
       events.add(
           notice(
-              Notice.Kind.WATCH,
+              Cause.TABLE_ALTERED,
               "The columns of %s have changed. Earlier values of new ones are not known."
                   .formatted(query.subject())));
     }
-    Comparison comparison = new Comparison(reshaped ? old.in(result.layout()) : old, result);
-    if (!reshaped && !comparison.hasNext()) {
+    Comparison comparison = new Comparison(layoutChanged ? old.in(result.layout()) : old, result);
+    if (!layoutChanged && !comparison.hasNext()) {
       return null;
     }
     String id = String.valueOf(++rounds);
@@ -168,7 +170,7 @@ final class QueryPoller implements AuditSource {
         result);
   }
 
-  private Notice notice(Notice.Kind kind, String message) {
-    return Notice.now(database, kind, new TableName(null, query.name()), message);
+  private Notice notice(Cause cause, String message) {
+    return Notice.now(database, cause, new TableName(null, query.name()), message);
   }
 }

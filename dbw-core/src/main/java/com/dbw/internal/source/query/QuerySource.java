@@ -33,7 +33,7 @@ public final class QuerySource implements ChangeSource {
   private final SourceOptions options;
   private final View view;
   private final Notifier notifier;
-  private final Fetching fetching;
+  private final QueryRunner runner;
   private final QueryPoller poller;
   private Baselines.@Nullable Claim claim;
   private boolean baselineIsLoaded;
@@ -53,8 +53,8 @@ public final class QuerySource implements ChangeSource {
     this.options = options;
     this.view = options.viewOf(target);
     this.notifier = new Notifier(link.database(), options.notices());
-    this.fetching = new Fetching(query, link, view.mask());
-    this.poller = new QueryPoller(link.database(), query, fetching, alone, this::save);
+    this.runner = new QueryRunner(query, link, view.mask());
+    this.poller = new QueryPoller(link.database(), query, runner, alone, this::save);
   }
 
   @Override
@@ -78,7 +78,7 @@ public final class QuerySource implements ChangeSource {
       loadBaseline(options.baselines());
       baselineIsLoaded = true;
     }
-    first = fetching.fetch(baseline);
+    first = runner.fetch(baseline);
     return tables();
   }
 
@@ -95,6 +95,7 @@ public final class QuerySource implements ChangeSource {
   @Override
   public void start(boolean waitForLocks) {
     Snapshot result = Objects.requireNonNull(first, "The plan comes first");
+    runner.warnings().forEach(warning -> notifier.tell(Cause.NOT_APPLIED, warning));
     if (baseline == null && claim != null) {
       save(result);
       notifier.tell(
@@ -139,12 +140,12 @@ public final class QuerySource implements ChangeSource {
 
   @Override
   public Columns columns() {
-    return fetching.columns();
+    return runner.columns();
   }
 
   @Override
   public Columns columnsOfDatabase() {
-    return fetching.ofDatabase();
+    return runner.ofDatabase();
   }
 
   /** A target's first query speaks for all of them, unless the source of its tables does. */

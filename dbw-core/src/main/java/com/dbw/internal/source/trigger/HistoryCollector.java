@@ -133,7 +133,8 @@ final class HistoryCollector implements ChangeCollector {
 
   @Override
   public EventFilter columnFilter() {
-    return new EventFilter(source.view().unfiltered(), table -> true);
+    return new EventFilter(
+        source.view().unfiltered(), source.columnRules(), table -> true, operation -> true);
   }
 
   @Override

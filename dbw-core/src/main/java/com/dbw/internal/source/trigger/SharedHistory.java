@@ -89,7 +89,7 @@ public final class SharedHistory implements SourceHistory {
   @Override
   public Map<TableName, Set<TableName>> formerNames() {
     Map<TableName, Set<TableName>> names = new LinkedHashMap<>();
-    reader.formerNames().forEach(name -> names.put(name, reader.aliases().namesOf(name)));
+    reader.formerNames().forEach(name -> names.put(name, reader.tableNames().namesOf(name)));
     return names;
   }
 
@@ -215,9 +215,9 @@ public final class SharedHistory implements SourceHistory {
     return new HistoryUndo(
         reader.link(),
         reader.capture(),
-        reader.view().mask(),
+        reader.columnRules(),
         tables.and(reader::shows),
-        reader.aliases()::namesOf);
+        reader.tableNames()::namesOf);
   }
 
   /** Returns a filter that shows each table as the first source does that has it. */
@@ -227,7 +227,10 @@ public final class SharedHistory implements SourceHistory {
 
   private EventFilter filter(UnaryOperator<View> adjust, Predicate<Operation> selected) {
     return sources.stream()
-        .map(source -> new EventFilter(adjust.apply(source.view()), source::shows, selected))
+        .map(
+            source ->
+                new EventFilter(
+                    adjust.apply(source.view()), source.columnRules(), source::shows, selected))
         .reduce(EventFilter::or)
         .orElseThrow();
   }

@@ -17,10 +17,11 @@ import com.dbw.feed.View;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.history.StoredHistory;
-import com.dbw.internal.mask.Aliases;
-import com.dbw.internal.mask.Aliases.Naming;
+import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.mask.Columns;
-import com.dbw.internal.mask.FormerNames;
+import com.dbw.internal.mask.LayoutHistory;
+import com.dbw.internal.mask.StoredLayouts;
+import com.dbw.internal.names.TableNameHistory;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.provision.Evaluation;
 import com.dbw.internal.provision.LogicalCleanup;
@@ -64,6 +65,7 @@ public final class TriggerSource implements ChangeSource {
   private final StoredHistory stored;
   private final SharedHistory history;
   private final Notifier notifier;
+  private final ColumnRules columnRules;
 
   /** What the plan found. Null after a cached plan, and once the start has acted on it. */
   private @Nullable Evaluation evaluation;
@@ -75,16 +77,16 @@ public final class TriggerSource implements ChangeSource {
 
   /** Does not use the link yet. */
   public TriggerSource(Target target, ManagedLink link, SourceOptions options) {
-    View own = options.viewOf(target);
-    ColumnList named = own.namedColumns().and(options.temporary() ? own.mask() : target.mask());
+    this.view = options.viewOf(target);
+    ColumnList named = view.namedColumns().and(options.temporary() ? view.mask() : target.mask());
     WatchSpec spec = WatchSpec.of(target, link.connector().endpoint(), named, options.temporary());
     this.target = target;
     this.options = options;
     this.link = link;
     this.capture = link.connector().dialect().triggers(link);
     this.provisioner =
-        new Provisioner(capture.installation(), link.database(), spec, !own.mask().isEmpty());
-    this.view = own.following(provisioner.aliases());
+        new Provisioner(capture.installation(), link.database(), spec, !view.mask().isEmpty());
+    this.columnRules = ColumnRules.of(view, layouts());
     this.scanner = new TableScanner(link.database(), provisioner);
     this.stored = storedAs(view);
     this.history = new SharedHistory(this);
@@ -135,9 +137,9 @@ public final class TriggerSource implements ChangeSource {
   /** Returns the names that tables have had in the history. It asks once for each plan. */
   List<TableName> formerNames() {
     if (formerNames == null) {
-      List<Naming> namings = isInstalled() ? FormerNames.read(capture.log()) : List.of();
-      namings.forEach(aliases()::note);
-      formerNames = namings.stream().map(Naming::name).toList();
+      List<Table> past = isInstalled() ? StoredLayouts.read(capture.log()) : List.of();
+      past.forEach(layouts()::add);
+      formerNames = past.stream().map(Table::watchedName).toList();
     }
     return formerNames;
   }
@@ -300,7 +302,7 @@ public final class TriggerSource implements ChangeSource {
 
   /** Tells whether a table is both watched and shown. */
   boolean shows(Table table) {
-    return covers(table) && options.scope().includes(aliases().namesOf(table));
+    return covers(table) && options.scope().includes(tableNames().namesOf(table));
   }
 
   /** Tells whether a list of tables, of the config or of the session, leaves some out. */
@@ -310,7 +312,7 @@ public final class TriggerSource implements ChangeSource {
 
   @Override
   public Columns columns() {
-    return aliases().columns(id -> true);
+    return layouts().columns();
   }
 
   @Override
@@ -379,8 +381,16 @@ public final class TriggerSource implements ChangeSource {
     return capture;
   }
 
-  public Aliases aliases() {
-    return provisioner.aliases();
+  public ColumnRules columnRules() {
+    return columnRules;
+  }
+
+  public TableNameHistory tableNames() {
+    return layouts().tableNames();
+  }
+
+  private LayoutHistory layouts() {
+    return provisioner.aliases().history();
   }
 
   public SharedHistory sharedHistory() {

@@ -5,7 +5,6 @@ import com.dbw.Output;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.feed.View;
 import com.dbw.postgres.internal.undo.PostgresReplayer;
 import com.dbw.postgres.internal.undo.Schema;
 import com.dbw.postgres.internal.wal.catalog.CatalogHistory;
@@ -13,6 +12,7 @@ import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.internal.wal.store.ResultTable;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining;
+import com.dbw.spi.LogMining.Visibility;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
 import java.io.IOException;
@@ -67,7 +67,7 @@ record WalDictionary(CatalogSnapshot snapshot, Function<Collection<TableName>, S
   }
 
   @Override
-  public long store(Link into, String table, View shown, Consumer<Output> feed) {
+  public long store(Link into, String table, Visibility shown, Consumer<Output> feed) {
     // Read beforehand, since the reader's thread will be using the server's connection.
     Schema all = schemas.apply(new CatalogHistory(snapshot).tables());
     return ResultTable.fill(

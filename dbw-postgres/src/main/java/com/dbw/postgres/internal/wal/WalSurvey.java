@@ -3,7 +3,6 @@ package com.dbw.postgres.internal.wal;
 import com.dbw.DbwException;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.internal.mask.Columns;
 import com.dbw.postgres.internal.wal.catalog.CatalogHistory;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog;
@@ -14,6 +13,7 @@ import com.dbw.postgres.internal.wal.log.WalRecord;
 import com.dbw.postgres.internal.wal.log.WalSegments;
 import com.dbw.spi.AuditSource;
 import com.dbw.spi.LogMining;
+import com.dbw.spi.LogMining.ColumnNames;
 import com.dbw.spi.LogRange;
 import com.dbw.spi.LogTables;
 import java.util.ArrayList;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiPredicate;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -76,13 +75,8 @@ final class WalSurvey implements LogMining.Survey {
   }
 
   @Override
-  public List<String> otherNames(BiPredicate<TableName, String> test) {
-    return relations.names().otherNames(test);
-  }
-
-  @Override
-  public Columns columns() {
-    return new Columns(relations.names().columns());
+  public List<ColumnNames> columns() {
+    return relations.names().columns();
   }
 
   @Override

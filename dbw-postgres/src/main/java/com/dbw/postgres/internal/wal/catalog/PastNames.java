@@ -4,6 +4,7 @@ import static com.dbw.postgres.internal.wal.catalog.RelationFiles.add;
 
 import com.dbw.TableName;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
+import com.dbw.spi.LogMining.ColumnNames;
 import com.dbw.spi.LogTables;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 /** Every name that the user's tables and their columns have had. A partition has its root's. */
 public final class PastNames {
   private final Map<Long, Set<TableName>> names = new HashMap<>();
-  private final Map<Long, Set<TableName>> kin = new HashMap<>();
+  private final Map<Long, Set<TableName>> related = new HashMap<>();
   private final Set<Long> unlogged = new HashSet<>();
   private final Map<Long, Map<Long, Set<String>>> columnNames = new HashMap<>();
   private final LongFunction<Optional<TableName>> lastName;
@@ -48,41 +48,13 @@ public final class PastNames {
         .collect(Collectors.toCollection(HashSet::new));
   }
 
-  /**
-   * Returns the columns' whole names that fail a test, although the same column has had one that
-   * passes, if only in a partition or in a table that it is inherited from.
-   */
-  public List<String> otherNames(BiPredicate<TableName, String> test) {
-    List<String> others = new ArrayList<>();
+  /** Returns every name that each column has had. */
+  public List<ColumnNames> columns() {
+    List<ColumnNames> all = new ArrayList<>();
     names.forEach(
-        (oid, tableNames) -> {
+        (oid, tables) -> {
           for (Set<String> column : columnNames.getOrDefault(oid, Map.of()).values()) {
-            List<String> failing = new ArrayList<>();
-            for (TableName table : tableNames) {
-              column.stream()
-                  .filter(name -> !test.test(table, name))
-                  .forEach(name -> failing.add(table + "." + name));
-            }
-            if (failing.size() < tableNames.size() * column.size()
-                || kin.getOrDefault(oid, Set.of()).stream()
-                    .anyMatch(table -> column.stream().anyMatch(name -> test.test(table, name)))) {
-              others.addAll(failing);
-            }
-          }
-        });
-    return others;
-  }
-
-  /** Returns, under each name of a table, every name that its columns have had. */
-  public Map<TableName, Set<String>> columns() {
-    Map<TableName, Set<String>> all = new HashMap<>();
-    names.forEach(
-        (oid, tableNames) -> {
-          for (TableName table : tableNames) {
-            columnNames
-                .getOrDefault(oid, Map.of())
-                .values()
-                .forEach(all.computeIfAbsent(table, any -> new HashSet<>())::addAll);
+            all.add(new ColumnNames(tables, related.getOrDefault(oid, Set.of()), column));
           }
         });
     return all;
@@ -132,7 +104,7 @@ public final class PastNames {
 
   /** Notes a table's own name, or an ancestor's. */
   void addKin(long oid, TableName name) {
-    add(kin, oid, name);
+    add(related, oid, name);
   }
 
   void addColumn(CatalogRow fact) {

@@ -6,14 +6,13 @@ import com.dbw.Output;
 import com.dbw.Row;
 import com.dbw.TableName;
 import com.dbw.UsageException;
-import com.dbw.feed.View;
-import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.postgres.internal.sql.OwnSettings;
 import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.internal.undo.Schema;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
+import com.dbw.spi.LogMining.Visibility;
 import com.dbw.spi.Replay;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -24,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -66,19 +64,20 @@ public final class ResultTable implements Output {
 
   private final Link link;
   private final String name;
-  private final EventFilter shown;
-  private final BiPredicate<TableName, String> masked;
+  private final Visibility shown;
   private final Function<TableName, Optional<Schema.Relation>> relations;
   private final List<@Nullable String[]> batch = new ArrayList<>();
   private long characters;
   private long rows;
 
   private ResultTable(
-      Link link, String name, View view, Function<TableName, Optional<Schema.Relation>> relations) {
+      Link link,
+      String name,
+      Visibility shown,
+      Function<TableName, Optional<Schema.Relation>> relations) {
     this.link = link;
     this.name = name;
-    this.shown = new EventFilter(view, table -> true);
-    this.masked = view.mask().matcher();
+    this.shown = shown;
     this.relations = relations;
   }
 
@@ -96,7 +95,7 @@ public final class ResultTable implements Output {
   public static long fill(
       Link link,
       String typed,
-      View shown,
+      Visibility shown,
       Function<TableName, Optional<Schema.Relation>> relations,
       Consumer<Output> feed) {
     String name = freeName(link, typed);
@@ -129,9 +128,7 @@ public final class ResultTable implements Output {
     if (operation == null) {
       return;
     }
-    boolean hasSql =
-        whole.table().columns().stream()
-            .noneMatch(column -> masked.test(whole.table().name(), column.name()));
+    boolean hasSql = !shown.hasMasked(whole.table());
     Replay.Step step = new Replay.Step(whole.no(), whole.table(), whole.before(), whole.after());
 
     RowSql sql = new RowSql(relations.apply(whole.table().name()));

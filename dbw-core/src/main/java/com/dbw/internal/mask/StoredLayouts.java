@@ -1,10 +1,9 @@
 package com.dbw.internal.mask;
 
 import com.dbw.DbwException;
+import com.dbw.Table;
 import com.dbw.UsageException;
-import com.dbw.config.ColumnList;
 import com.dbw.internal.connection.ManagedLink;
-import com.dbw.internal.mask.Aliases.Naming;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
@@ -12,24 +11,22 @@ import java.sql.SQLException;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
-/** What a database's trigger history knows of renames. */
-public final class FormerNames {
+/** Reads the layouts that a database's triggers have seen, to learn of earlier renames. */
+public final class StoredLayouts {
   /** The standard's class of errors for an object that is missing, or not for this user. */
   private static final String NO_ACCESS = "42";
 
-  private FormerNames() {}
+  private StoredLayouts() {}
 
-  /** For a source without a history of its own: returns the names, if a mask needs them. */
-  public static Aliases of(ColumnList masks, ManagedLink link) {
-    Aliases aliases = new Aliases();
-    if (!masks.isEmpty()) {
-      read(link).forEach(aliases::note);
-    }
-    return aliases;
+  /** For a source without a history of its own. */
+  public static LayoutHistory history(ManagedLink link) {
+    LayoutHistory history = new LayoutHistory();
+    read(link).forEach(history::add);
+    return history;
   }
 
   /** Like {@link #read(AuditLog)}, for a database that may have no triggers at all. */
-  public static List<Naming> read(ManagedLink link) {
+  public static List<Table> read(ManagedLink link) {
     try {
       return read(link.connector().dialect().triggers(link).log());
     } catch (UsageException e) {
@@ -38,12 +35,12 @@ public final class FormerNames {
   }
 
   /**
-   * Returns the names, or none if there is no history that this user may read. Any other failure is
-   * thrown, since a mask would be lost with the names.
+   * Returns the layouts, or none if there is no history that this user may read. Any other failure
+   * is thrown, since a mask would be lost with them.
    */
-  public static List<Naming> read(AuditLog log) {
+  public static List<Table> read(AuditLog log) {
     try {
-      return log.layouts().stream().map(Naming::of).toList();
+      return log.layouts();
     } catch (DatabaseException e) {
       if (e.reason() == Reason.NOT_INSTALLED
           || (e.getCause() instanceof SQLException cause
@@ -54,8 +51,8 @@ public final class FormerNames {
     }
   }
 
-  private static List<Naming> none(DbwException reason) {
-    LoggerFactory.getLogger(FormerNames.class).debug("There is no history to ask", reason);
+  private static List<Table> none(DbwException reason) {
+    LoggerFactory.getLogger(StoredLayouts.class).debug("There is no history to ask", reason);
     return List.of();
   }
 }

@@ -6,11 +6,9 @@ import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
-import com.dbw.internal.mask.Aliases;
 import com.dbw.internal.mask.Columns;
-import com.dbw.internal.mask.FormerNames;
-import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.mask.QueryMasks;
+import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.QuerySupport;
@@ -30,7 +28,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a query, in a read-only transaction that is rolled back, and hashes its masked values. */
-final class Fetching {
+final class QueryRunner {
   private static final int ROWS_PER_FETCH = 5000;
 
   /** Some drivers run any statement that they are given as a query, and there DDL commits. */
@@ -49,7 +47,7 @@ final class Fetching {
 
   private Columns columns = new Columns(Map.of());
 
-  Fetching(Query query, ManagedLink link, ColumnList masks) {
+  QueryRunner(Query query, ManagedLink link, ColumnList masks) {
     if (!START.matcher(query.sql()).lookingAt()) {
       throw new UsageException(
           query.title() + " does not start with SELECT or WITH. dbw runs only what reads.");
@@ -80,7 +78,7 @@ final class Fetching {
       columns = new Columns(Map.of(layout.table().name(), layout.table().columnNames()));
     } else {
       if (decision == null) {
-        decision = masks.decide(history(), this::ofDatabase);
+        decision = masks.decide(StoredLayouts.history(link), this::ofDatabase);
         columns = decision.reachable();
       }
       Layout masked = layout.masking(decision.masked());
@@ -105,15 +103,9 @@ final class Fetching {
 
   /** Returns the columns that the database has, and those that its watched tables have had. */
   Columns ofDatabase() {
-    return history()
+    return StoredLayouts.history(link)
         .columns()
         .and(new Columns(link.call(connection -> ColumnNames.ofAll(connection.getMetaData()))));
-  }
-
-  private LayoutHistory history() {
-    Aliases aliases = new Aliases();
-    FormerNames.read(link).forEach(aliases::note);
-    return aliases.history();
   }
 
   private Snapshot run(Connection connection, @Nullable Snapshot last) throws SQLException {
