@@ -1,5 +1,6 @@
 package com.dbw.spi;
 
+import com.dbw.Column;
 import com.dbw.Notice;
 import com.dbw.TableName;
 import java.time.Instant;
@@ -133,7 +134,7 @@ public interface Installation {
   record TableFacts(
       String id,
       TableName name,
-      List<String> columns,
+      List<Column> columns,
       Map<String, String> partitions,
       Triggers triggers,
       @Nullable String obstacle,

@@ -4,7 +4,6 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.internal.names.TableNameHistory;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,11 +22,6 @@ public final class LayoutHistory {
   /** Records a layout that a table has, or has had. */
   public void add(Table table) {
     add(TableLayout.of(table));
-  }
-
-  /** Records a layout whose column ids are not known. */
-  public void add(String tableId, TableName name, List<String> columns) {
-    add(new TableLayout(tableId, name, columns, Collections.nCopies(columns.size(), 0)));
   }
 
   void add(TableLayout layout) {

@@ -4,8 +4,8 @@ import com.dbw.DbwException;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.TableList;
-import com.dbw.internal.mask.Aliases;
 import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Listing;
@@ -183,7 +183,7 @@ public final class Evaluation {
   }
 
   /** Returns what the user should hear at each start. */
-  List<String> remarks(Aliases aliases) {
+  List<String> remarks(LayoutHistory layouts) {
     List<String> remarks = new ArrayList<>();
     Map<String, List<TableName>> byObstacle = new LinkedHashMap<>();
     for (TableFacts table : skipped) {
@@ -197,7 +197,7 @@ public final class Evaluation {
                 "Skipping %s: %s %s."
                     .formatted(
                         Words.abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
-    Columns columns = aliases.columns(wanted::containsKey);
+    Columns columns = layouts.columns(wanted::containsKey);
     for (String entry : wish.columns().entries()) {
       if (columns.lack(entry)) {
         remarks.add(

@@ -4,8 +4,7 @@ import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.internal.mask.Aliases;
-import com.dbw.internal.mask.Aliases.Naming;
+import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
@@ -39,7 +38,7 @@ public final class Provisioner {
   private final boolean masks;
   private final TableChangeTracker tracker;
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
-  private final Aliases aliases = new Aliases();
+  private final LayoutHistory layouts = new LayoutHistory();
   private final List<Notice> notices = new ArrayList<>();
   private final Map<String, DatabaseException> blocked = new LinkedHashMap<>();
   private volatile Predicate<TableName> matcher;
@@ -78,7 +77,7 @@ public final class Provisioner {
         || everWatched.contains(table.id())
         // A notice has only a name, which may be that of a table that was renamed meanwhile.
         || (table.id().isEmpty()
-            && aliases.idsOf(table.name()).stream().anyMatch(everWatched::contains));
+            && layouts.tableNames().idsOf(table.name()).stream().anyMatch(everWatched::contains));
   }
 
   /** Tells whether a table that has no triggers now is one that this watch would give them. */
@@ -86,8 +85,8 @@ public final class Provisioner {
     return awaited.test(table);
   }
 
-  public Aliases aliases() {
-    return aliases;
+  public LayoutHistory layouts() {
+    return layouts;
   }
 
   public List<TableName> tables() {
@@ -135,9 +134,9 @@ public final class Provisioner {
           tracker.startFrom(own, true);
           for (Listing table : own) {
             everWatched.add(table.id());
-            aliases.note(new Naming(table.id(), table.name(), List.of()));
+            layouts.add(new Table(table.id(), table.name(), List.of(), List.of()));
           }
-          noteKin();
+          addRelatedTables();
           remarks = found.remarks();
           settled = found.fingerprint();
         });
@@ -162,16 +161,16 @@ public final class Provisioner {
     awaited = Predicate.not(evaluation.passedOver()::contains);
     everWatched.addAll(evaluation.wanted().keySet());
     for (TableFacts table : evaluation.survey().tables()) {
-      aliases.note(new Naming(table.id(), table.name(), table.columns()));
+      layouts.add(new Table(table.id(), table.name(), table.columns(), List.of()));
     }
     notePartitions(evaluation.survey());
-    noteKin();
-    remarks = evaluation.remarks(aliases);
+    addRelatedTables();
+    remarks = evaluation.remarks(layouts);
   }
 
-  private void noteKin() {
+  private void addRelatedTables() {
     if (masks) {
-      aliases.noteKin(installation.kin());
+      layouts.addRelated(installation.kin());
     }
   }
 
@@ -184,7 +183,7 @@ public final class Provisioner {
         for (String id : root.partitions().keySet()) {
           TableFacts table = tables.get(id);
           if (table != null && table.nature() == Nature.TABLE) {
-            aliases.note(new Naming(id, root.name(), table.columns()));
+            layouts.add(new Table(id, root.name(), table.columns(), List.of()));
           }
         }
       }

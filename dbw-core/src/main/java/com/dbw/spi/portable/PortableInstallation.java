@@ -88,7 +88,7 @@ final class PortableInstallation implements Installation {
           new TableFacts(
               table.id(),
               table.name(),
-              table.columnNames(),
+              table.columns(),
               Map.of(),
               triggers,
               found.obstacle(),

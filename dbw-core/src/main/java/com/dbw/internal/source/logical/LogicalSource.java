@@ -97,7 +97,7 @@ public final class LogicalSource implements ChangeSource {
     this.stream = capture.stream(link, new StreamConnections(connector), spec.watch());
     this.provisioner =
         new Provisioner(stream.installation(), link.database(), spec, !view.mask().isEmpty());
-    this.columnRules = ColumnRules.of(view, provisioner.aliases().history());
+    this.columnRules = ColumnRules.of(view, provisioner.layouts());
     this.scanner = new TableScanner(link.database(), provisioner);
     scanThread.setDaemon(true);
   }
@@ -126,7 +126,7 @@ public final class LogicalSource implements ChangeSource {
     }
     evaluation.checkReach();
     if (!view.mask().isEmpty() || !view.ignore().isEmpty()) {
-      StoredLayouts.read(link).forEach(provisioner.aliases().history()::add);
+      StoredLayouts.read(link).forEach(provisioner.layouts()::add);
     }
     provisioner.adopt(evaluation);
     return evaluation.names();
@@ -269,12 +269,12 @@ public final class LogicalSource implements ChangeSource {
 
   private boolean shows(Table table) {
     return covers(table)
-        && options.scope().includes(provisioner.aliases().history().tableNames().namesOf(table));
+        && options.scope().includes(provisioner.layouts().tableNames().namesOf(table));
   }
 
   @Override
   public Columns columns() {
-    return provisioner.aliases().history().columns();
+    return provisioner.layouts().columns();
   }
 
   @Override

@@ -19,7 +19,6 @@ import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.history.StoredHistory;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.mask.Columns;
-import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.names.TableNameHistory;
 import com.dbw.internal.pipeline.Pipeline;
@@ -86,7 +85,7 @@ public final class TriggerSource implements ChangeSource {
     this.capture = link.connector().dialect().triggers(link);
     this.provisioner =
         new Provisioner(capture.installation(), link.database(), spec, !view.mask().isEmpty());
-    this.columnRules = ColumnRules.of(view, layouts());
+    this.columnRules = ColumnRules.of(view, provisioner.layouts());
     this.scanner = new TableScanner(link.database(), provisioner);
     this.stored = storedAs(view);
     this.history = new SharedHistory(this);
@@ -138,7 +137,7 @@ public final class TriggerSource implements ChangeSource {
   List<TableName> formerNames() {
     if (formerNames == null) {
       List<Table> past = isInstalled() ? StoredLayouts.read(capture.log()) : List.of();
-      past.forEach(layouts()::add);
+      past.forEach(provisioner.layouts()::add);
       formerNames = past.stream().map(Table::watchedName).toList();
     }
     return formerNames;
@@ -312,7 +311,7 @@ public final class TriggerSource implements ChangeSource {
 
   @Override
   public Columns columns() {
-    return layouts().columns();
+    return provisioner.layouts().columns();
   }
 
   @Override
@@ -386,11 +385,7 @@ public final class TriggerSource implements ChangeSource {
   }
 
   public TableNameHistory tableNames() {
-    return layouts().tableNames();
-  }
-
-  private LayoutHistory layouts() {
-    return provisioner.aliases().history();
+    return provisioner.layouts().tableNames();
   }
 
   public SharedHistory sharedHistory() {

@@ -47,7 +47,7 @@ public final class CatalogFacts {
     return new TableFacts(
         relation.id(),
         relation.name(),
-        relation.columnNames(),
+        relation.table().columns(),
         partitionNames,
         triggers,
         notATable != null ? notATable : whyOutOfReach(relation, partitions),

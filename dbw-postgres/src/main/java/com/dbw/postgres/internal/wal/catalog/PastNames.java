@@ -103,7 +103,7 @@ public final class PastNames {
   }
 
   /** Notes a table's own name, or an ancestor's. */
-  void addKin(long oid, TableName name) {
+  void addRelated(long oid, TableName name) {
     add(related, oid, name);
   }
 

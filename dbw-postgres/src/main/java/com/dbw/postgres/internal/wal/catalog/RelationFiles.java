@@ -68,7 +68,7 @@ public final class RelationFiles {
     }
 
     edits.forEach(this::noteNewFile);
-    inheritance.forEachAncestor(names::addKin);
+    inheritance.forEachAncestor(names::addRelated);
   }
 
   public PastNames names() {
@@ -223,7 +223,9 @@ public final class RelationFiles {
       if (isUsers(fact, lsn) && isUsers(fact, Long.MAX_VALUE)) {
         HistoricCatalog catalog = catalog(lsn);
         names.addTable(fact, catalog.name(catalog.root(fact, lsn), lsn));
-        catalog.line(fact, lsn).forEach(each -> names.addKin(fact.id(), catalog.name(each, lsn)));
+        catalog
+            .line(fact, lsn)
+            .forEach(each -> names.addRelated(fact.id(), catalog.name(each, lsn)));
         if (fact.text("relkind").equals("r") && !fact.is("relispartition")) {
           inheritance.addName(fact.id(), catalog.name(fact, lsn));
         }
