@@ -1,9 +1,9 @@
 package com.dbw.postgres;
 
 import com.dbw.Column;
+import com.dbw.postgres.internal.catalog.TypeNames;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.postgres.internal.sql.Sql;
-import com.dbw.postgres.internal.sql.TypeNames;
 import com.dbw.spi.Link;
 import com.dbw.spi.QuerySupport;
 import com.dbw.spi.Resources;

@@ -12,6 +12,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.Value;
+import com.dbw.internal.cache.BoundedCache;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -25,7 +26,7 @@ public final class JsonFormat implements Output {
   private final boolean withQuery;
   private final Timestamps timestamps = Timestamps.iso();
   private final StringBuilder scratch = new StringBuilder();
-  private final TableCache<Shape> shapes = new TableCache<>();
+  private final BoundedCache<Table, Shape> shapes = BoundedCache.byIdentity();
   private final BitSet changed = new BitSet();
   private final BitSet unknown = new BitSet();
   private final BitSet masked = new BitSet();
@@ -38,7 +39,7 @@ public final class JsonFormat implements Output {
 
   @Override
   public void operation(Operation operation) {
-    Shape shape = shapes.get(operation.table());
+    Shape shape = shapes.find(operation.table());
     if (shape == null) {
       shape = shapes.put(operation.table(), new Shape(operation.table()));
     }

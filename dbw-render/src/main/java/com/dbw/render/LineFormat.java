@@ -5,9 +5,11 @@ import static com.dbw.render.Page.SEPARATOR;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Row;
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.Value;
+import com.dbw.internal.cache.BoundedCache;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -24,7 +26,7 @@ public final class LineFormat implements Output {
   private final StringBuilder line;
   private final Style style;
   private final Timestamps timestamps;
-  private final TableCache<Labels> tables = new TableCache<>();
+  private final BoundedCache<Table, Labels> tables = BoundedCache.byIdentity();
 
   private @Nullable Transaction transaction;
   private String database = "";
@@ -39,7 +41,7 @@ public final class LineFormat implements Output {
 
   @Override
   public void operation(Operation operation) {
-    Labels labels = tables.get(operation.table());
+    Labels labels = tables.find(operation.table());
     if (labels == null) {
       labels = tables.put(operation.table(), new Labels(operation.table(), Integer.MAX_VALUE));
     }

@@ -4,8 +4,10 @@ import static com.dbw.render.Page.SEPARATOR;
 
 import com.dbw.Operation;
 import com.dbw.Row;
+import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
+import com.dbw.internal.cache.BoundedCache;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +26,7 @@ final class OperationView {
   private final Style style;
   private final RowView rows;
   private final Timestamps timestamps;
-  private final TableCache<Labels> tables = new TableCache<>();
+  private final BoundedCache<Table, Labels> tables = BoundedCache.byIdentity();
   private final StringBuilder header = new StringBuilder();
   private @Nullable Instant previous;
   private @Nullable String previousQuery;
@@ -54,7 +56,7 @@ final class OperationView {
 
   /** Draws an operation; inside a frame, without what the frame says. */
   void draw(Operation operation, boolean framed) {
-    Labels labels = tables.get(operation.table());
+    Labels labels = tables.find(operation.table());
     if (labels == null) {
       labels = tables.put(operation.table(), new Labels(operation.table(), rows.labelWidth()));
     }

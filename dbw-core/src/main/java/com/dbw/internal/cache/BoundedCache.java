@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A cache that empties itself when it is full. It holds no lock while it computes a value. */
 public final class BoundedCache<K, V> {
-  private static final int CAPACITY = 10_000;
+  private static final int CAPACITY = 4096;
 
   private final Map<K, V> values;
 

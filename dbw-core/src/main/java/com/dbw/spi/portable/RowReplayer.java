@@ -7,6 +7,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
 import com.dbw.Value;
+import com.dbw.internal.text.SqlNames;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Replay;
@@ -57,7 +58,7 @@ public abstract class RowReplayer implements Replayer {
 
   /** Quotes a name as standard SQL does. */
   public static String quote(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
+    return SqlNames.quote(name);
   }
 
   /** Quotes a table's name, with its schema if it has one. */

@@ -66,6 +66,25 @@ class LogicalCaptureIT {
   }
 
   @Test
+  void aPartitionsColumnsHaveTheIdsOfItsRootUnderBothKindsOfCapture() {
+    db.execute(
+        "create table log (gone int, day int, note text) partition by list (day)",
+        "alter table log drop gone",
+        "create table log_1 (note text, day int)",
+        "alter table log attach partition log_1 for values in (1)");
+    try (Tap logical = watch();
+        Tap triggers = Tap.on(db.target())) {
+      db.execute("insert into log_1 values ('a', 1)");
+
+      for (Tap tap : List.of(logical, triggers)) {
+        assertThat(tap.await(1).get(0).table().columns())
+            .map(column -> column.name() + " " + column.id())
+            .containsExactly("day 2", "note 3");
+      }
+    }
+  }
+
+  @Test
   void showsPartitionsUnderTheirRootAndNeverBreaksANewOne() {
     db.execute(
         "create table log (day int, note text) partition by list (day)",

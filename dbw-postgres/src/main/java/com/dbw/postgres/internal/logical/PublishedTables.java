@@ -64,7 +64,7 @@ final class PublishedTables implements Installation {
       return published && full && obstacle == null;
     }
 
-    boolean harms() {
+    boolean breaksUpdates() {
       return published && obstacle != null;
     }
   }
@@ -109,7 +109,7 @@ final class PublishedTables implements Installation {
     List<Leaf> leaves =
         sql.list(LEAVES.formatted(Publications.obstacle()), PublishedTables::leaf, name);
     leavesByRoot = leaves.stream().collect(Collectors.groupingBy(Leaf::root));
-    boolean sound = publications.exists(name) && leaves.stream().noneMatch(Leaf::harms);
+    boolean sound = publications.exists(name) && leaves.stream().noneMatch(Leaf::breaksUpdates);
     return new Survey(
         sound ? State.SOUND : State.DAMAGED,
         tables.stream().map(this::facts).toList(),
@@ -160,7 +160,7 @@ final class PublishedTables implements Installation {
     }
     leavesByRoot.forEach(
         (root, leaves) -> {
-          if (leaves.stream().anyMatch(Leaf::harms)) {
+          if (leaves.stream().anyMatch(Leaf::breaksUpdates)) {
             withdraw(root);
           }
         });
@@ -168,14 +168,14 @@ final class PublishedTables implements Installation {
 
   @Override
   public void attach(Watch ignored, TableFacts table) {
-    boolean promised = since.containsKey(table.id());
+    boolean wasCaptured = since.containsKey(table.id());
     for (Leaf leaf : leaves(table.id())) {
       if (!leaf.works()) {
         requireActive();
         publications.publish(name, leaf.id, leaf.name);
         relations.remember(leaf.id);
       }
-      if (promised && !leaf.published) {
+      if (wasCaptured && !leaf.published) {
         notices.accept(
             Notice.now(
                 sql.link().database(),
@@ -186,7 +186,7 @@ final class PublishedTables implements Installation {
       }
     }
     listed.put(table.id(), new Listing(table.id(), table.name(), table.partitions()));
-    if (!promised || !leaves(table.id()).stream().allMatch(Leaf::published)) {
+    if (!wasCaptured || !leaves(table.id()).stream().allMatch(Leaf::published)) {
       // By the clock that stamps the commits.
       since.put(table.id(), sql.one("select clock_timestamp()", row -> Sql.time(row, 1)));
     }

@@ -46,7 +46,7 @@ final class SlotStream implements ChangeStream {
   private final PgOutput decoder;
   private final Queue<Notice> notices = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Slot slot;
-  private volatile @Nullable Lookout lookout;
+  private volatile @Nullable SlotMonitor monitor;
   private volatile long end = Long.MAX_VALUE;
 
   SlotStream(Link link, Connections connections, Watch watch) {
@@ -84,8 +84,9 @@ final class SlotStream implements ChangeStream {
       // In the extended protocol, the last query's portal would hold a snapshot.
       Connection beside = connections.open(Map.of("preferQueryMode", "simple"));
       try {
-        lookout =
-            new Lookout(connections, beside, opened, Publications.lockKey(name), this::beforeCopy);
+        monitor =
+            new SlotMonitor(
+                connections, beside, opened, Publications.lockKey(name), this::beforeCopy);
       } catch (SQLException e) {
         beside.close();
         throw e;
@@ -208,7 +209,7 @@ final class SlotStream implements ChangeStream {
   @Override
   public void disconnect() {
     tables.suspend();
-    Lookout current = lookout;
+    SlotMonitor current = monitor;
     if (current != null) {
       current.close();
     }

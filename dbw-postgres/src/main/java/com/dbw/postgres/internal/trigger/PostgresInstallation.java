@@ -19,30 +19,30 @@ import org.jspecify.annotations.Nullable;
 /** Schema dbw and the triggers. Loads jOOQ, which is slow, only when something must be changed. */
 final class PostgresInstallation implements Installation {
   private final Sql sql;
-  private final Register register;
-  private @Nullable Provisioner provisioner;
+  private final WatchRegistry registry;
+  private @Nullable Installer installer;
 
   PostgresInstallation(Sql sql) {
     this.sql = sql;
-    this.register = new Register(sql);
+    this.registry = new WatchRegistry(sql);
   }
 
-  private Provisioner provisioner() {
-    if (provisioner == null) {
-      provisioner = new Provisioner(sql, register);
+  private Installer installer() {
+    if (installer == null) {
+      installer = new Installer(sql, registry);
     }
-    return provisioner;
+    return installer;
   }
 
   @Override
   public String fingerprint(Watch watch) {
-    return register.fingerprint(watch);
+    return registry.fingerprint(watch);
   }
 
   @Override
   public Optional<Memo> recall(Watch watch) {
     try {
-      return register.recall(watch);
+      return registry.recall(watch);
     } catch (DatabaseException e) {
       if (e.reason() == Reason.UNAVAILABLE) {
         throw e;
@@ -53,7 +53,7 @@ final class PostgresInstallation implements Installation {
 
   @Override
   public void remember(Watch watch, String fingerprint, String checksum, List<String> remarks) {
-    provisioner().remember(watch, fingerprint, checksum, remarks);
+    installer().remember(watch, fingerprint, checksum, remarks);
   }
 
   @Override
@@ -63,42 +63,42 @@ final class PostgresInstallation implements Installation {
 
   @Override
   public Survey survey() {
-    return provisioner().survey();
+    return installer().survey();
   }
 
   @Override
   public void install() {
-    provisioner().install();
+    installer().install();
   }
 
   @Override
   public void register(Watch watch) {
-    provisioner().register(watch);
+    installer().register(watch);
   }
 
   @Override
   public void attach(Watch watch, TableFacts table) {
-    provisioner().attach(watch, table);
+    installer().attach(watch, table);
   }
 
   @Override
   public boolean release(Watch watch, Listing table) {
-    return provisioner().release(watch, table);
+    return installer().release(watch, table);
   }
 
   @Override
   public void unregister(Watch watch) {
-    provisioner().removal().unregister(watch);
+    installer().removal().unregister(watch);
   }
 
   @Override
   public void purge() {
-    provisioner().removal().purge();
+    installer().removal().purge();
   }
 
   @Override
   public Coverage coverage(Instant from) {
-    return register.coverage(from);
+    return registry.coverage(from);
   }
 
   @Override

@@ -64,12 +64,12 @@ begin
     where tgrelid = m and tgfoid = 'dbw.fire'::regproc and tgenabled <> 'A' offset 0) t;
 end $$;
 
+-- Whether its triggers work now. They may have been off meanwhile: see dbw.altered.
 create or replace function dbw.is_captured(rel oid) returns boolean
 language sql stable as $$
   select count(*) >= 4 and bool_and(tgenabled = 'A')
      and (not exists (select from pg_inherits where inhparent = rel) -- a partition's can be off alone
           or not exists (select from dbw.repairs(rel) where loses_rows))
-     and not exists (select from dbw.altered(array[rel]))
   from pg_trigger where tgrelid = rel and tgfoid = 'dbw.fire'::regproc
 $$;
 
@@ -210,7 +210,7 @@ begin
     return false;
   end if;
   insert into dbw.dbw_lapse
-  select name[1], name[2], case when dbw.is_captured(subject) then began else clock_timestamp() end,
+  select name[1], name[2], case when gap_from is null and dbw.is_captured(subject) then began else clock_timestamp() end,
          clock_timestamp(), null, subject
   where name is not null and began is not null
     and dbw.watched_root(subject) is null; -- else it has become a partition, and is still captured
@@ -253,7 +253,7 @@ as $$
        coalesce((select min(w.since) from dbw.dbw_watched w where rel = tgrelid),
                 (select min(w.since) from dbw.dbw_watched w -- in a restored database
                  where (w.schema_name, w.table_name) = (nspname::text collate "default", relname::text collate "default"))) began
-  where began is not null
+  where began is not null and tgrelid not in (select dbw.altered(array(select rel from dbw.dbw_watched)))
   union all
   select schema_name, table_name, since, removed, resumed from dbw.dbw_lapse where resumed is null
   union all

@@ -80,10 +80,9 @@ begin
   rels := array(select distinct rel from dbw.dbw_watched where verified_no is null);
   update dbw.dbw_watched w set verified_no = a.no
   from (select rel, dbw.last_verified(rel) from dbw.altered(rels) rel) a (rel, no) where w.rel = a.rel;
-  -- After an upgrade of schema dbw or of the server.
-  perform dbw.record_triggers(r) from unnest(rels) r
-  where case when not exists (select from dbw.dbw_trigger where (rel, server) = (r, dbw.server()))
-             then dbw.is_captured(r) end;
+  if state.verified is null then -- after an upgrade of schema dbw, or of the server
+    perform dbw.record_triggers(r) from unnest(rels) r where not dbw.is_recorded(r) and dbw.is_captured(r);
+  end if;
   update dbw.dbw_state set verified = now where one;
 end $$;
 
@@ -102,5 +101,6 @@ as $$
     and (oid in (select rel from dbw.dbw_trigger where server = dbw.server())
          or (oid, name) in (select rel, array[schema_name, table_name] from dbw.dbw_watched)
          or oid in (select tgrelid from pg_trigger where tgname = 'dbw_truncate')) -- after a restore
-    and case when not dbw.is_captured(oid) then dbw.last_verified(oid) < no end
+    and case when oid in (select dbw.altered(array(select rel from dbw.dbw_watched))) or not dbw.is_captured(oid)
+             then dbw.last_verified(oid) < no end
 $$;

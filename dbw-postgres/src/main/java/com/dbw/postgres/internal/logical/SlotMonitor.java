@@ -19,9 +19,9 @@ import java.util.function.Consumer;
  * also drops a slot that nobody reads, before its WAL fills the server's disk.
  *
  * <p>DROP DATABASE fails at once while a slot is active, but it first locks the database. So the
- * lookout holds the weakest lock on it, and drops the slot when it sees the command waiting.
+ * monitor holds the weakest lock on it, and drops the slot when it sees the command waiting.
  */
-final class Lookout {
+final class SlotMonitor {
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
   private static final int SILENCE_MS = 30_000;
 
@@ -53,17 +53,18 @@ final class Lookout {
       """;
 
   /** What a look finds, and why the stream then ends. */
-  private enum Sight {
+  private enum Finding {
     NOTHING("The stream of changes is closed."),
-    /** The lookout's own transaction is in someone's way. */
+    /** The monitor's own transaction is in someone's way. */
     RENEW(NOTHING.message),
     DROP("Stepping aside: the database is being dropped or copied."),
     COPY(DROP.message),
-    HOARD("Stepping aside: dbw's output was not read, and the server kept too much WAL for it.");
+    TOO_MUCH_WAL(
+        "Stepping aside: dbw's output was not read, and the server kept too much WAL for it.");
 
     final String message;
 
-    Sight(String message) {
+    Finding(String message) {
       this.message = message;
     }
   }
@@ -73,7 +74,7 @@ final class Lookout {
   private final Slot slot;
   private final Consumer<Connection> beforeCopy;
   private final CountDownLatch stop = new CountDownLatch(1);
-  private final Thread thread = new Thread(this::keep, "dbw-lookout");
+  private final Thread thread = new Thread(this::monitor, "dbw-slot-monitor");
   private double stalledAt = Double.POSITIVE_INFINITY;
 
   /**
@@ -81,7 +82,7 @@ final class Lookout {
    *
    * @param beforeCopy removes what a copy of the database should not inherit
    */
-  Lookout(
+  SlotMonitor(
       Connections connections,
       Connection connection,
       Slot slot,
@@ -103,12 +104,12 @@ final class Lookout {
     return HOLD.formatted(Quote.name(connection.getCatalog()));
   }
 
-  private void keep() {
+  private void monitor() {
     try (connection) {
-      Sight seen = watch();
+      Finding seen = watch();
       slot.abort(new DatabaseException(Reason.UNAVAILABLE, seen.message, null));
       awaitSlotGone();
-      if (seen == Sight.COPY) {
+      if (seen == Finding.COPY) {
         run("rollback");
         beforeCopy.accept(connection);
       }
@@ -120,22 +121,22 @@ final class Lookout {
   }
 
   /** Returns what dbw must give way to, or nothing if it was told to stop. */
-  private Sight watch() throws SQLException, InterruptedException {
+  private Finding watch() throws SQLException, InterruptedException {
     while (!stop.await(BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS)) {
-      Sight seen = isHoarding() ? Sight.HOARD : Sight.valueOf(run(LOOK));
-      if (seen == Sight.RENEW) {
+      Finding seen = keepsTooMuchWal() ? Finding.TOO_MUCH_WAL : Finding.valueOf(run(LOOK));
+      if (seen == Finding.RENEW) {
         run("rollback; " + hold());
-      } else if (seen != Sight.NOTHING) {
+      } else if (seen != Finding.NOTHING) {
         return seen;
       }
     }
-    return Sight.NOTHING;
+    return Finding.NOTHING;
   }
 
   /**
    * Counts from the stall, not from the slot's position, which any large transaction holds back.
    */
-  private boolean isHoarding() throws SQLException {
+  private boolean keepsTooMuchWal() throws SQLException {
     if (!slot.isStalled()) {
       stalledAt = Double.POSITIVE_INFINITY;
       return false;

@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Surveys a database, and creates what a watch needs in it. */
-final class Provisioner {
+final class Installer {
   private static final int SURVEY_ATTEMPTS = 3;
 
   /** What installing meets when another dbw does the same just then. */
@@ -32,16 +32,16 @@ final class Provisioner {
   private static final String TRIAL_FAILED = "DBW01";
 
   private final Sql sql;
-  private final Register register;
+  private final WatchRegistry registry;
   private final Jooq jooq;
   private final Scripts scripts = new Scripts();
   private final SchemaCheck check;
   private final TableLocks locks;
   private boolean hasPassedTrial;
 
-  Provisioner(Sql sql, Register register) {
+  Installer(Sql sql, WatchRegistry registry) {
     this.sql = sql;
-    this.register = register;
+    this.registry = registry;
     this.jooq = new Jooq(sql);
     this.check = new SchemaCheck(sql, scripts);
     this.locks = new TableLocks(sql);
@@ -94,7 +94,7 @@ final class Provisioner {
 
   private Map<Watch, List<Listing>> watches(State state) {
     try {
-      return register.all();
+      return registry.all();
     } catch (DatabaseException e) {
       if (state == State.DAMAGED && e.reason() == Reason.NOT_INSTALLED) {
         return Map.of();

@@ -18,8 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reads the register of watches. Plain JDBC: a start with an unchanged config needs no more. */
-final class Register {
+/**
+ * Reads which watches have which tables. Plain JDBC: a start with an unchanged config needs no
+ * more.
+ */
+final class WatchRegistry {
   private static final String LISTINGS =
       """
       select t.rel, t.schema_name, t.table_name, t.part_ids, t.part_names, %s
@@ -31,7 +34,7 @@ final class Register {
 
   private final Sql sql;
 
-  Register(Sql sql) {
+  WatchRegistry(Sql sql) {
     this.sql = sql;
   }
 
@@ -66,7 +69,7 @@ final class Register {
     return sql.query(
         LISTINGS.formatted("w.id, w.label, w.who, w.pid", "order by w.label, w.who"),
         rows -> {
-          Map<Watch, List<Listing>> register = new LinkedHashMap<>();
+          Map<Watch, List<Listing>> watches = new LinkedHashMap<>();
           while (rows.next()) {
             Watch watch =
                 new Watch(
@@ -74,9 +77,9 @@ final class Register {
                     rows.getString(7),
                     rows.getString(8),
                     rows.getObject(9, Long.class));
-            addListing(rows, register.computeIfAbsent(watch, key -> new ArrayList<>()));
+            addListing(rows, watches.computeIfAbsent(watch, key -> new ArrayList<>()));
           }
-          return register;
+          return watches;
         });
   }
 

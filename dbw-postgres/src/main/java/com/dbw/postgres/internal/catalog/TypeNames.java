@@ -1,4 +1,4 @@
-package com.dbw.postgres.internal.sql;
+package com.dbw.postgres.internal.catalog;
 
 import com.dbw.Column;
 import com.dbw.spi.RowReader;
