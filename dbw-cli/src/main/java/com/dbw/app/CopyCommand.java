@@ -48,7 +48,7 @@ final class CopyCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    CopyOptions options = new CopyOptions(arguments, System.getenv());
+    CopyOptions options = new CopyOptions(arguments, Invocation.variables());
     Copy copy = options.copy().messages(console::tell).passwords(console::askPassword).build();
     Optional<EventSource> foreign = options.foreignSource();
     Copy.Result result;

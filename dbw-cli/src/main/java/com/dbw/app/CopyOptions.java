@@ -6,7 +6,6 @@ import com.dbw.copy.Copy;
 import com.dbw.copy.EventSource;
 import java.math.BigDecimal;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +118,7 @@ final class CopyOptions {
           "--from takes a file or an http URL. Give a database's URL without --from.");
     }
     try {
-      return EventSource.file(Path.of(from));
+      return EventSource.file(NativeText.path(from));
     } catch (InvalidPathException e) {
       throw new UsageException("--from takes a path that is valid here, not '" + from + "'.", e);
     }
