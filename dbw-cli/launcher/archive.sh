@@ -35,8 +35,10 @@ if [ -s counted ] && ! cmp -s classes archived; then
   # and a checksum, by which it knows that the file is whole.
   "$java" -Xshare:dump -XX:-UsePerfData -XX:SharedClassListFile=classes \
     "-XX:SharedArchiveFile=jsa.$$" -cp "$jar" &&
-    touch -r "stamp.$$" "jsa.$$" && rm -f dbw.jsa && cksum <"jsa.$$" >checksum &&
+    touch -r "stamp.$$" "jsa.$$" && rm -f dbw.jsa && cksum <"jsa.$$" >checksum && {
+    sync "jsa.$$" # else a power cut could damage the file after the launcher has checked it
     mv -f "jsa.$$" dbw.jsa
+  }
   cp classes archived
 fi
 
