@@ -106,20 +106,22 @@ class MigrationsIT extends CliTest {
 
   @Test
   void aMaskAndAnIgnoredColumnFollowTheirColumnsNumbers() {
-    db.execute("alter table account add seen int");
+    db.execute("alter table film add seen int");
     try (Watcher watcher =
         Watcher.builder(db.dataSource()).mask("password").ignore("seen").open()) {
       Changes changes =
           watcher.capture(
               () ->
                   db.execute(
-                      "alter table account rename seen to viewed",
+                      "alter table film rename seen to viewed",
                       "alter table account rename note to remark",
                       "alter table account rename password to note",
                       "alter table account rename remark to password",
-                      "insert into account values (1, 'hush', 'plain', 7)"));
+                      "insert into account values (1, 'hush', 'plain'); insert into film values (1, 7)"));
 
-      assertThat(changes.operations().toString()).contains("note").doesNotContain("hush", "viewed");
+      assertThat(changes.operations().toString())
+          .contains("note", "film")
+          .doesNotContain("hush", "viewed");
     }
   }
 
