@@ -1,12 +1,14 @@
 package com.dbw.it.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.dbw.it.support.CliTest;
 import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
 import com.dbw.it.support.Json;
 import com.dbw.it.support.Programs;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -212,13 +214,112 @@ class UndoIT extends CliTest {
       "insert into p values (3)", "set application_name = 'colleague'", "insert into p values (4)"
     };
     Result refused = run(List.of("--undo"), twoWriters);
-    assertThat(refused.err()).contains("Several writers", "colleague", "--app", "--no 1..2");
+    assertThat(refused.err()).contains("app colleague", "--user, --app or --tag", "--anyone");
     assertThat(refused.status()).isEqualTo(1);
 
-    dbw("undo", db.url(), "--no", "1..2", "--app", "psql", "--apply").succeeded();
+    runSuggested(refused).succeeded();
+    assertThat(db.query("select id from p where id > 2")).containsExactly("4");
     db.execute("delete from p where id = 4");
     run(List.of("--undo", "--app", "psql"), twoWriters).succeeded();
     assertThat(db.query("select id from p where id > 2")).containsExactly("4");
+  }
+
+  @Test
+  void runDoesNotTakeALoneWriterForItsCommand() {
+    String[] colleague = {"set application_name = 'colleague'", "insert into p values (3)"};
+
+    assertThat(run(List.of("--undo"), colleague).status()).isEqualTo(1);
+    assertThat(db.query("delete from p where id = 3 returning id")).containsExactly("3");
+
+    run(List.of("--undo", "--anyone"), colleague).succeeded();
+    assertThat(db.query("select id from p where id = 3")).isEmpty();
+  }
+
+  @Test
+  void runKeepsAnApplicationNameThatIsSet() {
+    String psql = db.server().tool("psql").toString();
+    String[] args = {"run", db.url(), "--undo", "--", psql, db.url(), "-Xqc", "delete from c"};
+
+    DbwProcess.run(dir, Map.of("PGAPPNAME", "mine"), args).succeeded();
+
+    assertThat(Json.field(history(db.url()), "app")).containsExactly("mine", "dbw");
+  }
+
+  @Test
+  void runFoldsAndUndoesMoreRowsThanItsHeapHolds() {
+    db.execute("insert into p select n, repeat('x', 200) from generate_series(3, 100000) n");
+    String psql = db.server().tool("psql").toString();
+    String[] args = {
+      "run",
+      db.url(),
+      "--net",
+      "--undo",
+      "--format",
+      "line",
+      "--changed-only",
+      "--",
+      psql,
+      db.url(),
+      "-Xqc",
+      "update p set id = -id where id > 2"
+    };
+
+    try (DbwProcess dbw = DbwProcess.start(dir, Map.of(), List.of("-Xmx48m"), args)) {
+      assertThat(dbw.awaitExit().succeeded().lines()).hasSize(99998);
+    }
+    assertThat(db.query("select count(*) from p where id > 0")).containsExactly("100000");
+  }
+
+  @Test
+  void aPreviewsCommandUndoesWhatWasShownWhateverIsWrittenSince() {
+    install(db.url());
+    db.execute("update p set name = 'oops'");
+    Result preview = dbw("undo", db.url(), "--row", "name=first").succeeded();
+    db.execute("insert into p values (3, 'first')");
+
+    assertThat(preview.err()).doesNotContain(db.password());
+    runSuggested(preview).succeeded();
+
+    assertThat(db.query("select name from p order by id"))
+        .containsExactly("first", "oops", "first");
+  }
+
+  @Test
+  void aTerminalGetsASummaryAndIsAskedBeforeTheLastTransactionIsUndone() throws Exception {
+    install(db.url());
+    db.execute("update p set name = 'oops' where id = 1");
+
+    assertThat(onTerminal("", "undo", db.url()))
+        .contains("name 'oops' -> 'first'", "--no 1 --apply")
+        .doesNotContain("BEGIN");
+    assertThat(onTerminal("n\n", "undo", db.url(), "--apply"))
+        .contains("name 'oops' -> 'first'", "Nothing was undone");
+    assertThat(db.query("select name from p where id = 1")).containsExactly("oops");
+    assertThat(onTerminal("y\n", "undo", db.url(), "--apply")).contains("Undid 1 operation");
+  }
+
+  /** Runs dbw on a terminal of util-linux's script, types something, and returns the screen. */
+  private static String onTerminal(String typed, String... args) {
+    assumeTrue(
+        Programs.run(List.of("sh", "-c", "script --version")).output().contains("util-linux"),
+        "There is no script command that gives a terminal");
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    String command =
+        "'%s' -XX:TieredStopAtLevel=1 -jar '%s' '%s'"
+            .formatted(java, DbwProcess.jar(), String.join("' '", args));
+    String typing = "printf %s \"$0\" | script -qec \"$1\" /dev/null";
+    return Programs.run(List.of("sh", "-c", typing, typed, command)).output();
+  }
+
+  /** Runs the command with which a message ends, in a shell. */
+  private Result runSuggested(Result told) {
+    String command =
+        told.err().lines().filter(line -> line.contains("dbw undo ")).findFirst().orElseThrow();
+    Programs.Outcome words =
+        Programs.run(
+            List.of("sh", "-c", command.replaceFirst(".*dbw undo ", "printf '%s\\\\n' undo ")));
+    return DbwProcess.run(
+        dir, Map.of("PGPASSWORD", db.password()), words.output().lines().toArray(String[]::new));
   }
 
   @Test

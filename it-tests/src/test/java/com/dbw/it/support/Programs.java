@@ -25,6 +25,11 @@ public final class Programs {
   public static Outcome run(TestServer server, String program, String... args) {
     List<String> command = new ArrayList<>(List.of(server.tool(program).toString()));
     command.addAll(List.of(args));
+    return run(command);
+  }
+
+  /** Runs any program, with empty input. */
+  public static Outcome run(List<String> command) {
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       process.getOutputStream().close();
