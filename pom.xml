@@ -397,10 +397,8 @@
                 <skipPomModules>false</skipPomModules>
                 <accessModifier>protected</accessModifier>
                 <onlyModified>true</onlyModified>
-                <!-- Those of other libraries, such as JUnit's and Spring's. -->
-                <ignoreMissingClassesByRegularExpressions>
-                  <expression>^(?!com\.dbw\.).*</expression>
-                </ignoreMissingClassesByRegularExpressions>
+                <!-- Those of other libraries, such as JUnit's, and those that are excluded below. -->
+                <ignoreMissingClasses>true</ignoreMissingClasses>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <includeExclusively>true</includeExclusively>
@@ -421,6 +419,44 @@
                 <excludes>
                   <!-- A copy keeps checkpoints, and checks its watermarks in each batch. -->
                   <exclude>com.dbw.spi.EventTable</exclude>
+                  <!-- Masks and the feed have moved under com.dbw.internal. No manual page named these. -->
+                  <exclude>com.dbw.config.Aliases</exclude>
+                  <exclude>com.dbw.config.Aliases$Naming</exclude>
+                  <exclude>com.dbw.config.Columns</exclude>
+                  <exclude>com.dbw.config.Columns$NearMiss</exclude>
+                  <exclude>com.dbw.config.Glob</exclude>
+                  <exclude>com.dbw.config.ColumnList#aliases()</exclude>
+                  <exclude>com.dbw.config.ColumnList#surePositionsIn(com.dbw.Table)</exclude>
+                  <exclude>com.dbw.config.ColumnList#ColumnList(java.util.List,com.dbw.config.Aliases)</exclude>
+                  <exclude>com.dbw.feed.Delivery</exclude>
+                  <exclude>com.dbw.feed.Feed</exclude>
+                  <exclude>com.dbw.feed.Feed$Input</exclude>
+                  <exclude>com.dbw.feed.Follower</exclude>
+                  <exclude>com.dbw.feed.ForwardingOutput</exclude>
+                  <exclude>com.dbw.feed.Lens</exclude>
+                  <exclude>com.dbw.feed.View#following(com.dbw.config.Aliases)</exclude>
+                  <!-- These take the public Session, Feed, Selection and Status in place of internal types. -->
+                  <exclude>com.dbw.contract.Tap#follow(com.dbw.feed.Feed,java.lang.Runnable)</exclude>
+                  <exclude>com.dbw.contract.Tap#history(com.dbw.config.Target,com.dbw.history.Selection)</exclude>
+                  <exclude>com.dbw.contract.Tap#on(com.dbw.config.Target,com.dbw.history.Selection)</exclude>
+                  <exclude>com.dbw.contract.Tap#start(com.dbw.config.Target,com.dbw.history.Selection)</exclude>
+                  <exclude>com.dbw.contract.Tap#undo(com.dbw.watch.Session,com.dbw.history.Selection)</exclude>
+                  <exclude>com.dbw.copy.Databases#connect(java.util.List,com.dbw.watch.Session$Options)</exclude>
+                  <exclude>com.dbw.copy.Databases#sessions()</exclude>
+                  <exclude>com.dbw.render.StatusFormat#of(com.dbw.provision.Status)</exclude>
+                  <!-- A history tells its layouts, and a replayer its cascades, so that core applies one rule. -->
+                  <exclude>com.dbw.spi.AuditLog#layouts()</exclude>
+                  <exclude>com.dbw.spi.AuditLog#namings()</exclude>
+                  <exclude>com.dbw.spi.LogMining$Survey#columns()</exclude>
+                  <exclude>com.dbw.spi.QuerySupport$Definition$Stored#kin()</exclude>
+                  <exclude>com.dbw.spi.Replay#covered()</exclude>
+                  <exclude>com.dbw.spi.Replay#Replay(boolean,java.lang.Iterable,long,java.util.function.Predicate,java.util.function.BiPredicate)</exclude>
+                  <exclude>com.dbw.spi.Replay$Cascade</exclude>
+                  <exclude>com.dbw.spi.Replayer#cascades(java.util.Collection)</exclude>
+                  <exclude>com.dbw.mine.LoggedChanges#scriptSource()</exclude>
+                  <!-- No break: they are nested in a package-private interface. -->
+                  <exclude>com.dbw.test.Route$Direct</exclude>
+                  <exclude>com.dbw.test.Route$Pooled</exclude>
                 </excludes>
               </parameter>
             </configuration>
