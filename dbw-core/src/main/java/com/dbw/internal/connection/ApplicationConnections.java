@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +58,8 @@ public final class ApplicationConnections {
 
   /** Runs work while a connection has dbw's application name, if its driver can change the name. */
   public static void asDbw(Connection connection, Runnable work) throws SQLException {
-    String name = connection.getClientInfo().getProperty(APP_NAME, Writer.DBW);
+    Properties info = connection.getClientInfo(); // null from SQLite's driver
+    String name = info == null ? Writer.DBW : info.getProperty(APP_NAME, Writer.DBW);
     if (name.equals(Writer.DBW)) {
       work.run();
       return;
