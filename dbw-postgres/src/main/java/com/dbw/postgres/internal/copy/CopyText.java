@@ -1,4 +1,4 @@
-package com.dbw.postgres.copy;
+package com.dbw.postgres.internal.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package com.dbw.postgres.copy;
+package com.dbw.postgres.internal.copy;
 
 import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.Quote;

@@ -1,5 +1,5 @@
 /** The table that a copy fills. */
 @NullMarked
-package com.dbw.postgres.copy;
+package com.dbw.postgres.internal.copy;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package com.dbw.postgres.copy;
+package com.dbw.postgres.internal.copy;
 
 import com.dbw.DbwException;
 import com.dbw.TableName;
