@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
  * its kind and cause; the message is for people, and its words may change between releases.
  *
  * @param table the table concerned, if it is a single one
- * @param message whole sentences, without the database's name
+ * @param message whole sentences, without the database's name. That of a schema change is the table
+ *     and what was done to it: {@code public.orders: added column vip boolean, default false}
+ * @param change the table's definitions, for a schema change of a single table. If the table has a
+ *     masked column, its defaults and expressions are masked, here and in the message
  */
 public record Notice(
     Database database,
@@ -16,7 +19,8 @@ public record Notice(
     Kind kind,
     Cause cause,
     @Nullable TableName table,
-    String message)
+    String message,
+    @Nullable SchemaChange change)
     implements Event {
 
   /** How a notice bears on the operations. */
@@ -26,7 +30,9 @@ public record Notice(
     /** The set of watched tables has changed. */
     WATCH,
     /** The state of dbw itself, such as a lost connection. No change is missing. */
-    STATUS
+    STATUS,
+    /** A table was created, altered, renamed or dropped. */
+    SCHEMA
   }
 
   /** What has happened. Later releases may add causes. */
@@ -59,6 +65,23 @@ public record Notice(
     /** A table is not watched yet, since another session holds it. */
     TABLE_LOCKED(Kind.WATCH),
 
+    // A change of several sorts has the last of their causes.
+
+    /** Defaults, constraints, indexes or partitions have changed, and the columns have not. */
+    DEFINITION_CHANGED(Kind.SCHEMA),
+    /** A table has another name or schema. */
+    TABLE_RENAMED(Kind.SCHEMA),
+    /** A table was created. */
+    TABLE_CREATED(Kind.SCHEMA),
+    /** Columns were added, dropped or renamed. */
+    COLUMNS_CHANGED(Kind.SCHEMA),
+    /** A column has another type, or its values were computed anew. They do not show as updates. */
+    COLUMN_CONVERTED(Kind.SCHEMA),
+    /** A table was dropped and created again. Its old rows do not show as deletes. */
+    TABLE_REMADE(Kind.SCHEMA),
+    /** A table was dropped. Its rows do not show as deletes. */
+    TABLE_DROPPED(Kind.SCHEMA),
+
     /** A call to the database has failed, and dbw keeps trying. */
     RETRYING(Kind.STATUS),
     /** The failure that was reported last is over. */
@@ -80,6 +103,27 @@ public record Notice(
     Cause(Kind kind) {
       this.kind = kind;
     }
+
+    /**
+     * Tells whether this is a schema change after which a table's earlier rows no longer fit it.
+     */
+    public boolean outdatesRows() {
+      return this == COLUMNS_CHANGED
+          || this == COLUMN_CONVERTED
+          || this == TABLE_REMADE
+          || this == TABLE_DROPPED;
+    }
+  }
+
+  /** Makes a notice without a {@link #change}. */
+  public Notice(
+      Database database,
+      Instant at,
+      Kind kind,
+      Cause cause,
+      @Nullable TableName table,
+      String message) {
+    this(database, at, kind, cause, table, message, null);
   }
 
   /** Makes a notice for which no {@link Cause} fits. */
@@ -102,7 +146,7 @@ public record Notice(
 
   /** Returns this notice as another kind: a gap outside a selection is only a remark, say. */
   public Notice as(Kind other) {
-    return new Notice(database, at, other, cause, table, message);
+    return new Notice(database, at, other, cause, table, message, change);
   }
 
   @Override

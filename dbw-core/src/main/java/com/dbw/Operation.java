@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param before the old row of an update or a delete
  * @param after the new row of an insert or an update
  * @param query the statement that the client sent, if it was asked for and is known
+ * @param found whether this is an insert of a row that a new table already held when dbw took it
+ *     up. Its transaction and time are those of dbw's look, and it has no writer or statement
  */
 public record Operation(
     long no,
@@ -24,8 +26,22 @@ public record Operation(
     Table table,
     @Nullable Row before,
     @Nullable Row after,
-    @Nullable String query)
+    @Nullable String query,
+    boolean found)
     implements Event {
+
+  /** Makes an operation that was seen as it was made. */
+  public Operation(
+      long no,
+      Transaction transaction,
+      Instant at,
+      Kind kind,
+      Table table,
+      @Nullable Row before,
+      @Nullable Row after,
+      @Nullable String query) {
+    this(no, transaction, at, kind, table, before, after, query, false);
+  }
 
   /** What was done. */
   public enum Kind {

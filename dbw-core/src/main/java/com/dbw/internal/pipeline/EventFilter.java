@@ -5,11 +5,14 @@ import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Row;
+import com.dbw.SchemaChange;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.feed.View;
 import com.dbw.internal.mask.ColumnRules;
+import com.dbw.internal.schema.NoticeMerger;
+import com.dbw.internal.schema.TableComparison;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -62,7 +65,9 @@ public final class EventFilter {
   /** Returns the events as they are to be shown. */
   public List<Event> apply(List<Event> events) {
     List<Event> shown = new ArrayList<>(events.size());
+    boolean hasSchemaChanges = false;
     for (Event event : events) {
+      hasSchemaChanges |= event instanceof Notice notice && notice.change() != null;
       Event result =
           event instanceof Operation operation ? apply(operation) : apply((Notice) event);
       if (result != null) {
@@ -71,14 +76,35 @@ public final class EventFilter {
     }
     shown.addAll(0, warnings);
     warnings.clear();
-    return shown;
+    // An undo, which is what asks for whole rows, needs each table's own notice.
+    return hasSchemaChanges && !parts.get(0).view.wholeRows() ? NoticeMerger.merge(shown) : shown;
   }
 
-  private @Nullable Notice apply(Notice notice) {
+  /** Returns a notice as it is to be shown, or null if it is not. */
+  public @Nullable Notice apply(Notice notice) {
+    if (notice.change() != null) {
+      return apply(notice, notice.change());
+    }
     TableName name = notice.table();
     return name == null || parts.stream().anyMatch(part -> passes(name, part.tables))
         ? notice
         : null;
+  }
+
+  /** A default or a check may hold a value of any of its table's columns. */
+  private @Nullable Notice apply(Notice notice, SchemaChange change) {
+    List<Table> tables = change.tables();
+    for (Part part : parts) {
+      if (tables.stream().anyMatch(part.tables)) {
+        return tables.stream().allMatch(table -> part.rules.masked(table).isEmpty())
+            ? notice
+            : new TableComparison(change, true)
+                .notice(notice.database(), notice.at())
+                .map(masked -> masked.as(notice.kind()))
+                .orElse(notice);
+      }
+    }
+    return null;
   }
 
   /** Applies a test of tables to one of which only the name is known. */
@@ -166,7 +192,8 @@ public final class EventFilter {
           projection,
           project(operation, operation.before(), projection, columns, Value.Absent.MASKED),
           project(operation, operation.after(), projection, columns, Value.Absent.MASKED_CHANGED),
-          view.showsQuery() ? operation.query() : null);
+          view.showsQuery() ? operation.query() : null,
+          operation.found());
     }
 
     private Table project(BitSet columns) {

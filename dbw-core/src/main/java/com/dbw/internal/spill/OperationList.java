@@ -57,6 +57,7 @@ public final class OperationList extends AbstractList<Operation>
     }
     buffer.clear().putInt(0).putLong(operation.no()).putLong(transactionPosition);
     buffer.putInt(tables.numberOf(operation.table())).put((byte) KINDS.indexOf(operation.kind()));
+    buffer.put((byte) (operation.found() ? 1 : 0));
     put(operation.at());
     put(operation.before());
     put(operation.after());
@@ -74,11 +75,13 @@ public final class OperationList extends AbstractList<Operation>
     long ownTransaction = buffer.getLong();
     Table table = tables.values.get(buffer.getInt());
     Operation.Kind kind = KINDS.get(buffer.get());
+    boolean found = buffer.get() == 1;
     Instant at = instant();
     Row before = row(table);
     Row after = row(table);
     String query = text();
-    return new Operation(no, transaction(ownTransaction), at, kind, table, before, after, query);
+    return new Operation(
+        no, transaction(ownTransaction), at, kind, table, before, after, query, found);
   }
 
   @Override

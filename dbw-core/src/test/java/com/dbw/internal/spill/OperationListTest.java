@@ -61,6 +61,7 @@ class OperationListTest {
         table,
         new Row(table, List.of(before)),
         new Row(table, List.of(after)),
-        null);
+        null,
+        no % 5 == 0);
   }
 }
