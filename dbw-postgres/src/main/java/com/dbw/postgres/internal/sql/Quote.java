@@ -49,7 +49,8 @@ public final class Quote {
     return true;
   }
 
-  private static boolean isUnsafe(String text, int index) {
+  /** Tells whether the character at an index could act on a terminal, or end a dollar quote. */
+  public static boolean isUnsafe(String text, int index) {
     int code = text.codePointAt(index);
     if (code >= ' ' && code <= '~') {
       return code == '$' && text.startsWith("$dbw", index);

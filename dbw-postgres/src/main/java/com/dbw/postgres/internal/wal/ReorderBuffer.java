@@ -1,8 +1,8 @@
 package com.dbw.postgres.internal.wal;
 
 import com.dbw.Operation;
+import com.dbw.internal.spill.TempFile;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
-import com.dbw.postgres.internal.wal.log.Scratch;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,7 +24,7 @@ final class ReorderBuffer implements AutoCloseable {
   private static final List<Operation.Kind> KINDS = List.of(Operation.Kind.values());
 
   private final Map<Integer, Queue> open = new HashMap<>();
-  private final Scratch disk = new Scratch();
+  private final TempFile disk = new TempFile();
   private long inMemory;
   private int blocksOnDisk;
 

@@ -1,8 +1,8 @@
 package com.dbw.postgres.internal.wal.heap;
 
+import com.dbw.internal.spill.TempFile;
 import static com.dbw.postgres.internal.wal.log.Bytes.align;
 
-import com.dbw.postgres.internal.wal.log.Scratch;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class DiskBlobStore implements AutoCloseable {
   private static final int LENGTH_BITS = 22;
 
-  private final Scratch file = new Scratch();
+  private final TempFile file = new TempFile();
   private final SpillingMap places = new SpillingMap();
 
   byte @Nullable [] get(long relation, long number) {

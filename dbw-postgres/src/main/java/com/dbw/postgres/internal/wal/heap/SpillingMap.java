@@ -1,7 +1,7 @@
 package com.dbw.postgres.internal.wal.heap;
 
 import com.dbw.DbwException;
-import com.dbw.postgres.internal.wal.log.Scratch;
+import com.dbw.internal.spill.TempFile;
 import java.nio.LongBuffer;
 
 /**
@@ -12,7 +12,7 @@ public final class SpillingMap implements AutoCloseable {
   private static final int MOST_SLOTS_ON_HEAP = 1 << 16;
   private static final int MOST_SLOTS = 1 << 26;
 
-  private final Scratch file = new Scratch();
+  private final TempFile file = new TempFile();
   private LongBuffer table = LongBuffer.allocate(3 * FIRST_SLOTS);
   private int slots = FIRST_SLOTS;
   private int size;

@@ -1,6 +1,7 @@
 package com.dbw.postgres.internal.wal.log;
 
 import com.dbw.DbwException;
+import com.dbw.internal.spill.TempFile;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Link;
 import java.sql.PreparedStatement;
@@ -31,7 +32,7 @@ public final class ServerFiles implements WalFiles {
       "(case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end - '0/0')::bigint";
 
   private final Sql sql;
-  private final Scratch copies = new Scratch();
+  private final TempFile copies = new TempFile();
   private final Map<Part, Copy> copied = new HashMap<>();
   private @Nullable Part expected;
   private CompletableFuture<Optional<byte[]>> arriving =
