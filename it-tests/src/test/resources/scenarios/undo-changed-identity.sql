@@ -1,4 +1,4 @@
--- An always-generated identity cannot be set back.
+-- No UPDATE can set an always-generated identity back, so the row is deleted and inserted.
 
 -- setup
 create table t(id int generated always as identity primary key);
@@ -10,4 +10,4 @@ update t set id = default;
 -- expect
 -- {"after":{"id":2}}
 
--- undo: refuses always-generated identity
+-- undo: restores

@@ -5,6 +5,7 @@ import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +15,21 @@ import org.jspecify.annotations.Nullable;
  * unknown, and only a redo has truncates.
  *
  * @param steps may be read more than once, and may be larger than memory
+ * @param netSteps the same with one step for each row, from its first state to its last, which may
+ *     be equal. No constraint need hold between them, but each truncate keeps its place. The list
+ *     is worked out on first use, and may be larger than memory
+ * @param tables each shape of a table that the steps have
+ * @param firstTransaction the id of the transaction that made the earliest of the changes
  * @param masked the columns whose values no message may show
  */
 public record Replay(
-    boolean isUndo, Iterable<Step> steps, long size, BiPredicate<TableName, String> masked) {
+    boolean isUndo,
+    Iterable<Step> steps,
+    long size,
+    List<Step> netSteps,
+    List<Table> tables,
+    String firstTransaction,
+    BiPredicate<TableName, String> masked) {
   private static final int LONGEST_SHOWN = 40;
   private static final int SHOWN_WITHOUT_KEY = 3;
 

@@ -4,6 +4,7 @@ import com.dbw.Operation;
 import com.dbw.Operation.Kind;
 import com.dbw.Row;
 import com.dbw.Table;
+import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.internal.spill.HashIndex;
 import com.dbw.internal.spill.OperationList;
@@ -15,8 +16,8 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,26 +26,42 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A change continues the one that left the row which it finds, and an insert continues the
  * delete of a row with that key. Folding does not reach across a truncate or a change of the
- * table's shape. Any number of rows fits in a small heap.
+ * table's name or columns. Any number of rows fits in a small heap.
  */
 public final class NetEffect implements Iterable<Operation>, AutoCloseable {
   // Each operation has these longs in `links`. One that names an operation is its index plus 1.
   private static final int PREVIOUS = 0;
   private static final int FIRST = 1;
-  private static final int IS_CONTINUED = 2;
+  private static final int IS_SUPERSEDED = 2;
   private static final int LINKS = 3;
 
   private final OperationList changes = new OperationList();
   private final SpillBuffer links = new SpillBuffer();
 
   /** By table, the columns that are {@link Value.Absent#UNNEEDED} in some row. */
-  private final Map<Table, BitSet> unneeded = new HashMap<>();
+  private final Map<Shape, BitSet> unneeded = new HashMap<>();
 
-  private boolean isFolded;
+  /** The index of each row's last change. */
+  private final SpillBuffer ends = new SpillBuffer();
+
+  private final boolean truncateEndsAll;
+
+  /** How many {@link #ends} there are, or -1 before folding. */
+  private int rows = -1;
+
+  /** Makes one in which a truncate stops the folding of its own table. */
+  public NetEffect() {
+    this(false);
+  }
+
+  /** With {@code truncateEndsAll}, all that came before a truncate stays before it. */
+  public NetEffect(boolean truncateEndsAll) {
+    this.truncateEndsAll = truncateEndsAll;
+  }
 
   /** Takes the next operation, which must not be masked. All must come before the first reading. */
   public void add(Operation operation) {
-    if (isFolded) {
+    if (rows >= 0) {
       throw new IllegalStateException("The net effect has been read already.");
     }
     changes.add(operation);
@@ -67,69 +84,67 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
 
   @Override
   public Iterator<Operation> iterator() {
-    return iterator(false);
+    return IntStream.range(0, rowCount())
+        .mapToObj(this::row)
+        .filter(NetEffect::mayDiffer)
+        .iterator();
   }
 
-  /** Returns the result in its order, or last first. */
-  public Iterator<Operation> iterator(boolean backwards) {
-    fold();
-    return new Iterator<>() {
-      private int read;
-      private @Nullable Operation next;
+  /** Returns the number of operations that {@link #row} gives. */
+  public int rowCount() {
+    if (rows < 0) {
+      fold();
+    }
+    return rows;
+  }
 
-      @Override
-      public boolean hasNext() {
-        for (; next == null && read < changes.size(); read++) {
-          next = endingAt(backwards ? changes.size() - 1 - read : read);
-        }
-        return next != null;
-      }
-
-      @Override
-      public Operation next() {
-        if (!hasNext()) {
-          throw new NoSuchElementException();
-        }
-        Operation result = Objects.requireNonNull(next);
-        next = null;
-        return result;
-      }
-    };
+  /** Returns one of the operations, counting as updates the rows that end as they began. */
+  public Operation row(int index) {
+    return endingAt((int) ends.getLong(Objects.checkIndex(index, rowCount())));
   }
 
   @Override
   public void close() {
     changes.close();
     links.close();
+    ends.close();
   }
 
   private void noteUnneeded(@Nullable Row row) {
     for (int i = 0; row != null && i < row.values().size(); i++) {
       if (row.get(i) == Value.Absent.UNNEEDED) {
-        unneeded.computeIfAbsent(row.table(), table -> new BitSet()).set(i);
+        unneeded.computeIfAbsent(Shape.of(row.table()), shape -> new BitSet()).set(i);
       }
     }
   }
 
   /** Links each change to the one that it continues. */
   private void fold() {
-    if (isFolded) {
-      return;
-    }
-    isFolded = true;
-    IdentityHashMap<Table, Hasher> hashers = new IdentityHashMap<>();
+    Map<Shape, Hasher> hashers = new HashMap<>();
+    IdentityHashMap<Table, Hasher> hashersByTable = new IdentityHashMap<>();
     try (HashIndex lastChanges = new HashIndex(changes.size())) {
       for (int index = 0; index < changes.size(); index++) {
         Operation change = changes.get(index);
         Table table = change.table();
         if (change.kind() == Kind.TRUNCATE) {
-          hashers.keySet().removeIf(shape -> shape.id().equals(table.id()));
+          hashers.values().removeIf(each -> truncateEndsAll || each.table.id().equals(table.id()));
+          hashersByTable.clear();
           continue;
         }
-        if (!hashers.containsKey(table)) {
-          hashers.put(table, new Hasher(index, unneeded.getOrDefault(table, new BitSet())));
+        Hasher hasher = hashersByTable.get(table);
+        if (hasher == null) {
+          BitSet skipped = unneeded.getOrDefault(Shape.of(table), new BitSet());
+          Hasher fresh = new Hasher(table, index, skipped);
+          hasher = hashers.computeIfAbsent(Shape.of(table), shape -> fresh);
+          hashersByTable.put(table, hasher);
         }
-        link(index, change, Objects.requireNonNull(hashers.get(table)), lastChanges);
+        link(index, change, hasher, lastChanges);
+      }
+    }
+    rows = 0;
+    for (int index = 0; index < changes.size(); index++) {
+      if (get(index, IS_SUPERSEDED) == 0) {
+        ends.putLong(rows++, index);
       }
     }
   }
@@ -143,11 +158,11 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
                 hasher.ofRow(before), other -> matches(changes.get((int) other).after(), before))
             : lastChanges.remove(
                 hasher.ofDeleted(Objects.requireNonNull(after)),
-                other -> hasKeyOf(changes.get(first((int) other)).before(), after));
+                other -> hasher.isSameKey(changes.get(first((int) other)).before(), after));
     if (previous != HashIndex.NONE) {
       put(index, PREVIOUS, previous + 1);
       put(index, FIRST, first((int) previous) + 1L);
-      put((int) previous, IS_CONTINUED, 1);
+      put((int) previous, IS_SUPERSEDED, 1);
     }
     if (after != null) {
       lastChanges.add(hasher.ofRow(after), index);
@@ -155,22 +170,21 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
       Row original = previous == HashIndex.NONE ? before : changes.get(first(index)).before();
       if (original != null) {
         lastChanges.add(hasher.ofDeleted(original), index);
+      } else {
+        put(index, IS_SUPERSEDED, 1); // It was inserted and deleted.
       }
     }
   }
 
-  /** Returns what a row's changes come to, if this is its last and they come to anything. */
-  private @Nullable Operation endingAt(int index) {
-    if (get(index, IS_CONTINUED) != 0) {
-      return null;
-    }
+  /** Returns what the changes of a row come to, given the index of its last. */
+  private Operation endingAt(int index) {
     Operation last = changes.get(index);
     if (last.kind() == Kind.TRUNCATE) {
       return last;
     }
     Row before = last.before();
     Row after = last.after();
-    if (!unneeded.isEmpty() && unneeded.containsKey(last.table())) {
+    if (!unneeded.isEmpty() && unneeded.containsKey(Shape.of(last.table()))) {
       // Say an update left a long text out, and a later delete shows it: it was so all along.
       for (int at = index; get(at, PREVIOUS) != 0; ) {
         at = (int) get(at, PREVIOUS) - 1;
@@ -181,13 +195,19 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
     } else if (first(index) != index) {
       before = changes.get(first(index)).before();
     }
-    boolean mayDiffer = before != null && before.values().contains(Value.Absent.UNKNOWN);
-    if (Objects.equals(before, after) && !mayDiffer) {
-      return null;
+    if (before != null && !before.table().equals(last.table())) {
+      before = new Row(last.table(), before.values());
     }
     Kind kind = before == null ? Kind.INSERT : after == null ? Kind.DELETE : Kind.UPDATE;
     return new Operation(
         last.no(), last.transaction(), last.at(), kind, last.table(), before, after, null);
+  }
+
+  private static boolean mayDiffer(Operation net) {
+    Row before = net.before();
+    return before == null
+        || !before.equals(net.after())
+        || before.values().contains(Value.Absent.UNKNOWN);
   }
 
   private int first(int index) {
@@ -217,19 +237,23 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
   }
 
   private static boolean matches(@Nullable Row left, Row found) {
-    return found.equals(left)
-        || (left != null && Objects.equals(filledIn(left, found), filledIn(found, left)));
+    for (int i = 0; left != null && i < found.values().size(); i++) {
+      Value value = found.get(i);
+      if (!value.equals(left.get(i))
+          && value != Value.Absent.UNNEEDED
+          && left.get(i) != Value.Absent.UNNEEDED) {
+        return false;
+      }
+    }
+    return left != null;
   }
 
-  private static boolean hasKeyOf(@Nullable Row deleted, Row inserted) {
-    return deleted != null
-        && deleted.table().equals(inserted.table())
-        && identity(deleted).equals(identity(inserted));
-  }
-
-  private static List<Value> identity(Row row) {
-    List<Integer> key = row.table().key();
-    return key.isEmpty() ? row.values() : key.stream().map(row::get).toList();
+  /** What must stay the same for a row to be followed. The table's id and key need not. */
+  private record Shape(TableName name, List<String> columns) {
+    static Shape of(Table table) {
+      return new Shape(
+          table.name(), table.columns().stream().map(c -> c.name() + " " + c.type()).toList());
+    }
   }
 
   /**
@@ -238,7 +262,15 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
    * @param seed differs from table to table, and after each truncate
    * @param skipped the columns that two sightings of one row may not both show
    */
-  private record Hasher(long seed, BitSet skipped) {
+  private record Hasher(Table table, long seed, BitSet skipped) {
+    boolean isSameKey(@Nullable Row deleted, Row inserted) {
+      return deleted != null && identity(deleted).equals(identity(inserted));
+    }
+
+    private List<Value> identity(Row row) {
+      return table.key().isEmpty() ? row.values() : table.key().stream().map(row::get).toList();
+    }
+
     long ofRow(Row row) {
       long hash = seed;
       for (int i = 0; i < row.values().size(); i++) {

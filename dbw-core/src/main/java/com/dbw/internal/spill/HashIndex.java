@@ -51,6 +51,11 @@ public final class HashIndex implements AutoCloseable {
     return search(hash, number -> true, false);
   }
 
+  /** Returns the last added number that passes a test, or {@link #NONE}. */
+  public long get(long hash, LongPredicate test) {
+    return search(hash, test, false);
+  }
+
   /** Removes and returns the last added number that passes a test, or returns {@link #NONE}. */
   public long remove(long hash, LongPredicate test) {
     return search(hash, test, true);

@@ -1,12 +1,10 @@
 package com.dbw.internal.undo;
 
-import com.dbw.Column;
 import com.dbw.Event;
 import com.dbw.Operation;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.Value;
 import com.dbw.feed.Filter;
 import com.dbw.internal.spill.HashIndex;
 import com.dbw.spi.AuditLog;
@@ -17,7 +15,6 @@ import com.dbw.spi.Replayer.Cascade;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -203,14 +200,7 @@ public final class CascadeCheck {
     private long hash(Operation operation, Cascade cascade, List<String> columns) {
       long hash = HashIndex.hash(cascades.indexOf(cascade), operation.transaction().id());
       Row row = operation.before();
-      for (String name : columns) {
-        int position = operation.table().indexOf(name);
-        if (row != null && position >= 0) {
-          Column column = operation.table().columns().get(position);
-          hash = HashIndex.hash(hash, comparable(column, row.get(position)));
-        }
-      }
-      return hash;
+      return row == null ? hash : KeyHash.of(hash, row, columns);
     }
   }
 
@@ -238,14 +228,6 @@ public final class CascadeCheck {
         && (operation.after() == null
             || columns.isEmpty()
             || columns.stream().anyMatch(operation.changed()::contains));
-  }
-
-  /** Equal keys may differ as text: in case, padding or scale. */
-  private static String comparable(Column column, Value value) {
-    String text = value.toString().strip().toLowerCase(Locale.ROOT);
-    return column.kind() == Column.Kind.NUMBER && text.contains(".")
-        ? text.replaceFirst("\\.?0*$", "")
-        : text;
   }
 
   /** Reads the history from the start of a selection's first transaction to its last one's end. */

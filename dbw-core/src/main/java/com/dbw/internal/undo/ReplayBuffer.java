@@ -10,10 +10,12 @@ import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.NetEffect;
+import com.dbw.internal.spill.OperationList;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Replayer;
 import java.time.Instant;
+import java.util.AbstractList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,17 +41,14 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private final ColumnRules masks;
   private final Map<TableName, Set<String>> masked = new HashMap<>();
   private final Summary summary = new Summary();
-  private final NetEffect recorded = new NetEffect();
+  private final NetEffect recorded = new NetEffect(true);
   private final Set<Table> tables = new HashSet<>();
-
-  /** The tables with a delete or an update, which may have cascaded. */
-  private final Set<Table> parents = new HashSet<>();
-
   private final Set<String> writers = new TreeSet<>();
 
   private @Nullable Operation first;
   private @Nullable Operation last;
   private @Nullable String obstacle;
+  private boolean mayHaveCascaded;
   private Instant earliest = Instant.MAX;
   private Instant latest = Instant.MIN;
 
@@ -71,11 +71,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     if (last == null || !last.transaction().equals(operation.transaction())) {
       addWriter(operation.transaction());
     }
-    if (last == null || last.kind() != operation.kind() || !last.table().equals(table)) {
-      if (operation.before() != null) {
-        parents.add(table);
-      }
-    }
+    mayHaveCascaded |= operation.before() != null;
     last = operation;
     summary.add(operation);
     earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
@@ -181,9 +177,9 @@ public final class ReplayBuffer implements Output, AutoCloseable {
       throw new UndoRefusedException(obstacle);
     }
     Replay replay = unchecked();
-    if (isUndo && !parents.isEmpty()) {
+    if (isUndo && mayHaveCascaded) {
       check
-          .violation(recorded.changes(), replayer.cascades(parents))
+          .violation(recorded.changes(), replayer.cascades(replay.tables()))
           .ifPresent(
               found -> {
                 throw new UndoRefusedException(
@@ -203,17 +199,32 @@ public final class ReplayBuffer implements Output, AutoCloseable {
         (table, column) ->
             masks.namesMasked(table, column)
                 || masked.getOrDefault(table, Set.of()).contains(column);
-    List<Operation> changes = recorded.changes();
-    Iterable<Step> steps =
-        () ->
-            IntStream.range(0, changes.size())
-                .mapToObj(
-                    i ->
-                        isUndo
-                            ? step(changes.get(changes.size() - 1 - i)).reversed()
-                            : step(changes.get(i)))
-                .iterator();
-    return new Replay(isUndo, steps, changes.size(), hidden);
+    OperationList changes = recorded.changes();
+    return new Replay(
+        isUndo,
+        steps(changes::size, changes::get),
+        changes.size(),
+        steps(recorded::rowCount, recorded::row),
+        changes.tables(),
+        first == null ? "" : first.transaction().id(),
+        hidden);
+  }
+
+  /** Returns a view of some operations as steps: for an undo, each reversed and the last first. */
+  private List<Step> steps(IntSupplier count, IntFunction<Operation> operations) {
+    return new AbstractList<>() {
+      @Override
+      public Step get(int index) {
+        return isUndo
+            ? step(operations.apply(size() - 1 - index)).reversed()
+            : step(operations.apply(index));
+      }
+
+      @Override
+      public int size() {
+        return count.getAsInt();
+      }
+    };
   }
 
   private static Step step(Operation operation) {

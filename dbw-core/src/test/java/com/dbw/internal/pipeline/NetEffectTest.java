@@ -74,6 +74,14 @@ class NetEffectTest {
   }
 
   @Test
+  void followsARowWhileItsTableGainsAKey() {
+    record(null, row(Keys.NONE, 1, 0));
+    record(row(Keys.FIXED, 1, 0), row(Keys.FIXED, 1, 5));
+
+    assertThat(fold()).map(Operation::kind).containsExactly(Kind.INSERT);
+  }
+
+  @Test
   void anUnknownValueMayHaveChanged() {
     Row row = new Row(table(Keys.FIXED), List.of(new Value.Text("1"), Value.Absent.UNKNOWN));
     record(row, row);

@@ -15,11 +15,17 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
 /** Undo and redo on PostgreSQL. Applying runs the very script that printing shows. */
 public final class PostgresReplayer implements Replayer {
   private final Link link;
+
+  /** The last answer to {@link #cascades}, which spares that replay's plan the same queries. */
+  private @Nullable Lookup lookup;
+
+  private record Lookup(Collection<Table> tables, Schema schema) {}
 
   public PostgresReplayer(Link link) {
     this.link = link;
@@ -28,25 +34,28 @@ public final class PostgresReplayer implements Replayer {
   /** Writes a script for tables that are known without a connection. */
   public static void print(
       Replay replay, Function<Collection<TableName>, Schema> schemas, Consumer<String> text) {
-    new UndoScript(new UndoPlan(replay, schemas), (part, made) -> text.accept(part)).write();
+    try (UndoPlan plan = new UndoPlan(replay, schemas.apply(names(replay.tables())))) {
+      new UndoScript(plan, (part, made) -> text.accept(part)).write();
+    }
   }
 
   @Override
   public List<Cascade> cascades(Collection<Table> parents) {
-    return schema(parents.stream().map(Table::name).toList()).cascades();
+    lookup = new Lookup(parents, SchemaReader.read(new Sql(link), names(parents)));
+    return lookup.schema.cascades();
   }
 
   @Override
   public void print(Replay replay, Consumer<String> text) {
-    print(replay, this::schema, text);
+    print(replay, names -> schema(replay), text);
   }
 
   @Override
   public void apply(Replay replay, LongConsumer progress) {
     link.run(
         connection -> {
-          UndoPlan plan = new UndoPlan(replay, this::schema);
-          try (Statement statement = connection.createStatement()) {
+          try (UndoPlan plan = new UndoPlan(replay, schema(replay));
+              Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             try {
               new UndoScript(
@@ -66,8 +75,16 @@ public final class PostgresReplayer implements Replayer {
         });
   }
 
-  private Schema schema(Collection<TableName> tables) {
-    return SchemaReader.read(new Sql(link), tables);
+  @SuppressWarnings("ReferenceEquality") // Another replay may have equal tables, at a later time.
+  private Schema schema(Replay replay) {
+    Lookup last = lookup;
+    return last != null && last.tables == replay.tables()
+        ? last.schema
+        : SchemaReader.read(new Sql(link), names(replay.tables()));
+  }
+
+  private static List<TableName> names(Collection<Table> tables) {
+    return tables.stream().map(Table::name).distinct().toList();
   }
 
   private void execute(Statement statement, String part, UndoPlan plan) {

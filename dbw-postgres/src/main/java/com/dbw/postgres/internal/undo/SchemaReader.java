@@ -8,6 +8,7 @@ import com.dbw.postgres.internal.undo.Schema.Attribute;
 import com.dbw.postgres.internal.undo.Schema.ForeignKey;
 import com.dbw.postgres.internal.undo.Schema.Relation;
 import com.dbw.postgres.internal.undo.Schema.Switch;
+import com.dbw.postgres.internal.undo.Schema.UniqueIndex;
 import com.dbw.spi.Resources;
 import com.dbw.spi.RowReader;
 import java.sql.ResultSet;
@@ -15,6 +16,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -82,11 +84,26 @@ public final class SchemaReader {
     for (String[] column : rows(row, 4)) {
       columns.add(
           new Attribute(
-              column[0], column[1], column[2], !column[3].isEmpty(), column[4].equals("a")));
+              column[0],
+              column[1],
+              column[2],
+              !column[3].isEmpty(),
+              column[4].equals("a"),
+              column[5]));
     }
     List<Switch> switches = new ArrayList<>();
     for (String[] facts : rows(row, 6)) {
       switches.add(toSwitch(facts));
+    }
+    Map<String, UniqueIndex> indexes = new LinkedHashMap<>();
+    for (String[] facts : rows(row, 8)) { // the index, a column, and whether that is compared
+      UniqueIndex index =
+          indexes.computeIfAbsent(
+              facts[0], id -> new UniqueIndex(new ArrayList<>(), new ArrayList<>()));
+      index.used().add(facts[1]);
+      if (Boolean.parseBoolean(facts[2])) {
+        index.compared().add(facts[1]);
+      }
     }
     return new Relation(
         new TableName(row.getString(1), row.getString(2)),
@@ -94,7 +111,9 @@ public final class SchemaReader {
         columns,
         List.of(Sql.texts(row, 5)),
         switches,
-        row.getLong(7));
+        row.getLong(7),
+        indexes.values().stream().distinct().toList(),
+        row.getBoolean(9));
   }
 
   /** The facts are schema, table, TRIGGER or RULE or nothing, name, mode, statements and level. */

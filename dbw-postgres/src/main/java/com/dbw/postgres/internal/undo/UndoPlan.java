@@ -12,65 +12,61 @@ import com.dbw.postgres.internal.undo.Schema.Switch;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
- * Decides what must stand aside while the steps are made, or refuses them.
+ * Decides how the net effect of a replay is written, and what is switched off or dropped meanwhile,
+ * or refuses it.
  *
- * <p>A foreign key stays unless the steps would break it on the way. Then it is dropped and added
- * again, which validates its whole table. Deferring it would not do: its cascades would still run,
- * and could move a child to the wrong parent. And an owner may not set session_replication_role.
+ * <p>A foreign key that no order satisfies is dropped and added again, which validates its whole
+ * table. Deferring it would not do: its cascades would still run, and could move a child to the
+ * wrong parent. And an owner may not set session_replication_role.
  */
-final class UndoPlan {
+final class UndoPlan implements AutoCloseable {
   private final Replay replay;
   private final Schema schema;
+  private final StepGroup.Store store;
+  private final Map<TableName, List<ForeignKey>> keysByParent;
+  private final List<Phase> phases = new ArrayList<>();
+  private final Set<ForeignKey> dropped = new LinkedHashSet<>();
+  private final Set<TableName> cascadedInto = new HashSet<>();
   private final Map<TableName, Set<Kind>> kinds =
       new TreeMap<>(Comparator.comparing(String::valueOf));
-  private final Set<TableName> cascadedInto = new HashSet<>();
-  private final List<KeyTrial> dropped = new ArrayList<>();
-  private final Map<TableName, List<ForeignKey>> keptByParent = new HashMap<>();
 
-  UndoPlan(Replay replay, Function<Collection<TableName>, Schema> schemas) {
+  /** Statements in their order, and the tables that are truncated next. Only a redo has several. */
+  record Phase(List<StepGroup> groups, Set<Relation> truncated) {}
+
+  UndoPlan(Replay replay, Schema schema) {
     this.replay = replay;
-    Map<Table, Step> shapes = new LinkedHashMap<>();
-    Map<Form, Step> forms = new LinkedHashMap<>();
-    Table last = null;
-    for (Step step : replay.steps()) {
-      if (!step.table().equals(last)) {
-        last = step.table();
-        shapes.putIfAbsent(last, step);
-      }
-      forms.putIfAbsent(Form.of(step), step);
+    this.schema = schema;
+    this.store = new StepGroup.Store(replay.netSteps());
+    this.keysByParent =
+        schema.foreignKeys().stream().collect(Collectors.groupingBy(ForeignKey::parent));
+    try {
+      plan();
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
     }
-    forms
-        .keySet()
-        .forEach(
-            form ->
-                kinds
-                    .computeIfAbsent(form.table(), t -> EnumSet.noneOf(Kind.class))
-                    .add(form.kind()));
-    this.schema = schemas.apply(kinds.keySet());
-    shapes.values().forEach(this::checkShape);
-    forms.forEach(this::checkIdentity);
-    forms.forEach(this::checkUnseen);
-    tryKeys(forms);
-    forms.keySet().forEach(form -> cascading(form).forEach(key -> cascadedInto.add(key.child())));
   }
 
   Replay replay() {
     return replay;
+  }
+
+  List<Phase> phases() {
+    return phases;
   }
 
   /** Returns the tables that are written to, in one order for all, against deadlocks. */
@@ -90,14 +86,20 @@ final class UndoPlan {
                     .anyMatch(c -> replay.masked().test(table.name(), c.name())));
   }
 
-  List<KeyTrial> dropped() {
+  Set<ForeignKey> dropped() {
     return dropped;
   }
 
-  /** Returns the keys that stay, and would cascade if a row still referred to a step's row. */
-  List<ForeignKey> cascading(Form form) {
-    return keptByParent.getOrDefault(form.table(), List.of()).stream()
-        .filter(key -> acts(key, form, Kind.DELETE))
+  List<ForeignKey> keysTo(Relation parent) {
+    return keysByParent.getOrDefault(parent.name(), List.of());
+  }
+
+  /** Returns the keys that stay, and would cascade if a row still referred to one of a group. */
+  List<ForeignKey> cascading(StepGroup group) {
+    return keysTo(group.table()).stream()
+        .filter(key -> group.kind() == Kind.DELETE ? key.actsOnDelete() : key.actsOnUpdate())
+        .filter(key -> group.kind() != Kind.INSERT && group.writesAny(key.parentColumns()))
+        .filter(key -> !dropped.contains(key))
         .toList();
   }
 
@@ -121,6 +123,49 @@ final class UndoPlan {
         .sorted(Comparator.comparing(table -> table.name().toString()))
         .flatMap(table -> switches(table).stream())
         .toList();
+  }
+
+  @Override
+  public void close() {
+    store.close();
+  }
+
+  private void plan() {
+    List<Step> steps = replay.netSteps();
+    Set<Table> checked = Collections.newSetFromMap(new IdentityHashMap<>());
+    WriteOrder order = new WriteOrder(schema, store);
+    for (int index = 0; index < steps.size(); index++) {
+      Step step = steps.get(index);
+      if (step.kind() == Kind.UPDATE && Objects.equals(step.from(), step.to())) {
+        continue;
+      }
+      if (checked.add(step.table()) || step.kind() == Kind.TRUNCATE) {
+        checkShape(step);
+      }
+      if (step.kind() != Kind.TRUNCATE) {
+        order.add(index, step);
+        continue;
+      }
+      checked.remove(step.table());
+      List<StepGroup> groups = order.sort(dropped);
+      order = new WriteOrder(schema, store);
+      if (phases.isEmpty() || !groups.isEmpty()) {
+        phases.add(new Phase(groups, new LinkedHashSet<>()));
+      }
+      phases.get(phases.size() - 1).truncated.add(relation(step.table().name()));
+      kindsOf(step.table().name()).add(Kind.TRUNCATE);
+    }
+    phases.add(new Phase(order.sort(dropped), Set.of()));
+    dropped.forEach(UndoPlan::checkValidated);
+    for (StepGroup group : phases.stream().flatMap(phase -> phase.groups.stream()).toList()) {
+      checkUnknown(group);
+      kindsOf(group.table().name()).add(group.kind());
+      cascading(group).forEach(key -> cascadedInto.add(key.child()));
+    }
+  }
+
+  private Set<Kind> kindsOf(TableName table) {
+    return kinds.computeIfAbsent(table, name -> EnumSet.noneOf(Kind.class));
   }
 
   private void checkShape(Step step) {
@@ -151,87 +196,29 @@ final class UndoPlan {
     return rest.isEmpty() ? "" : " (" + word + ": " + String.join(", ", rest) + ")";
   }
 
-  private void checkIdentity(Form form, Step step) {
-    for (Attribute column : relation(form.table()).columns()) {
-      if (column.alwaysIdentity() && form.changed().contains(column.name())) {
-        throw refusal(step, column.name() + " is an always-generated identity, and was changed");
-      }
-    }
-  }
-
   /** A value may stay unknown unless it helps to find the row, or its parent or children. */
-  private void checkUnseen(Form form, Step step) {
-    Relation table = relation(form.table());
-    for (Attribute column : table.columns()) {
-      String name = column.name();
-      if (form.unseen().contains(name)
-          && (table.key().contains(name)
-              || (!column.generated() && (table.key().isEmpty() || form.kind() != Kind.UPDATE))
-              || schema.foreignKeys().stream()
-                  .anyMatch(
-                      key ->
-                          (key.child().equals(form.table()) && key.childColumns().contains(name))
-                              || (key.parent().equals(form.table())
-                                  && key.parentColumns().contains(name))))) {
-        throw refusal(step, "the value of " + name + " is not known");
+  private void checkUnknown(StepGroup group) {
+    Relation table = group.table();
+    for (int i = 0; i < table.columns().size(); i++) {
+      Attribute column = table.columns().get(i);
+      int position = i;
+      if (group.mayBeUnknown(i)
+          && (table.key().contains(column.name())
+              || (!column.generated() && (table.key().isEmpty() || group.kind() != Kind.UPDATE))
+              || schema.foreignKeys().stream().anyMatch(key -> key.uses(table, column)))) {
+        Step culprit = group.find((index, step) -> step.canDoWithout(position));
+        throw refusal(
+            Objects.requireNonNull(culprit), "the value of " + column.name() + " is not known");
       }
     }
   }
 
-  private void tryKeys(Map<Form, Step> forms) {
-    Map<TableName, List<Form>> formsByTable = new HashMap<>();
-    forms.keySet().forEach(form -> add(formsByTable, form.table(), form));
-    List<KeyTrial> trials = new ArrayList<>();
-    Map<TableName, List<KeyTrial>> trialsByTable = new HashMap<>();
-    for (ForeignKey key : schema.foreignKeys()) {
-      boolean parentsMove = false;
-      for (Form form : formsByTable.getOrDefault(key.parent(), List.of())) {
-        parentsMove |= form.kind() != Kind.UPDATE || form.changesAny(key.parentColumns());
-      }
-      if (parentsMove) {
-        KeyTrial trial = new KeyTrial(key, rowsMove(key.parent()));
-        trials.add(trial);
-        add(trialsByTable, key.parent(), trial);
-        if (!key.child().equals(key.parent())) {
-          add(trialsByTable, key.child(), trial);
-        }
-      }
-    }
-    for (Step step : trials.isEmpty() ? List.<Step>of() : replay.steps()) {
-      trialsByTable.getOrDefault(step.table().name(), List.of()).forEach(trial -> trial.play(step));
-    }
-    trials.forEach(this::decide);
-  }
-
-  /** An update that moves a row to another partition is logged as a delete and an insert. */
-  private boolean rowsMove(TableName table) {
-    return relation(table).partitioned()
-        && kinds.getOrDefault(table, Set.of()).containsAll(Set.of(Kind.DELETE, Kind.INSERT));
-  }
-
-  private void decide(KeyTrial trial) {
-    ForeignKey key = trial.key();
-    if (!trial.isBroken()) {
-      add(keptByParent, key.parent(), key);
-    } else if (key.validated()) {
-      dropped.add(trial);
-    } else {
+  private static void checkValidated(ForeignKey key) {
+    if (!key.validated()) {
       throw new UndoRefusedException(
           "The foreign key %s of %s is NOT VALID, so it cannot be checked afterwards. Validate it."
               .formatted(key.name(), key.holder()));
     }
-  }
-
-  /**
-   * Tells whether a key has an action for a form, given the kind of step that stands for a delete.
-   */
-  private static boolean acts(ForeignKey key, Form form, Kind deleting) {
-    return (form.kind() == deleting && key.actsOnDelete())
-        || (key.actsOnUpdate() && form.changesAny(key.parentColumns()));
-  }
-
-  private static <T> void add(Map<TableName, List<T>> lists, TableName table, T item) {
-    lists.computeIfAbsent(table, name -> new ArrayList<>()).add(item);
   }
 
   private UndoRefusedException refusal(Step step, String reason) {

@@ -1,81 +1,108 @@
 package com.dbw.postgres.internal.undo;
 
-import com.dbw.Operation.Kind;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.postgres.internal.sql.Quote;
-import com.dbw.postgres.internal.undo.KeyTrial.Handover;
-import com.dbw.postgres.internal.undo.Schema.Attribute;
 import com.dbw.postgres.internal.undo.Schema.ForeignKey;
 import com.dbw.postgres.internal.undo.Schema.Relation;
-import com.dbw.spi.Replay.Step;
+import com.dbw.postgres.internal.undo.UndoPlan.Phase;
 import com.dbw.spi.Resources;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
- * Writes a plan as one transaction, in parts. With each part goes the number of steps made by then.
+ * Writes a plan as one transaction, in parts. With each part goes its progress, as a number of the
+ * replay's steps.
  */
 final class UndoScript {
   /** It resets session_replication_role, since a replica's foreign keys check nothing. */
   private static final String BEGIN = Resources.text(UndoScript.class, "begin.sql");
 
+  private static final String WRONG_PARENT =
+      "%: the row is now referenced by another row, which would end up with the wrong parent.";
+
   private final UndoPlan plan;
   private final ObjLongConsumer<String> parts;
-  private final Set<String> truncated = new LinkedHashSet<>();
-  private Block block;
-  private long made;
+  private final long rows;
+  private long rowsMade;
 
   UndoScript(UndoPlan plan, ObjLongConsumer<String> parts) {
     this.plan = plan;
     this.parts = parts;
-    this.block = new Block(plan);
+    this.rows =
+        plan.phases().stream()
+            .flatMap(phase -> phase.groups().stream())
+            .mapToLong(StepGroup::size)
+            .sum();
   }
 
   void write() {
-    parts.accept(opening(), 0);
-    for (Step step : plan.replay().steps()) {
-      add(step);
-      made++;
-    }
-    endBlock();
-    endTruncate();
-    parts.accept(closing(), made);
-  }
-
-  private void add(Step step) {
-    Form form = Form.of(step);
-    if (form.kind() == Kind.TRUNCATE) {
-      endBlock();
-      truncated.add(StepSql.target(plan.relation(form.table())));
-    } else if (!form.isIdle()) {
-      endTruncate();
-      if (block.isFullFor(step)) {
-        endBlock();
+    emit(opening());
+    plan.written().stream()
+        .flatMap(table -> plan.keysTo(table).stream())
+        .filter(ForeignKey::actsOnUpdate)
+        .forEach(
+            key -> new ReusedKeyGuard(plan, key).write(query -> emit(guard(query, WRONG_PARENT))));
+    for (Phase phase : plan.phases()) {
+      phase.groups().forEach(this::write);
+      if (!phase.truncated().isEmpty()) {
+        // Tables that refer to each other can only be truncated together, with no check pending.
+        emit(
+            "SET CONSTRAINTS ALL IMMEDIATE;\nTRUNCATE %s;\nSET CONSTRAINTS ALL DEFERRED;\n\n"
+                .formatted(
+                    phase.truncated().stream()
+                        .map(GroupSql::target)
+                        .collect(Collectors.joining(", "))));
       }
-      block.add(step, form);
     }
+    emit(closing());
   }
 
-  private void endBlock() {
-    if (block.size() > 0) {
-      parts.accept(block.sql(), made);
-      block = new Block(plan);
+  private void write(StepGroup group) {
+    GroupSql sql = new GroupSql(plan, group);
+    if (!sql.isStaged()) {
+      inBatches(group, sql, (steps, count) -> emit(sql.block(steps, count), count));
+      return;
     }
+    emit("CREATE TABLE %s (n serial, j jsonb);\n".formatted(GroupSql.STAGED));
+    inBatches(
+        group,
+        sql,
+        (steps, count) ->
+            emit(
+                "INSERT INTO %s (j) SELECT jsonb_array_elements(%s);\n"
+                    .formatted(GroupSql.STAGED, steps)));
+    emit(
+        "ANALYZE %1$s (n);\n%2$sDROP TABLE %1$s;\n\n"
+            .formatted(GroupSql.STAGED, sql.block(null, group.size())),
+        group.size());
   }
 
-  /** Tables that refer to each other can only be truncated together, and with no check pending. */
-  private void endTruncate() {
-    if (!truncated.isEmpty()) {
-      parts.accept(
-          "SET CONSTRAINTS ALL IMMEDIATE;\nTRUNCATE %s;\nSET CONSTRAINTS ALL DEFERRED;\n\n"
-              .formatted(String.join(", ", truncated)),
-          made);
-      truncated.clear();
-    }
+  /** Passes on each batch as a JSON constant, with the number of its steps. */
+  private void inBatches(StepGroup group, GroupSql sql, ObjIntConsumer<String> batches) {
+    JsonRows batch = new JsonRows();
+    Runnable send =
+        () -> {
+          int count = batch.size();
+          batches.accept(batch.take(), count);
+        };
+    group.forEach(
+        (step, index) -> {
+          if (batch.isFull() && !group.isOneBatch()) {
+            send.run();
+          }
+          batch.add(plan.replay().describe(step), sql.values(step));
+        });
+    send.run();
+  }
+
+  private void emit(String part) {
+    emit(part, 0);
+  }
+
+  private void emit(String part, int count) {
+    rowsMade += count;
+    parts.accept(part, rows == 0 ? plan.replay().size() : plan.replay().size() * rowsMade / rows);
   }
 
   private String opening() {
@@ -91,21 +118,18 @@ final class UndoScript {
       sql.append(
           "LOCK TABLE %s IN %s MODE;\n"
               .formatted(
-                  StepSql.target(table),
+                  GroupSql.target(table),
                   plan.switches(table).isEmpty() ? "ROW EXCLUSIVE" : "SHARE ROW EXCLUSIVE"));
     }
-    sql.append(shapeGuard());
+    sql.append(plan.written().isEmpty() ? "" : shapeGuard());
     plan.switches().forEach(each -> sql.append(each.off()).append(";\n"));
-    for (KeyTrial trial : plan.dropped()) {
-      sql.append(alter(trial.key(), "DROP", "")).append(handoverGuard(trial));
-    }
+    plan.dropped().forEach(key -> sql.append(alter(key, "DROP", "")));
     return sql.append("SET CONSTRAINTS ALL DEFERRED;\n\n").toString();
   }
 
   private String closing() {
     StringBuilder sql = new StringBuilder();
-    for (KeyTrial trial : plan.dropped()) {
-      ForeignKey key = trial.key();
+    for (ForeignKey key : plan.dropped()) {
       sql.append(alter(key, "ADD", " " + key.definition()));
       if (key.comment() != null) {
         sql.append(
@@ -135,50 +159,6 @@ final class UndoScript {
         "SELECT rel FROM (VALUES %s) v (rel, shape)\n  WHERE shape <> %s"
             .formatted(tables, SchemaReader.SIGNATURE),
         "%: its shape, foreign keys or triggers have changed since this script was made.");
-  }
-
-  private String handoverGuard(KeyTrial trial) {
-    List<Handover> handovers = trial.handovers(plan.replay().steps());
-    if (handovers.isEmpty()) {
-      return "";
-    }
-    ForeignKey key = trial.key();
-    String rows =
-        handovers.stream()
-            .map(
-                each ->
-                    "(%d, %s::text[], %d)"
-                        .formatted(
-                            each.no(), Block.array(each.values(), i -> true), each.children()))
-            .collect(Collectors.joining(", "));
-    String refers =
-        IntStream.range(0, key.childColumns().size())
-            .mapToObj(
-                i ->
-                    "v.key[%d]::%s %s c.%s"
-                        .formatted(
-                            i + 1,
-                            parentType(key, i),
-                            key.equalities().get(i),
-                            Quote.name(key.childColumns().get(i))))
-            .collect(Collectors.joining(" AND "));
-    return guard(
-        ("SELECT 'No. ' || v.no || %s FROM (VALUES %s) v (no, key, children), %s c\n"
-                + "    WHERE %s GROUP BY v.no, v.children HAVING count(*) > v.children")
-            .formatted(
-                Quote.literal(", " + key.parent()),
-                rows,
-                StepSql.target(plan.relation(key.child())),
-                refers),
-        "%: the row is now referenced by another row, which would end up with the wrong parent.");
-  }
-
-  private String parentType(ForeignKey key, int position) {
-    return plan.relation(key.parent()).columns().stream()
-        .filter(column -> column.name().equals(key.parentColumns().get(position)))
-        .map(Attribute::type)
-        .findFirst()
-        .orElseThrow();
   }
 
   /** Returns a statement that fails if a query finds a culprit. */

@@ -7,7 +7,17 @@ select w.schema, w.name, c.relkind = 'p',
                         union all
                         select t.oid, t.typbasetype from pg_type t, d where t.oid = d.typbasetype)
                       select oid::regtype::text from d where typbasetype = 0),
-                     attgenerated::text, attidentity::text]
+                     attgenerated::text, attidentity::text,
+                     (with recursive d as ( -- down through domains and arrays
+                        select oid, typname, typbasetype, typelem from pg_type where oid = atttypid
+                        union all
+                        select t.oid, t.typname, t.typbasetype, t.typelem from pg_type t, d
+                        where t.oid = coalesce(nullif(d.typbasetype, 0), d.typelem) and d.typname <> 'oidvector')
+                      select case when not bool_or(oid = 'oid'::regtype) then null
+                                  when bool_or(typname = 'lo') or exists (
+                                    select from pg_trigger where tgrelid = rel and tgfoid::regproc::text like '%.lo_manage'
+                                      and tgargs = convert_to(attname, getdatabaseencoding()) || decode('00', 'hex'))
+                                  then 'lo' else 'oid' end from d)]
         from pg_attribute where attrelid = rel and attnum > 0 and not attisdropped order by attnum),
   array(select attname::text from pg_constraint, pg_attribute
         where conrelid = rel and contype = 'p' and not condeferrable
@@ -32,7 +42,18 @@ select w.schema, w.name, c.relkind = 'p',
           select array['', '', '', '', ''] where m.oid = rel and row_security_active(rel) and c.relforcerowsecurity
         ) s (facts)
         order by m.level, m.oid, s.facts),
-  ${signature}
+  ${signature},
+  array(select array[indexrelid::text, attname::text,
+                     (attnum = any (keys) and not indisexclusion
+                      and (attnotnull or pg_get_indexdef(indexrelid) not like '%NULLS NOT DISTINCT%'))::text]
+        from pg_index, lateral (select (indkey::int2[])[0:indnkeyatts - 1]) k (keys), pg_attribute
+        where indrelid = any (array(select rel union select relid from pg_partition_tree(rel)))
+          and (indisunique or indisexclusion) and indimmediate and attrelid = indrelid and attnum > 0
+          and (attnum = any (keys) or attnum = any (array(
+                 select refobjsubid from pg_depend
+                 where classid = 'pg_class'::regclass and objid = indexrelid and refobjid = indrelid)))
+        order by indexrelid, attname),
+  has_database_privilege(current_database(), 'TEMP')
 from unnest(?::text[], ?::text[]) w (schema, name)
 join pg_namespace n on n.nspname = w.schema::name
 join pg_class c on c.relnamespace = n.oid and c.relname = w.name::name and c.relkind in ('r', 'p'),

@@ -1,8 +1,8 @@
 package com.dbw.postgres.internal.wal.heap;
 
-import com.dbw.internal.spill.TempFile;
 import static com.dbw.postgres.internal.wal.log.Bytes.align;
 
+import com.dbw.internal.spill.TempFile;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
