@@ -4,6 +4,7 @@ import com.dbw.Changes;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Operation.Kind;
+import com.dbw.Transaction;
 import com.dbw.UsageException;
 import com.dbw.render.TerminalText;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.assertj.core.api.AbstractAssert;
 
@@ -22,37 +24,33 @@ import org.assertj.core.api.AbstractAssert;
 public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   private static final int MOST_NAMED = 5;
 
-  private final Observation observation;
+  private final ChangesReader reader;
   private final List<Expectation> expectations;
 
-  ChangesAssert(Observation observation) {
-    super(observation.latest(), ChangesAssert.class);
-    this.observation = observation;
+  ChangesAssert(ChangesReader reader) {
+    super(reader.changes(), ChangesAssert.class);
+    this.reader = reader;
     this.expectations = List.of();
   }
 
   /** Continues a chain with these expectations. */
   ChangesAssert(ChangesAssert chain, List<Expectation> expectations) {
-    super(chain.observation.latest(), ChangesAssert.class);
-    this.observation = chain.observation;
+    super(chain.reader.changes(), ChangesAssert.class);
+    this.reader = chain.reader;
     this.expectations = expectations;
     info.description(chain.info.description());
     info.overridingErrorMessage(chain.info.overridingErrorMessage());
   }
 
-  static ChangesAssert live(Supplier<Changes> source, Supplier<String> blindSpot) {
-    return new ChangesAssert(new Observation(source.get(), source, blindSpot));
-  }
-
   /** Lets the expectations that follow wait for their changes, this long in all. */
   public ChangesAssert within(Duration timeout) {
-    observation.waitUpTo(timeout);
+    reader.waitUpTo(timeout);
     return this;
   }
 
   /** Looks at each row's first and last state only, as {@link Changes#net} does. */
   public ChangesAssert net() {
-    observation.map(Changes::net);
+    reader.foldToNet();
     return this;
   }
 
@@ -78,22 +76,25 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
 
   /** Expects no operation but those expected so far. Fails if dbw may have missed one. */
   public void andNothingElse() {
-    requireNone("nothing else", met().rest(), observation.latest());
+    requireNone("nothing else", UnaryOperator.identity(), () -> match().unmatched());
   }
 
   /** Expects no operation. Fails if dbw may have missed one. */
   public void hasNoChanges() {
-    requireNotWaitingForNothing();
-    requireNone("no changes", observation.latest().operations(), observation.latest());
+    rejectWaitForAbsence();
+    requireNone("no changes", UnaryOperator.identity(), () -> reader.changes().operations());
   }
 
   /** Like {@link #hasNoChanges}, for some tables: names, qualified names or globs. */
   public ChangesAssert hasNoChangesIn(String table, String... more) {
-    requireNotWaitingForNothing();
+    rejectWaitForAbsence();
     List<String> tables = new ArrayList<>(List.of(table));
     tables.addAll(List.of(more));
-    Changes narrowed = observation.latest().table(tables.toArray(String[]::new));
-    requireNone("no changes in " + String.join(", ", tables), narrowed.operations(), narrowed);
+    UnaryOperator<Changes> narrowing = changes -> changes.table(tables.toArray(String[]::new));
+    requireNone(
+        "no changes in " + String.join(", ", tables),
+        narrowing,
+        () -> narrowing.apply(reader.changes()).operations());
     return this;
   }
 
@@ -107,8 +108,9 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
     return all;
   }
 
+  /** Fails unless the expectations of a chain are met, and returns it. */
   static <T extends ChangesAssert> T checked(T next) {
-    var unused = ((ChangesAssert) next).met();
+    var unused = ((ChangesAssert) next).match();
     return next;
   }
 
@@ -118,35 +120,58 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
     return all;
   }
 
-  private Matching met() {
+  private ExpectationMatcher match() {
     while (true) {
-      Matching matching = new Matching(observation.latest(), expectations);
-      if (matching.problem().isEmpty()) {
-        return matching;
-      } else if (!observation.tryAgain()) {
-        Duration timeout = observation.timeout();
+      ExpectationMatcher matcher = new ExpectationMatcher(reader.changes(), expectations);
+      if (matcher.problem().isEmpty()) {
+        return matcher;
+      } else if (!reader.readAgain()) {
+        Duration timeout = reader.timeout();
         throw failed(
-            matching.problem().get()
+            matcher.problem().get()
                 + (timeout == null ? "" : " Waited " + timeout.toMillis() + " ms."));
       }
     }
   }
 
-  /** For a claim that something did not happen. */
-  void requireNoGap(String claim, Changes changes) {
-    // A table that came or went has changed unseen, just as behind a gap.
-    for (Notice notice : changes.notices()) {
+  /**
+   * Checks a claim that something did not happen. That holds only if dbw has seen all that did.
+   *
+   * @param tables narrows changes to the tables that the claim is about
+   * @param check fails if the changes contradict the claim
+   */
+  void requireAllSeen(String claim, UnaryOperator<Changes> tables, Runnable check) {
+    check.run();
+    Changes before = reader.changes();
+    List<Transaction> open = reader.awaitOpenTransactions(tables);
+    if (!reader.changes().equals(before)) {
+      check.run();
+    }
+    String missed = "Expecting " + claim + ", but dbw may have missed some: ";
+    for (Notice notice : reader.changes().notices()) {
+      // Not only gaps: a table that was created or dropped may have changed while unwatched.
       if (notice.kind() != Notice.Kind.STATUS) {
-        throw failed("Expecting " + claim + ", but dbw may have missed some: " + notice.message());
+        throw failed(missed + notice.message());
       }
+    }
+    Changes doubtful = reader.doubtful(tables);
+    if (!doubtful.isEmpty()) {
+      throw failed(missed + TestWriters.explainDoubtful(doubtful));
+    } else if (!open.isEmpty()) {
+      throw failed(
+          ("%sa transaction has written and is still open (%s). End it first, or pass its"
+                  + " connection to TestChanges.including. If it is not the test's, say whose"
+                  + " changes are meant, as in only(c -> c.byApp(\"shop\")).")
+              .formatted(missed, TestWriters.names(open)));
     }
   }
 
-  Changes latest() {
-    return observation.latest();
+  private void requireNone(
+      String claim, UnaryOperator<Changes> tables, Supplier<List<Operation>> found) {
+    requireAllSeen(claim, tables, () -> requireEmpty(claim, found.get()));
   }
 
-  private void requireNone(String claim, List<Operation> found, Changes changes) {
+  private void requireEmpty(String claim, List<Operation> found) {
     if (!found.isEmpty()) {
       throw failed(
           "Expecting %s, but found %s%s."
@@ -160,11 +185,10 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
                       ? " and " + (found.size() - MOST_NAMED) + " more"
                       : ""));
     }
-    requireNoGap(claim, changes);
   }
 
-  private void requireNotWaitingForNothing() {
-    if (observation.timeout() != null && expectations.isEmpty()) {
+  private void rejectWaitForAbsence() {
+    if (reader.timeout() != null && expectations.isEmpty()) {
       throw new UsageException(
           "within waits for changes, not for their absence. First expect a change that comes last.");
     }
@@ -185,8 +209,8 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
         (info.hasDescription() ? "[" + info.descriptionText() + "] " : "")
             + (overriding != null ? overriding : TerminalText.escape(problem))
             + "\n\n"
-            + Diff.of(observation.latest())
-            + observation.blindSpot.get());
+            + Diff.of(reader.changes())
+            + reader.hint());
   }
 
   /** A failure that shows the changes already. */

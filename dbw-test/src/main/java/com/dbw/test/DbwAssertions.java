@@ -12,11 +12,12 @@ public final class DbwAssertions {
 
   /** Starts assertions on changes. */
   public static ChangesAssert assertThat(Changes changes) {
-    return new ChangesAssert(new Observation(changes, null, () -> ""));
+    return new ChangesAssert(ChangesReader.of(changes));
   }
 
   /** Starts assertions on what has been committed so far. They can wait for more. */
   public static ChangesAssert assertThat(Capture capture) {
-    return ChangesAssert.live(capture::changes, () -> "");
+    return new ChangesAssert(
+        ChangesReader.live(() -> new ChangesReader.Reading(capture.changes())));
   }
 }

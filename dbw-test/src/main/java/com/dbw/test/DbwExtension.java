@@ -3,14 +3,19 @@ package com.dbw.test;
 import com.dbw.Changes;
 import com.dbw.UsageException;
 import com.dbw.Watcher;
-import com.dbw.test.RunningTest.Rules;
+import com.dbw.test.ConnectionSource.OfDataSource;
+import com.dbw.test.ConnectionSource.OfUrl;
+import com.dbw.test.TestRun.SharedWatcher;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.assertj.core.api.AssertProvider;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -18,6 +23,9 @@ import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -46,6 +54,7 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 public final class DbwExtension
     implements AssertProvider<ChangesAssert>,
         BeforeAllCallback,
+        ExecutionCondition,
         BeforeEachCallback,
         BeforeTestExecutionCallback,
         AfterTestExecutionCallback,
@@ -53,16 +62,23 @@ public final class DbwExtension
         InvocationInterceptor,
         ParameterResolver {
 
-  private final Access access;
+  /** The unique id of a test that has before-each callbacks, as opposed to a container. */
+  private static final Pattern TEST_ID =
+      Pattern.compile(".*\\[(method|test-factory|test-template-invocation):[^\\]]*]");
+
+  private final Function<ExtensionContext, ConnectionSource> source;
+  private final boolean opensBeforeAll;
   private final List<String> tables = new ArrayList<>();
   private final List<String> ignored = new ArrayList<>();
   private final List<String> masked = new ArrayList<>();
   private final Set<RunningTest> running = ConcurrentHashMap.newKeySet();
-  private UnaryOperator<Changes> narrowing = UnaryOperator.identity();
+  private TestWriters.Filter filter = TestWriters.Filter.none();
   private boolean undoes;
 
-  private DbwExtension(Access access) {
-    this.access = access;
+  private DbwExtension(
+      Function<ExtensionContext, ConnectionSource> source, boolean opensBeforeAll) {
+    this.source = source;
+    this.opensBeforeAll = opensBeforeAll;
   }
 
   /** Watches through a data source, which must have a connection to spare. */
@@ -72,32 +88,30 @@ public final class DbwExtension
 
   /** Watches through a data source that is asked for before each test. */
   public static DbwExtension watching(Supplier<? extends DataSource> dataSource) {
-    return new DbwExtension(context -> new Route.Pooled(dataSource.get()));
+    return new DbwExtension(context -> new OfDataSource(dataSource.get()), false);
   }
 
   /** Watches through a connection of dbw's own. */
   public static DbwExtension watching(String url, String user, String password) {
-    return new DbwExtension(context -> new Route.Direct(url, user, password));
+    return new DbwExtension(context -> new OfUrl(url, user, password), false);
   }
 
-  /**
-   * Watches the data source of a Spring test's application context. In a {@code @Transactional}
-   * test, it flushes the transaction and sees its uncommitted changes. Use a static field.
-   */
+  /** Watches the data source of a Spring test's application context. Use a static field. */
   public static DbwExtension watchingSpring() {
-    return new DbwExtension(new SpringAccess());
+    return new DbwExtension(
+        context -> new OfDataSource(SpringTestContext.dataSource(context)), true);
   }
 
   /**
-   * Takes back what each test committed, its before-each and after-each methods included. A test
-   * whose changes cannot be taken back exactly fails.
+   * Takes back what each test committed in any table, from before its set-up to after its clean-up.
+   * A test fails if its changes cannot be taken back exactly, or if someone else wrote too.
    */
   public DbwExtension undoAfterEach() {
     undoes = true;
     return this;
   }
 
-  /** See {@link Watcher.Builder#tables}. */
+  /** Limits assertions to some tables, as {@link Watcher.Builder#tables} does. Undo covers all. */
   public DbwExtension tables(String... names) {
     tables.addAll(List.of(names));
     return this;
@@ -115,10 +129,12 @@ public final class DbwExtension
     return this;
   }
 
-  /** Says whose changes all tests see and take back, as in {@code only(c -> c.byApp("shop"))}. */
+  /**
+   * Says whose changes all tests see and take back, as in {@code only(c -> c.byApp("shop"))}. A
+   * narrowing to tables holds for assertions only.
+   */
   public DbwExtension only(UnaryOperator<Changes> narrowing) {
-    UnaryOperator<Changes> earlier = this.narrowing;
-    this.narrowing = changes -> narrowing.apply(earlier.apply(changes));
+    filter = filter.and(narrowing, null);
     return this;
   }
 
@@ -128,7 +144,7 @@ public final class DbwExtension
    * @throws UsageException if no test runs, or several do and this thread is none's
    */
   public TestChanges test() {
-    List<RunningTest> all = List.copyOf(running);
+    List<RunningTest> all = running.stream().filter(test -> !test.isClosed()).toList();
     List<RunningTest> found =
         all.size() == 1 ? all : all.stream().filter(RunningTest::isOnThisThread).toList();
     if (found.size() != 1) {
@@ -153,34 +169,54 @@ public final class DbwExtension
 
   @Override
   public void beforeAll(ExtensionContext context) {
-    if (access.isReadyEarly()) {
+    if (opensBeforeAll) {
       // Triggers cannot be created once a test's transaction has written to their tables.
-      Route route = access.route(context);
-      SharedDatabases.of(context).at(route).watcher(route, choices());
+      TestRun.of(context).watcher(source.apply(context), options());
     }
+  }
+
+  /**
+   * Disables no test. JUnit asks conditions before it calls any extension's {@code beforeEach}, so
+   * a capture that starts here also covers what those write, such as Spring's {@code @Sql}.
+   */
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    if (TEST_ID.matcher(context.getUniqueId()).matches()) {
+      try {
+        start(context, source.apply(context));
+      } catch (RuntimeException e) {
+        // Another extension may still have to start the database. beforeEach tries again.
+      }
+    }
+    return ConditionEvaluationResult.enabled("dbw disables no test");
   }
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    Rules rules = new Rules(choices(), narrowing, undoes);
-    RunningTest test = new RunningTest(context, access, rules, running::remove);
-    running.add(test);
-    context.getStore(Namespace.create(this)).put(RunningTest.class, test);
+    ConnectionSource current = source.apply(context);
+    SharedWatcher watcher = TestRun.of(context).watcher(current, options());
+    if (testOf(context).filter(test -> test.uses(watcher)).isEmpty()) {
+      // Either the first try failed, or another extension has since switched databases.
+      testOf(context).ifPresent(RunningTest::discard);
+      start(context, current);
+    }
+    running.removeIf(RunningTest::isClosed);
+    running.add(testOf(context).orElseThrow());
   }
 
   @Override
   public void beforeTestExecution(ExtensionContext context) {
-    testsOf(context).forEach(test -> test.changes().startOver());
+    testOf(context).ifPresent(RunningTest::startOver);
   }
 
   @Override
   public void afterTestExecution(ExtensionContext context) {
-    explainFailure(context);
+    addChangesToFailure(context);
   }
 
   @Override
   public void afterEach(ExtensionContext context) {
-    explainFailure(context);
+    addChangesToFailure(context);
   }
 
   // A timeout may run each method on a thread of its own, which only an interceptor gets to see.
@@ -206,6 +242,13 @@ public final class DbwExtension
   }
 
   @Override
+  public void interceptDynamicTest(
+      Invocation<Void> invocation, DynamicTestInvocationContext on, ExtensionContext context)
+      throws Throwable {
+    testOf(context).orElseThrow().runDynamicTest(invocation);
+  }
+
+  @Override
   public void interceptAfterEachMethod(
       Invocation<Void> invocation, ReflectiveInvocationContext<Method> on, ExtensionContext context)
       throws Throwable {
@@ -214,33 +257,40 @@ public final class DbwExtension
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return parameter.getParameter().getType() == TestChanges.class && !testsOf(context).isEmpty();
+    return parameter.getParameter().getType() == TestChanges.class && testOf(context).isPresent();
   }
 
   @Override
   public TestChanges resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    return testsOf(context).get(0).changes();
+    return testOf(context).orElseThrow().changes();
   }
 
   private void proceed(Invocation<Void> invocation, ExtensionContext context) throws Throwable {
-    testsOf(context).forEach(RunningTest::moveToThisThread);
+    testOf(context).ifPresent(RunningTest::moveToThisThread);
     invocation.proceed();
   }
 
-  private void explainFailure(ExtensionContext context) {
+  private void addChangesToFailure(ExtensionContext context) {
     context
         .getExecutionException()
-        .ifPresent(failure -> testsOf(context).forEach(test -> test.explain(failure)));
+        .ifPresent(failure -> testOf(context).ifPresent(test -> test.addChangesTo(failure)));
+  }
+
+  private void start(ExtensionContext context, ConnectionSource from) {
+    TestRun run = TestRun.of(context);
+    SharedWatcher watcher = run.watcher(from, options());
+    Watcher ofAllTables = undoes ? run.watcher(from, options().withAllTables()).watcher() : null;
+    RunningTest test = new RunningTest(run, context.getUniqueId(), watcher, filter, ofAllTables);
+    context.getStore(Namespace.create(this)).put(RunningTest.class, test);
   }
 
   /** Empty outside a test, and when the test could not be started. */
-  private List<RunningTest> testsOf(ExtensionContext context) {
-    Object test = context.getStore(Namespace.create(this)).get(RunningTest.class);
-    return test == null ? List.of() : List.of((RunningTest) test);
+  private Optional<RunningTest> testOf(ExtensionContext context) {
+    return Optional.ofNullable(
+        context.getStore(Namespace.create(this)).get(RunningTest.class, RunningTest.class));
   }
 
-  private SharedDatabase.Choices choices() {
-    return new SharedDatabase.Choices(
-        List.copyOf(tables), List.copyOf(ignored), List.copyOf(masked));
+  private WatchOptions options() {
+    return new WatchOptions(tables, ignored, masked);
   }
 }

@@ -62,7 +62,7 @@ record Expectation(
     return changes.table(table).operations().stream().filter(operation -> operation.kind() == kind);
   }
 
-  /** Only the latest requirement can be the one at fault, so the earlier ones weigh more. */
+  /** Lower for an operation that meets more requirements, counted from the first to a miss. */
   private int distance(Operation operation) {
     int met = 0;
     while (met < requirements.size() && requirements.get(met).check(operation).isEmpty()) {

@@ -16,20 +16,20 @@ import java.util.function.Function;
  */
 record Requirement(String description, Function<Operation, Optional<String>> miss) {
 
-  /** Of the new row, or the old one of a delete. */
-  static Requirement value(String column, Expected expected) {
+  /** Requires a value in the new row, or in the old one of a delete. */
+  static Requirement value(String column, ExpectedValue expected) {
     return new Requirement(
         "with " + column + " = " + expected,
         operation -> compare(row(operation), column, "is", expected));
   }
 
-  static Requirement oldValue(String column, Expected expected) {
+  static Requirement oldValue(String column, ExpectedValue expected) {
     return new Requirement(
         "with " + column + " = " + expected + " before",
         operation -> compare(Objects.requireNonNull(operation.before()), column, "was", expected));
   }
 
-  static Requirement key(List<Expected> values) {
+  static Requirement key(List<ExpectedValue> values) {
     return new Requirement(
         "with key " + values,
         operation -> {
@@ -58,7 +58,7 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
                 : Optional.of(column + " did not change"));
   }
 
-  static Requirement changed(String column, Expected from, Expected to) {
+  static Requirement changed(String column, ExpectedValue from, ExpectedValue to) {
     return new Requirement(
         "changing %s from %s to %s".formatted(column, from, to),
         operation ->
@@ -68,7 +68,7 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
                 .or(() -> changed(column).check(operation)));
   }
 
-  static Requirement noChangeBeside(List<String> columns) {
+  static Requirement noOtherChange(List<String> columns) {
     return new Requirement(
         "and no other column",
         operation -> {
@@ -94,7 +94,8 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
     return Objects.requireNonNull(operation.row());
   }
 
-  private static Optional<String> compare(Row row, String column, String verb, Expected expected) {
+  private static Optional<String> compare(
+      Row row, String column, String verb, ExpectedValue expected) {
     int position = positionOf(row, column);
     return expected
         .miss(row.get(position), row.table().columns().get(position))

@@ -23,21 +23,21 @@ public abstract class RowAssert<SelfT extends RowAssert<SelfT>> extends ChangesA
 
   /** Expects a primary key: one value for each of its columns, in key order. */
   public SelfT withKey(Object value, Object... more) {
-    List<Expected> values = new ArrayList<>(List.of(Expected.of(value)));
+    List<ExpectedValue> values = new ArrayList<>(List.of(ExpectedValue.of(value)));
     for (Object each : more) {
-      values.add(Expected.of(each));
+      values.add(ExpectedValue.of(each));
     }
     return and(Requirement.key(values));
   }
 
   /** Expects a column to hold a value. */
   public SelfT with(String column, @Nullable Object value) {
-    return and(Requirement.value(column, Expected.of(value)));
+    return and(Requirement.value(column, ExpectedValue.of(value)));
   }
 
   /** Expects a column's value to meet a condition. */
   public SelfT matching(String column, Condition<? super Value> condition) {
-    return and(Requirement.value(column, Expected.matching(condition)));
+    return and(Requirement.value(column, ExpectedValue.matching(condition)));
   }
 
   /** Expects exactly this many such operations. Fails if dbw may have missed one. */
@@ -46,14 +46,15 @@ public abstract class RowAssert<SelfT extends RowAssert<SelfT>> extends ChangesA
       throw new UsageException("times needs 1 or more. For none, use hasNoChangesIn.");
     }
     Expectation counted = last().times(count);
-    ChangesAssert next = checked(new ChangesAssert(this, replacingLast(counted)));
-    requireNoGap(counted.toString(), latest().table(counted.table()));
+    ChangesAssert next = new ChangesAssert(this, replacingLast(counted));
+    requireAllSeen(
+        counted.toString(), changes -> changes.table(counted.table()), () -> checked(next));
     return next;
   }
 
   abstract SelfT and(Requirement requirement);
 
-  /** Of an insert or a delete. */
+  /** Says more about an insert or a delete. */
   static final class Plain extends RowAssert<Plain> {
     Plain(ChangesAssert chain, List<Expectation> expectations) {
       super(chain, expectations);

@@ -3,57 +3,74 @@ package com.dbw.test;
 import com.dbw.Capture;
 import com.dbw.Changes;
 import com.dbw.DbwException;
-import com.dbw.UndoRefusedException;
+import com.dbw.Transaction;
 import com.dbw.Watcher;
-import java.util.function.Consumer;
+import com.dbw.internal.text.Words;
+import com.dbw.test.TestRun.SharedWatcher;
+import java.sql.Connection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor.Invocation;
 import org.opentest4j.TestAbortedException;
 
 /**
  * One test, from before its set-up to its undo. It is closed with the test's store, which is after
  * every extension's callbacks, so that a framework has ended the test's transaction by then.
+ * Thread-safe.
  */
-final class RunningTest implements Stored {
-  private final String id;
-  private final SharedDatabase database;
-  private final Watcher watcher;
-  private final @Nullable Capture toUndo;
-  private final TestChanges changes;
-  private final Consumer<RunningTest> onEnd;
+final class RunningTest implements StoreResource {
+  private final TestRun run;
+  private final SharedWatcher shared;
+  private final TestWriters writers;
+  private final TestChanges changes = new TestChanges(this);
+  private final @Nullable TestUndo undo;
+  private final Object dynamicTestLock = new Object();
+  private TestConnections connections;
+  private Capture capture;
   private volatile Thread thread = Thread.currentThread();
-  private volatile boolean overlapped;
-  private boolean explained;
+  private volatile boolean closed;
 
-  /** What an extension asks of each of its tests. */
-  record Rules(SharedDatabase.Choices choices, UnaryOperator<Changes> narrowing, boolean undoes) {}
-
-  RunningTest(ExtensionContext context, Access access, Rules rules, Consumer<RunningTest> onEnd) {
-    Route route = access.route(context);
-    SharedDatabases all = SharedDatabases.of(context);
-    this.id = context.getUniqueId();
-    this.onEnd = onEnd;
-    this.database = all.at(route);
-    this.watcher = database.watcher(route, rules.choices());
-    long endedBefore = database.ended();
-    Capture start = watcher.start();
-    this.toUndo = rules.undoes() ? start : null;
-    this.changes =
-        new TestChanges(
-            watcher,
-            start,
-            all.connector(route),
-            () -> access.flushedTransaction(context),
-            rules.narrowing());
-    database.enter(this);
-    if (database.ended() != endedBefore) {
-      overlapped = true;
+  /** With a watcher of all tables, the test is taken back when it is closed. */
+  RunningTest(
+      TestRun run,
+      String id,
+      SharedWatcher shared,
+      TestWriters.Filter filter,
+      @Nullable Watcher ofAllTables) {
+    this.run = run;
+    this.shared = shared;
+    this.writers = new TestWriters(shared.watcher(), run.id() + id, filter);
+    this.connections = new TestConnections(shared.watcher(), shared.database(), null);
+    run.add(writers, shared.database());
+    try {
+      this.capture = shared.watcher().start();
+      this.undo =
+          ofAllTables == null
+              ? null
+              : new TestUndo(
+                  ofAllTables,
+                  writers,
+                  ofAllTables.equals(shared.watcher()) ? capture : ofAllTables.start());
+    } catch (RuntimeException e) {
+      run.remove(writers);
+      throw e;
     }
   }
 
   TestChanges changes() {
     return changes;
+  }
+
+  boolean uses(SharedWatcher watcher) {
+    return shared.equals(watcher);
+  }
+
+  boolean isClosed() {
+    return closed;
   }
 
   void moveToThisThread() {
@@ -64,61 +81,145 @@ final class RunningTest implements Stored {
     return thread.equals(Thread.currentThread());
   }
 
-  /** Notes that two tests run at once. One test may have several extensions. */
-  void meet(RunningTest other) {
-    if (!id.equals(other.id)) {
-      overlapped = true;
-      other.overlapped = true;
+  synchronized ChangesReader.Reading read() {
+    Changes all = capture.changesWith(connections.flushAll());
+    TestWriters.Share share = writers.share(all);
+    Changes own = share.own();
+    int leftOut = own.withWriters(anyone -> true).operations().size() - own.operations().size();
+    String hint = "";
+    if (leftOut > 0) {
+      hint = "Left out by only, onlyTag or connect: " + Words.count(leftOut, "operation") + ".\n";
+    } else if (!own.openTransactions().isEmpty()) {
+      hint = "What is not committed counts only with TestChanges.connect or including.\n";
+    }
+    return new ChangesReader.Reading(own, share.doubtful(), hint);
+  }
+
+  synchronized void startOver() {
+    // Flushed first, since what JPA holds back would count as a later change.
+    connections.rememberSpring();
+    publishSessions(connections.flushAll());
+    capture = shared.watcher().start();
+  }
+
+  synchronized void include(Connection connection) {
+    connections.include(connection);
+    publishSessions(connections.flushAll());
+  }
+
+  synchronized Connection connect() {
+    return connections.own(writers.takeAppName());
+  }
+
+  synchronized void only(UnaryOperator<Changes> narrowing) {
+    only(narrowing, narrowing.apply(capture.changes()).writers().orElse(null));
+  }
+
+  synchronized void only(UnaryOperator<Changes> narrowing, @Nullable Predicate<Transaction> claim) {
+    writers.setFilter(writers.filter().and(narrowing, claim));
+  }
+
+  private void publishSessions(List<Connection> open) {
+    Set<String> sessions = new HashSet<>();
+    for (Connection connection : open) {
+      try {
+        sessions.add(shared.watcher().sessionOf(connection));
+      } catch (DbwException e) {
+        // It is closed, or the dialect cannot tell. Either way it holds no known transaction.
+      }
+    }
+    writers.setSessions(sessions);
+  }
+
+  /**
+   * Runs a dynamic test of this factory with its own changes, connection, filter and undo. They
+   * take turns, since all of them reach their changes through the factory's {@link TestChanges}.
+   */
+  void runDynamicTest(Invocation<Void> invocation) throws Throwable {
+    synchronized (dynamicTestLock) {
+      StoreResource dynamicTest = beginDynamicTest();
+      try (dynamicTest) {
+        try {
+          startOver();
+          invocation.proceed();
+        } catch (Throwable failure) {
+          addChangesTo(failure);
+          throw failure;
+        }
+      }
     }
   }
 
-  /** Adds the test's changes to its failure, once. */
-  void explain(Throwable failure) {
-    if (explained || failure instanceof TestAbortedException) {
-      return;
+  private synchronized StoreResource beginDynamicTest() {
+    moveToThisThread();
+    TestWriters.Filter factoryFilter = writers.filter();
+    TestConnections factoryConnections = connections;
+    TestUndo dynamicUndo = undo == null ? null : undo.pause();
+    connections = new TestConnections(shared.watcher(), shared.database(), factoryConnections);
+    return () -> {
+      synchronized (this) {
+        try {
+          end(dynamicUndo);
+        } finally {
+          writers.setFilter(factoryFilter);
+          connections = factoryConnections;
+          capture = shared.watcher().start();
+          if (undo != null) {
+            undo.resume();
+          }
+        }
+      }
+    };
+  }
+
+  /** Adds the test's changes to its failure, unless that shows them already. */
+  synchronized void addChangesTo(Throwable failure) {
+    if (!(failure instanceof TestAbortedException) && !Diff.isShownBy(failure)) {
+      failure.addSuppressed(Diff.asException(describe()));
     }
-    explained = true;
-    if (!(failure instanceof ChangesAssert.Failure)) {
-      failure.addSuppressed(new DatabaseChanges(changes.describe()));
+  }
+
+  /** A failed transaction cannot be read, but what was committed can. */
+  private String describe() {
+    try {
+      return Diff.of(read().changes());
+    } catch (RuntimeException e) {
+      try {
+        return "The open transaction cannot be read. "
+            + Diff.of(writers.share(capture.changes()).own());
+      } catch (RuntimeException also) {
+        return "The changes cannot be read: " + also.getMessage();
+      }
     }
+  }
+
+  /** Ends a test that has done nothing yet. */
+  void discard() {
+    closed = true;
+    run.remove(writers);
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (!closed) {
+      try {
+        writers.setSessions(Set.of());
+        end(undo);
+      } finally {
+        discard();
+      }
+    }
+  }
+
+  private void end(@Nullable TestUndo toApply) {
     try {
-      Changes committed = changes.end(toUndo);
-      if (committed != null) {
-        undo(committed);
+      connections.close();
+      if (toApply != null) {
+        toApply.apply();
       }
     } catch (DbwException e) {
       // JUnit passes on an error from a store, and hides an exception behind words of its own.
       throw new AssertionError("After the test: " + e.getMessage(), e);
-    } finally {
-      database.leave(this);
-      onEnd.accept(this);
-    }
-  }
-
-  private void undo(Changes committed) {
-    try {
-      if (overlapped && !changes.isToldApart() && committed.needsUndo()) {
-        throw new UndoRefusedException(
-            "Other tests ran at the same time, and some changes may be theirs. Tell the tests apart"
-                + " with TestChanges.onlyTag or connect, or run them in turn.");
-      }
-      watcher.undo(committed);
-    } catch (UndoRefusedException e) {
-      e.addSuppressed(new DatabaseChanges(Diff.of(committed)));
-      throw e;
-    }
-  }
-
-  /** Carries a diff into the report of a failure, where every test runner prints it. */
-  private static final class DatabaseChanges extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    DatabaseChanges(String diff) {
-      super(diff, null, false, false);
     }
   }
 }

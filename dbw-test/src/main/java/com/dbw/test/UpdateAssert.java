@@ -20,17 +20,18 @@ public final class UpdateAssert extends RowAssert<UpdateAssert> {
 
   /** Expects a column to have changed from one value to another. */
   public UpdateAssert changing(String column, @Nullable Object from, @Nullable Object to) {
-    return and(Requirement.changed(column, Expected.of(from), Expected.of(to)), plus(column));
+    return and(
+        Requirement.changed(column, ExpectedValue.of(from), ExpectedValue.of(to)), plus(column));
   }
 
   /** Expects a column to have held a value before the update. */
   public UpdateAssert withOld(String column, @Nullable Object value) {
-    return and(Requirement.oldValue(column, Expected.of(value)));
+    return and(Requirement.oldValue(column, ExpectedValue.of(value)));
   }
 
   /** Expects no column to have changed but those named by {@code changing}. */
   public UpdateAssert andNoOtherColumn() {
-    return and(Requirement.noChangeBeside(changing));
+    return and(Requirement.noOtherChange(changing));
   }
 
   @Override

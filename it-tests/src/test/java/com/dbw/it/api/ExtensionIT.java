@@ -1,8 +1,8 @@
 package com.dbw.it.api;
 
+import static com.dbw.it.api.JUnitRun.failures;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import com.dbw.Value;
 import com.dbw.it.support.DbwProcess;
@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
@@ -32,9 +31,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.platform.engine.DiscoverySelector;
-import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.testkit.engine.EngineTestKit;
 
 /** Runs test classes as a user would write them, each time in a test run of its own. */
 class ExtensionIT extends ApiTest {
@@ -158,26 +154,6 @@ class ExtensionIT extends ApiTest {
         .asString()
         .contains("Enlarge the pool");
     assertThat(shared.getHikariPoolMXBean().getActiveConnections()).isZero();
-  }
-
-  private static List<Throwable> failures(int tests, Class<?>... classes) {
-    String parallel = "junit.jupiter.execution.parallel.";
-    var results =
-        EngineTestKit.engine("junit-jupiter")
-            .configurationParameter(parallel + "enabled", "true")
-            .configurationParameter(parallel + "config.strategy", "fixed")
-            .configurationParameter(parallel + "config.fixed.parallelism", "4")
-            .selectors(
-                Arrays.stream(classes)
-                    .map(each -> selectClass(each))
-                    .toArray(DiscoverySelector[]::new))
-            .execute();
-    assertThat(results.testEvents().finished().count()).isEqualTo(tests);
-    return results.allEvents().failed().stream()
-        .map(
-            event ->
-                event.getRequiredPayload(TestExecutionResult.class).getThrowable().orElseThrow())
-        .toList();
   }
 
   abstract static class Undone {
@@ -348,6 +324,7 @@ class ExtensionIT extends ApiTest {
     @Test
     void holds(TestChanges changes) {
       assertThat(changes.connect()).isNotNull();
+      assertThat(changes).hasNoChanges();
     }
   }
 

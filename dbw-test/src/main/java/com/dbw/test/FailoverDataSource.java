@@ -8,12 +8,13 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import javax.sql.DataSource;
 
 /**
- * The data sources through which tests have reached one database as one role. A watcher outlives a
- * test class, and so the pool that the class may close. Thread-safe.
+ * The data sources that have one {@link Login}. A watcher outlives a test class, which may close
+ * its pool; the watcher then borrows from another. Thread-safe.
  */
-final class Pools {
+final class FailoverDataSource {
   private final Deque<DataSource> newestFirst = new ConcurrentLinkedDeque<>();
 
+  /** Adds a data source, or moves it to the front. */
   void prefer(DataSource dataSource) {
     if (!dataSource.equals(newestFirst.peekFirst())) {
       boolean known = newestFirst.contains(dataSource);
@@ -26,8 +27,8 @@ final class Pools {
   }
 
   /** Returns a data source that borrows from the first of them that is still open. */
-  DataSource asOne() {
-    return StandIns.of(
+  DataSource asDataSource() {
+    return Proxies.of(
         DataSource.class,
         (proxy, method, arguments) ->
             method.getName().equals("getConnection")

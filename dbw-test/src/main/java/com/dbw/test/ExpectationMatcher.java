@@ -11,17 +11,21 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Gives each expectation operations of its own. First come, first served would let a loose
- * expectation take the only operation that fits a strict one, so earlier choices are revised.
+ * Assigns each expectation operations of its own, by bipartite matching. Say Ada and Bob are
+ * inserted, and a test expects "an insert" and then "an insert of Ada". The first may take Ada, so
+ * the second makes it move on to Bob.
  */
-final class Matching {
+final class ExpectationMatcher {
   private final Changes changes;
   private final List<List<Operation>> fitting = new ArrayList<>();
   private final List<Iterator<Operation>> untried = new ArrayList<>();
-  private final Map<Long, Integer> owners = new HashMap<>();
+
+  /** The index of the expectation that holds an operation, by its number. */
+  private final Map<Long, Integer> matchedBy = new HashMap<>();
+
   private final Optional<String> problem;
 
-  Matching(Changes changes, List<Expectation> expectations) {
+  ExpectationMatcher(Changes changes, List<Expectation> expectations) {
     this.changes = changes;
     Optional<String> found = Optional.empty();
     for (int i = 0; i < expectations.size() && found.isEmpty(); i++) {
@@ -36,8 +40,8 @@ final class Matching {
   }
 
   /** Returns the operations that no expectation has taken. */
-  List<Operation> rest() {
-    return changes.operations().stream().filter(each -> !owners.containsKey(each.no())).toList();
+  List<Operation> unmatched() {
+    return changes.operations().stream().filter(each -> !matchedBy.containsKey(each.no())).toList();
   }
 
   private Optional<String> add(Expectation expectation) {
@@ -57,7 +61,7 @@ final class Matching {
     fitting.add(found);
     untried.add(found.iterator());
     for (int i = 0; i < expectation.count(); i++) {
-      if (!takeOne(fitting.size() - 1, new BitSet())) {
+      if (!assignOne(fitting.size() - 1, new BitSet())) {
         return Optional.of(
             expecting + "earlier expectations have taken all that fit. Each needs its own.");
       }
@@ -65,18 +69,19 @@ final class Matching {
     return Optional.empty();
   }
 
-  private boolean takeOne(int expectation, BitSet asked) {
-    asked.set(expectation);
+  /** Takes a free operation, or one whose holder can be assigned another. */
+  private boolean assignOne(int expectation, BitSet visited) {
+    visited.set(expectation);
     // An operation never becomes free again, so each is tried once.
     for (Iterator<Operation> next = untried.get(expectation); next.hasNext(); ) {
-      if (owners.putIfAbsent(next.next().no(), expectation) == null) {
+      if (matchedBy.putIfAbsent(next.next().no(), expectation) == null) {
         return true;
       }
     }
     for (Operation operation : fitting.get(expectation)) {
-      int owner = owners.getOrDefault(operation.no(), expectation);
-      if (!asked.get(owner) && takeOne(owner, asked)) {
-        owners.put(operation.no(), expectation);
+      int holder = matchedBy.getOrDefault(operation.no(), expectation);
+      if (!visited.get(holder) && assignOne(holder, visited)) {
+        matchedBy.put(operation.no(), expectation);
         return true;
       }
     }

@@ -4,9 +4,9 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 
-/** Stand-ins for JDBC's wide interfaces. */
-final class StandIns {
-  private StandIns() {}
+/** Implements one of JDBC's large interfaces with a single handler. */
+final class Proxies {
+  private Proxies() {}
 
   /** The handler may call methods reflectively: their exceptions arrive unwrapped. */
   static <T> T of(Class<T> type, InvocationHandler handler) {
@@ -21,6 +21,6 @@ final class StandIns {
           }
         };
     return type.cast(
-        Proxy.newProxyInstance(StandIns.class.getClassLoader(), new Class<?>[] {type}, unwrapping));
+        Proxy.newProxyInstance(Proxies.class.getClassLoader(), new Class<?>[] {type}, unwrapping));
   }
 }

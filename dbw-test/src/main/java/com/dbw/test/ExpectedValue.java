@@ -27,18 +27,19 @@ import org.jspecify.annotations.Nullable;
  * @param type the value's class, if it is one that suits only some columns
  * @param test throws for a value that is not of that type
  */
-record Expected(String description, @Nullable Class<?> type, BiPredicate<Value, Column.Kind> test) {
+record ExpectedValue(
+    String description, @Nullable Class<?> type, BiPredicate<Value, Column.Kind> test) {
   private static final int LONGEST_SHOWN = 200;
 
   /** Databases round to microseconds, and Java's clocks give nanoseconds. */
   private static final Duration RESOLUTION = Duration.ofNanos(1000);
 
   /** Throws for a type that no column could equal. */
-  static Expected of(@Nullable Object wanted) {
+  static ExpectedValue of(@Nullable Object wanted) {
     if (wanted == null) {
-      return new Expected("NULL", null, (value, kind) -> value.isNull());
+      return new ExpectedValue("NULL", null, (value, kind) -> value.isNull());
     } else if (wanted instanceof Value same) {
-      return new Expected(
+      return new ExpectedValue(
           show(same),
           same instanceof Value.Text ? String.class : null,
           (value, kind) -> (value.isNull() || value instanceof Value.Text) && value.equals(same));
@@ -47,16 +48,16 @@ record Expected(String description, @Nullable Class<?> type, BiPredicate<Value, 
     } else if (wanted instanceof Enum<?> constant) {
       return of(constant.name());
     } else if (wanted instanceof byte[] bytes) {
-      return new Expected(
+      return new ExpectedValue(
           "\\x" + HexFormat.of().formatHex(bytes),
           byte[].class,
           (value, kind) -> Arrays.equals(value.asBytes(), bytes));
     }
-    return new Expected(wanted.toString(), wanted.getClass(), comparison(wanted));
+    return new ExpectedValue(wanted.toString(), wanted.getClass(), comparison(wanted));
   }
 
-  static Expected matching(Condition<? super Value> condition) {
-    return new Expected(condition.toString(), null, (value, kind) -> condition.matches(value));
+  static ExpectedValue matching(Condition<? super Value> condition) {
+    return new ExpectedValue(condition.toString(), null, (value, kind) -> condition.matches(value));
   }
 
   private static String show(Value value) {

@@ -1,0 +1,67 @@
+package com.dbw.test;
+
+import com.dbw.Capture;
+import com.dbw.Changes;
+import com.dbw.DbwException;
+import com.dbw.Notice;
+import com.dbw.UndoRefusedException;
+import com.dbw.Watcher;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes back what one test has committed, in all tables. A test factory pauses it during each of
+ * its dynamic tests, which have their own. Not thread-safe.
+ */
+final class TestUndo {
+  private final Watcher watcher;
+  private final TestWriters writers;
+  private final Deque<Changes> newestFirst = new ArrayDeque<>();
+  private Capture capture;
+
+  /** The watcher must watch all tables. */
+  TestUndo(Watcher watcher, TestWriters writers, Capture capture) {
+    this.watcher = watcher;
+    this.writers = writers;
+    this.capture = capture;
+  }
+
+  /** Sets the changes so far aside, and returns the undo for what follows until {@link #resume}. */
+  TestUndo pause() {
+    newestFirst.push(capture.changes());
+    return new TestUndo(watcher, writers, watcher.start());
+  }
+
+  void resume() {
+    capture = watcher.start();
+  }
+
+  void apply() {
+    newestFirst.push(capture.changes());
+    newestFirst.forEach(this::apply);
+  }
+
+  private void apply(Changes all) {
+    TestWriters.Share share = writers.share(all);
+    try {
+      watcher.undo(writers.requireUndoable(all, share));
+    } catch (UndoRefusedException e) {
+      e.addSuppressed(Diff.asException(Diff.of(all)));
+      throw e;
+    }
+    for (Notice notice : all.notices()) {
+      if (notice.kind() != Notice.Kind.STATUS) {
+        LoggerFactory.getLogger(DbwExtension.class)
+            .warn("Undo leaves the schema as the test left it. {}", notice);
+      }
+    }
+    Changes doubtful = all.withWriters(share.doubtful());
+    if (doubtful.needsUndo()) {
+      DbwException left =
+          new DbwException("Not all was taken back: " + TestWriters.explainDoubtful(doubtful));
+      left.addSuppressed(Diff.asException(Diff.of(doubtful)));
+      throw left;
+    }
+  }
+}
