@@ -5,18 +5,24 @@ import static com.dbw.spi.portable.RowReplayer.quote;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.Value;
+import com.dbw.Writer;
 import com.dbw.oracle.Dictionary.Trigger;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Resources;
+import com.dbw.spi.RowReader;
 import com.dbw.spi.portable.Backend;
 import com.dbw.spi.portable.OwnTable;
 import com.dbw.spi.portable.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** dbw's objects in the user's own schema. */
@@ -53,6 +59,25 @@ final class OracleBackend implements Backend {
   OracleBackend(Sql sql) {
     this.sql = sql;
     this.dictionary = new Dictionary(sql);
+  }
+
+  @Override
+  public Optional<Writer> writerOf(Connection connection) throws SQLException {
+    String query =
+        """
+        SELECT SYS_CONTEXT('USERENV', 'SESSION_USER'), SYS_CONTEXT('USERENV', 'MODULE'),
+               SYS_CONTEXT('USERENV', 'HOST') FROM dual
+        """;
+    try (Statement statement = connection.createStatement()) {
+      RowReader<Writer> writer =
+          row -> new Writer(row.getString(1), row.getString(2), row.getString(3));
+      return RowReader.each(statement.executeQuery(query), writer).stream().findFirst();
+    }
+  }
+
+  @Override
+  public Optional<String> appNameProperty() {
+    return Optional.of("v$session.program");
   }
 
   @Override

@@ -3,13 +3,17 @@ package com.dbw.spi.portable;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.Value;
+import com.dbw.Writer;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Link;
 import com.dbw.spi.TriggerCapture;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,16 @@ public interface Backend {
     Layouts layouts = new Layouts(sql);
     PortableLog log = new PortableLog(sql, backend, layouts);
     return new TriggerCapture(new PortableInstallation(sql, backend, layouts, log), log);
+  }
+
+  /** See {@link com.dbw.spi.AuditLog#writerOf}. */
+  default Optional<Writer> writerOf(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** See {@link com.dbw.spi.AuditLog#appNameProperty}. */
+  default Optional<String> appNameProperty() {
+    return Optional.empty();
   }
 
   /** Reads the clock that the triggers use. */

@@ -5,8 +5,11 @@ import com.dbw.Notice.Cause;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UsageException;
+import com.dbw.Writer;
 import com.dbw.spi.AuditLog;
 import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -157,6 +160,16 @@ final class PortableLog implements AuditLog {
         "select tx_first, tx_last from dbw_log where " + condition,
         row -> new Range(row.getLong(1), row.getLong(2)),
         value);
+  }
+
+  @Override
+  public Optional<Writer> writerOf(Connection connection) throws SQLException {
+    return backend.writerOf(connection);
+  }
+
+  @Override
+  public Optional<String> appNameProperty() {
+    return backend.appNameProperty();
   }
 
   @Override

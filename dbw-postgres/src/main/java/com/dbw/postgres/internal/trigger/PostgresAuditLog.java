@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
@@ -227,18 +226,6 @@ final class PostgresAuditLog implements AuditLog {
   private static boolean isIdle(Connection connection) throws SQLException {
     return connection.isWrapperFor(BaseConnection.class)
         && connection.unwrap(BaseConnection.class).getTransactionState() == TransactionState.IDLE;
-  }
-
-  @Override
-  public boolean isElsewhere(@Nullable String client) {
-    // A Unix socket and every loopback address stand for the server's own machine.
-    return sql.one(
-        """
-        select count(distinct case when a <<= '127.0.0.0/8' or a = '::1' or a is null then '' else host(a) end) > 1
-        from unnest(array[?::inet, inet_client_addr()]) a
-        """,
-        row -> row.getBoolean(1),
-        client);
   }
 
   @Override
