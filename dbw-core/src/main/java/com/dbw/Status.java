@@ -35,7 +35,13 @@ public record Status(
    * @param obstacle why this role cannot watch it
    */
   public record TableStatus(
-      TableName name, Triggers triggers, List<Watch> watches, @Nullable String obstacle) {}
+      TableName name, Triggers triggers, List<Watch> watches, @Nullable String obstacle) {
+
+    /** Tells whether this role's watches leave the table out because of its obstacle. */
+    public boolean isSkipped() {
+      return obstacle != null && triggers != Triggers.WORKING;
+    }
+  }
 
   public static Status of(
       Database database,

@@ -105,6 +105,11 @@ public final class Watcher implements AutoCloseable {
     return session.changes(selection);
   }
 
+  /** Reports which of the database's tables are watched, and why others cannot be. */
+  public Status status() {
+    return session.triggers().get(0).status();
+  }
+
   /** Returns what {@link Transaction#session} holds for an open connection's changes. */
   public String sessionOf(Connection connection) {
     return collector.sessionOf(connection);

@@ -291,6 +291,6 @@ public final class DbwExtension
   }
 
   private WatchOptions options() {
-    return new WatchOptions(tables, ignored, masked);
+    return new WatchOptions(tables, ignored, masked, tables.isEmpty());
   }
 }

@@ -137,6 +137,25 @@ class OwnChangesIT extends ApiTest {
     assertThat(db.query("table note")).containsExactly("dbw test 1");
   }
 
+  @Test
+  void aTableThatCanBeWrittenButNotWatchedIsAnError() {
+    db.executeAsSuperuser("create table theirs (id int)", "grant select on theirs to public");
+    assertPassesAndLeavesNothing(1, AroundAnotherExtension.class);
+
+    db.executeAsSuperuser("grant insert on theirs to public");
+    assertPassesAndLeavesNothing(1, NamingTables.class);
+    assertThat(failures(1, AroundAnotherExtension.class))
+        .singleElement()
+        .asString()
+        .contains("public.theirs unseen", "tables(\"~public.theirs\")");
+    assertThat(isInstalled()).isFalse();
+  }
+
+  @Test
+  void writesWhileTriggersWereDisabledFailTheTest() {
+    assertThat(failures(1, DisablingTriggers.class)).singleElement().asString().contains("gap");
+  }
+
   private void assertPassesAndLeavesNothing(int tests, Class<?> test) {
     var before = db.dump();
     assertThat(failures(tests, test)).isEmpty();
@@ -370,6 +389,18 @@ class OwnChangesIT extends ApiTest {
       changes.onlyTag("mine");
       database.execute("set dbw.tag = mine", note("tagged"), "reset dbw.tag", note("untagged"));
       assertThatThrownBy(() -> assertThat(changes).hasInserted("note").times(1))
+          .hasMessageContaining("may have missed");
+    }
+  }
+
+  static class DisablingTriggers extends Undone {
+    @Test
+    void writes() {
+      database.execute(
+          "alter table note disable trigger user",
+          note("unseen"),
+          "alter table note enable trigger user");
+      assertThatThrownBy(() -> assertThat(dbw).hasNoChanges())
           .hasMessageContaining("may have missed");
     }
   }
