@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A database's numbered history. Numbers run from 1 without gaps, a transaction's are consecutive,
@@ -69,6 +70,16 @@ public interface AuditLog {
   /** Returns what {@link Transaction#session} is for one of the user's connections. */
   default String sessionOf(Connection connection) throws SQLException {
     throw new UsageException("This dialect cannot tell connections apart.");
+  }
+
+  /**
+   * Tells whether a {@link Transaction#client} is known to be another machine than dbw's.
+   *
+   * @deprecated dbw no longer calls it. Implement {@link #writerOf}.
+   */
+  @Deprecated
+  default boolean isElsewhere(@Nullable String client) {
+    return false;
   }
 
   /** Returns the writer that the history names for a connection's changes, if that is known. */
