@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * The connections that an application gets from a data source or URL, as opposed to dbw's own. They
@@ -68,9 +69,16 @@ public final class ApplicationConnections {
     try {
       work.run();
     } finally {
-      if (!connection.isClosed()) {
-        connection.setClientInfo(APP_NAME, name);
-      }
+      restoreName(connection, name);
+    }
+  }
+
+  /** Never throws: a cancel that hits this statement must not make committed work look failed. */
+  private static void restoreName(Connection connection, String name) {
+    try {
+      connection.setClientInfo(APP_NAME, name);
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(ApplicationConnections.class).debug("Cannot restore the name", e);
     }
   }
 }
