@@ -1,13 +1,13 @@
 package com.dbw;
 
-import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.CapturePlan;
 import com.dbw.spi.AuditLog.Mark;
-import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import com.dbw.spi.LogicalCapture.Subscriber;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,24 +44,20 @@ public record Status(
   }
 
   public static Status of(
-      Database database,
-      Evaluation evaluation,
-      @Nullable Storage storage,
-      Map<String, Mark> marks) {
+      Database database, CapturePlan plan, @Nullable Storage storage, Map<String, Mark> marks) {
     Map<TableName, List<Watch>> byName = new HashMap<>();
     Map<String, List<Watch>> byId = new HashMap<>();
-    evaluation
-        .survey()
-        .register()
+    plan.snapshot()
+        .watches()
         .forEach(
-            (watch, listings) -> {
-              for (Listing listing : listings) {
-                byName.computeIfAbsent(listing.name(), name -> new ArrayList<>()).add(watch);
-                byId.computeIfAbsent(listing.id(), id -> new ArrayList<>()).add(watch);
+            (watch, watchedTables) -> {
+              for (WatchedTable entry : watchedTables) {
+                byName.computeIfAbsent(entry.name(), name -> new ArrayList<>()).add(watch);
+                byId.computeIfAbsent(entry.id(), id -> new ArrayList<>()).add(watch);
               }
             });
     List<TableStatus> tables = new ArrayList<>();
-    for (TableFacts table : evaluation.survey().tables()) {
+    for (TableFacts table : plan.snapshot().tables()) {
       if (table.nature() == Nature.TABLE) {
         List<Watch> watches =
             byId.getOrDefault(table.id(), byName.getOrDefault(table.name(), List.of()));

@@ -10,14 +10,14 @@ import java.util.Map;
  *
  * @param since for each table that is captured now, the time from which it has been without a break
  */
-public record Coverage(Map<TableName, Instant> since, List<Lapse> lapses) {
+public record Coverage(Map<TableName, Instant> since, List<Pause> pauses) {
   /**
    * A time for which dbw itself had taken a table's triggers off.
    *
    * @param capturedSince the start of the capture that it ended
    * @param until {@link Instant#MAX} while it lasts
    */
-  public record Lapse(TableName table, Instant capturedSince, Instant from, Instant until) {
+  public record Pause(TableName table, Instant capturedSince, Instant from, Instant until) {
     public boolean isOver() {
       return until.isBefore(Instant.MAX);
     }
@@ -32,11 +32,11 @@ public record Coverage(Map<TableName, Instant> since, List<Lapse> lapses) {
   /** Tells whether a table was captured all the way from one time to another. */
   public boolean covers(TableName table, Instant from, Instant to) {
     return since.getOrDefault(table, Instant.MAX).isBefore(from)
-        || lapses.stream()
+        || pauses.stream()
             .anyMatch(
-                lapse ->
-                    lapse.table.equals(table)
-                        && lapse.capturedSince.isBefore(from)
-                        && lapse.from.isAfter(to));
+                pause ->
+                    pause.table.equals(table)
+                        && pause.capturedSince.isBefore(from)
+                        && pause.from.isAfter(to));
   }
 }

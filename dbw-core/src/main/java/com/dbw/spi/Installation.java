@@ -10,33 +10,33 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * dbw's own objects in one database, its triggers, and the register of who watches what. dbw
- * decides what is needed; the dialect does it. Each step can be repeated, is safe beside another
- * dbw, and fails with {@link DatabaseException.Reason#BLOCKED} instead of holding up writers.
+ * dbw's own objects in one database, its triggers, and the list of who watches what. dbw decides
+ * what is needed; the dialect does it. Each step can be repeated, is safe beside another dbw, and
+ * fails with {@link DatabaseException.Reason#BLOCKED} instead of holding up writers.
  */
 public interface Installation {
 
   /**
-   * Returns a text that changes whenever a {@link #survey} could find something to do for a watch.
-   * It is called often, and must be cheap.
+   * Returns a text that changes whenever a {@link #snapshot} could find something to do for a
+   * watch. It is called often, and must be cheap.
    *
    * @throws DatabaseException with {@code NOT_INSTALLED} if dbw's objects are missing
    */
   String fingerprint(Watch watch);
 
   /** Returns what was last {@link #remember remembered} for a watch, if its fingerprint stands. */
-  Optional<Memo> recall(Watch watch);
+  Optional<CachedPlan> recall(Watch watch);
 
-  /** Stores the outcome of a complete evaluation. */
+  /** Stores the outcome of a complete plan. */
   void remember(Watch watch, String fingerprint, String checksum, List<String> remarks);
 
-  /** Reads the tables and the register. Changes nothing, and works where nothing is installed. */
-  Survey survey();
+  /** Reads the tables and the watches. Changes nothing, and works where nothing is installed. */
+  Snapshot snapshot();
 
   /** Creates or repairs dbw's own objects. */
   void install();
 
-  /** Enters a watch in the register. */
+  /** Stores a watch, without tables. */
   void register(Watch watch);
 
   /**
@@ -47,11 +47,11 @@ public interface Installation {
 
   /**
    * Takes a table off a watch's list, and removes its triggers unless another watch lists it. That
-   * starts a {@link Coverage.Lapse}.
+   * starts a {@link Coverage.Pause}.
    *
    * @return whether they were removed
    */
-  boolean release(Watch watch, Listing table);
+  boolean release(Watch watch, WatchedTable table);
 
   /** Removes a watch that lists no tables. With the last watch, dbw's own objects go too. */
   void unregister(Watch watch);
@@ -63,16 +63,16 @@ public interface Installation {
   void purge();
 
   /**
-   * Returns when the tables were captured, without the lapses that were over before a time. A table
-   * that the last {@link #survey} found to be losing rows is not among those captured now.
+   * Returns when the tables were captured, without the pauses that were over before a time. A table
+   * that the last {@link #snapshot} found to be losing rows is not among those captured now.
    */
   Coverage coverage(Instant from);
 
   /**
-   * After a {@link #survey}: ends the lapses of the tables that are gone, so that none passes to a
-   * later table of the same name.
+   * After a {@link #snapshot}: ends the pauses of the tables that are gone, so that none passes to
+   * a later table of the same name.
    */
-  default void reviewLapses() {}
+  default void reviewPauses() {}
 
   /**
    * Keeps a gap that a watch has found, for every reader of the history.
@@ -122,7 +122,7 @@ public interface Installation {
    *
    * @param partitions their names by id, when the table was last attached
    */
-  record Listing(String id, TableName name, Map<String, String> partitions) {}
+  record WatchedTable(String id, TableName name, Map<String, String> partitions) {}
 
   /**
    * A table, view or partition as it is now.
@@ -164,10 +164,11 @@ public interface Installation {
   }
 
   /** The database as it is. */
-  record Survey(State state, List<TableFacts> tables, Map<Watch, List<Listing>> register) {}
+  record Snapshot(State state, List<TableFacts> tables, Map<Watch, List<WatchedTable>> watches) {}
 
-  /** The outcome of a watch's last complete evaluation. */
-  record Memo(String fingerprint, String checksum, List<String> remarks, List<Listing> tables) {}
+  /** The outcome of a watch's last complete plan. */
+  record CachedPlan(
+      String fingerprint, String checksum, List<String> remarks, List<WatchedTable> tables) {}
 
   /**
    * The size of the history.

@@ -6,7 +6,7 @@ import com.dbw.Notice.Cause;
 import com.dbw.TableName;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Coverage;
-import com.dbw.spi.Coverage.Lapse;
+import com.dbw.spi.Coverage.Pause;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,28 +25,28 @@ record CoverageWarnings(Database database, Coverage coverage, Instant to) {
    *     these count: a table that another config has given up may never get them back
    */
   Optional<Notice> gap(Instant from, Predicate<TableName> tables, Predicate<TableName> wanted) {
-    List<Lapse> within =
-        coverage.lapses().stream()
-            .filter(lapse -> tables.test(lapse.table()))
-            .filter(lapse -> lapse.isOver() || wanted.test(lapse.table()))
-            .filter(lapse -> lapse.until().isAfter(from) && lapse.from().isBefore(to))
+    List<Pause> within =
+        coverage.pauses().stream()
+            .filter(pause -> tables.test(pause.table()))
+            .filter(pause -> pause.isOver() || wanted.test(pause.table()))
+            .filter(pause -> pause.until().isAfter(from) && pause.from().isBefore(to))
             .toList();
     if (within.isEmpty()) {
       return Optional.empty();
     }
     List<TableName> names =
         within.stream()
-            .map(Lapse::table)
+            .map(Pause::table)
             .distinct()
             .sorted(Comparator.comparing(TableName::toString))
             .toList();
-    Lapse last = Collections.max(within, Comparator.comparing(Lapse::until));
+    Pause last = Collections.max(within, Comparator.comparing(Pause::until));
     return notice(
         Cause.TRIGGERS_OFF,
         "%s had no triggers for a time between %s and %s. Changes made then cannot be known."
             .formatted(
                 Words.abridged(names),
-                Words.time(Collections.min(within.stream().map(Lapse::from).toList())),
+                Words.time(Collections.min(within.stream().map(Pause::from).toList())),
                 last.isOver() ? Words.time(last.until()) : "now"));
   }
 
@@ -54,8 +54,8 @@ record CoverageWarnings(Database database, Coverage coverage, Instant to) {
   Optional<Notice> watchedLate(Instant from, Predicate<TableName> tables) {
     Map<TableName, Instant> late = new TreeMap<>(Comparator.comparing(TableName::toString));
     late.putAll(coverage.since());
-    for (Lapse lapse : coverage.lapses()) {
-      late.merge(lapse.table(), lapse.capturedSince(), (a, b) -> a.isBefore(b) ? a : b);
+    for (Pause pause : coverage.pauses()) {
+      late.merge(pause.table(), pause.capturedSince(), (a, b) -> a.isBefore(b) ? a : b);
     }
     late.keySet().removeIf(tables.negate());
     late.values().removeIf(since -> !since.isAfter(from) || !since.isBefore(to));

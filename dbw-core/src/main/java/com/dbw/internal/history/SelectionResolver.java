@@ -47,25 +47,27 @@ public final class SelectionResolver {
     this.firstTaken = lastUnread + 1;
   }
 
-  /** Returns one window for each database. */
-  public static List<Window> resolve(Selection selection, List<SelectionResolver> resolvers) {
+  /** Returns one range for each database. */
+  public static List<SelectedRange> resolve(
+      Selection selection, List<SelectionResolver> resolvers) {
     if (selection instanceof Selection.Latest latest) {
       takeLatest(latest.count(), resolvers);
     } else if (selection instanceof Selection.LastTransaction) {
       takeLatest(1, resolvers);
     }
-    List<Optional<Window>> found = resolvers.stream().map(each -> each.window(selection)).toList();
+    List<Optional<SelectedRange>> found =
+        resolvers.stream().map(each -> each.range(selection)).toList();
     if (selection instanceof Selection.OfTransaction transaction
         && found.stream().allMatch(Optional::isEmpty)) {
       throw new UsageException(
           "No transaction %s is stored. The line and JSON formats show the ids."
               .formatted(transaction.id()));
     }
-    List<Window> windows = new ArrayList<>();
+    List<SelectedRange> ranges = new ArrayList<>();
     for (int i = 0; i < resolvers.size(); i++) {
-      windows.add(found.get(i).orElse(Window.fromOperation(resolvers.get(i).last() + 1)));
+      ranges.add(found.get(i).orElse(SelectedRange.fromOperation(resolvers.get(i).last() + 1)));
     }
-    return windows;
+    return ranges;
   }
 
   public static Mark mark(String name, Map<String, Mark> marks) {
@@ -78,24 +80,24 @@ public final class SelectionResolver {
     return mark;
   }
 
-  private Optional<Window> window(Selection selection) {
+  private Optional<SelectedRange> range(Selection selection) {
     if (selection instanceof Selection.Latest) {
-      return Optional.of(Window.fromOperation(firstTaken));
+      return Optional.of(SelectedRange.fromOperation(firstTaken));
     } else if (selection instanceof Selection.LastTransaction && firstTaken <= last()) {
-      return log.transactionOf(firstTaken).map(whole -> Window.fromOperation(whole.first()));
+      return log.transactionOf(firstTaken).map(whole -> SelectedRange.fromOperation(whole.first()));
     } else if (selection instanceof Selection.Recent recent) {
       return Optional.of(since(extent.now().minus(recent.time())));
     } else if (selection instanceof Selection.SinceTime since) {
       return Optional.of(since(since.time()));
     } else if (selection instanceof Selection.SinceNo since) {
-      return Optional.of(Window.afterNumber(Math.min(since.no(), last())));
+      return Optional.of(SelectedRange.afterNumber(Math.min(since.no(), last())));
     } else if (selection instanceof Selection.SinceMark since) {
-      return Optional.of(Window.fromMark(mark(since.name(), log.marks())));
+      return Optional.of(SelectedRange.fromMark(mark(since.name(), log.marks())));
     } else if (selection instanceof Selection.Numbers numbers) {
       return Optional.of(
-          Window.of(new Range(Math.min(numbers.first(), last() + 1), numbers.last())));
+          SelectedRange.of(new Range(Math.min(numbers.first(), last() + 1), numbers.last())));
     } else if (selection instanceof Selection.OfTransaction transaction) {
-      return log.transaction(transaction.id()).map(Window::of);
+      return log.transaction(transaction.id()).map(SelectedRange::of);
     }
     return Optional.empty();
   }
@@ -104,9 +106,9 @@ public final class SelectionResolver {
     return extent.stored().last();
   }
 
-  private Window since(Instant time) {
+  private SelectedRange since(Instant time) {
     long first = Math.min(log.firstSince(time).orElse(Long.MAX_VALUE), last() + 1);
-    return Window.fromTime(time, first);
+    return SelectedRange.fromTime(time, first);
   }
 
   /** Takes the latest operations of all databases together, by the time of their transactions. */

@@ -9,7 +9,7 @@ import com.dbw.Operation;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.feed.View;
-import com.dbw.internal.history.Window.Start;
+import com.dbw.internal.history.SelectedRange.Start;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
@@ -34,7 +34,7 @@ record SelectionWarnings(
     View view,
     Predicate<Table> shown,
     Predicate<TableName> wanted,
-    Window window,
+    SelectedRange range,
     Extent extent) {
 
   /**
@@ -45,7 +45,7 @@ record SelectionWarnings(
   List<Notice> all(boolean startHasTold) {
     List<Notice> notices = new ArrayList<>();
     deleted().ifPresent(notices::add);
-    if (window.start() != Start.AT_OPERATION || window.after() < extent.stored().last()) {
+    if (range.start() != Start.AT_OPERATION || range.after() < extent.stored().last()) {
       notices.addAll(uncovered(startHasTold));
     }
     notices.addAll(laterGaps());
@@ -59,7 +59,7 @@ record SelectionWarnings(
    */
   private Optional<Notice> deleted() {
     long oldest = extent.stored().first();
-    if (window.start() != Start.AT_TIME || oldest <= 1 || window.after() >= oldest) {
+    if (range.start() != Start.AT_TIME || oldest <= 1 || range.after() >= oldest) {
       return Optional.empty();
     }
     String message = "The operations before No. %d were deleted, and some may be of this time.";
@@ -71,14 +71,14 @@ record SelectionWarnings(
 
   private List<Notice> uncovered(boolean startHasTold) {
     Instant from = startTime();
-    Instant to = window.isBounded() ? timeOf(window.upTo()) : Instant.MAX;
+    Instant to = range.isBounded() ? timeOf(range.upTo()) : Instant.MAX;
     CoverageWarnings coverage =
         new CoverageWarnings(database, capture.installation().coverage(from), to);
     List<Notice> notices = new ArrayList<>();
     coverage.gap(from, this::isShown, wanted).ifPresent(notices::add);
     if (!startHasTold && coverage.watchedLate(from, this::isShown).isPresent()) {
       // Every table was first watched at some time. That is news only if the history is older.
-      Instant known = window.start() == Start.AT_MARK ? from : timeOf(extent.stored().first());
+      Instant known = range.start() == Start.AT_MARK ? from : timeOf(extent.stored().first());
       coverage
           .watchedLate(Collections.max(List.of(from, known)), withoutStoredGap().and(this::isShown))
           .ifPresent(notices::add);
@@ -91,10 +91,10 @@ record SelectionWarnings(
    * after No. 9. A reader of No. 5 to 6 never gets there, yet those may lack writes.
    */
   private List<Notice> laterGaps() {
-    if (!window.isBounded()) {
+    if (!range.isBounded()) {
       return List.of();
     }
-    return capture.installation().gapsReachingBackTo(window.upTo()).stream()
+    return capture.installation().gapsReachingBackTo(range.upTo()).stream()
         .filter(
             gap ->
                 gap.afterNo() != Long.MAX_VALUE
@@ -111,16 +111,16 @@ record SelectionWarnings(
     List<Gap> gaps = extent.gaps() == 0 ? List.of() : capture.log().gaps();
     return table ->
         gaps.stream()
-            .filter(window::contains)
+            .filter(range::contains)
             .noneMatch(gap -> gap.notice().table() == null || table.equals(gap.notice().table()));
   }
 
   private Instant startTime() {
-    return switch (window.start()) {
-      case AT_MARK, AT_TIME -> window.time();
-      case AT_OPERATION -> timeOf(window.after() + 1);
+    return switch (range.start()) {
+      case AT_MARK, AT_TIME -> range.time();
+      case AT_OPERATION -> timeOf(range.after() + 1);
       case AFTER_NUMBER ->
-          window.after() < extent.stored().first() ? Instant.MIN : timeOf(window.after());
+          range.after() < extent.stored().first() ? Instant.MIN : timeOf(range.after());
     };
   }
 
@@ -144,10 +144,8 @@ record SelectionWarnings(
    * Someone who gives both ends with {@code --no} has chosen the part, and is not told.
    */
   private Optional<Notice> splitTransaction() {
-    long before = window.after();
-    if (window.isBounded()
-        || before < extent.stored().first()
-        || before >= extent.stored().last()) {
+    long before = range.after();
+    if (range.isBounded() || before < extent.stored().first() || before >= extent.stored().last()) {
       return Optional.empty();
     }
     EventFilter filter = new EventFilter(view, shown);

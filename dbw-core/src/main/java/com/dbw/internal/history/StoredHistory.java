@@ -67,22 +67,22 @@ public final class StoredHistory {
     return cursorAt(end(extent));
   }
 
-  /** Returns a source that reads a window, after the given notices and its own warnings. */
+  /** Returns a source that reads a range, after the given notices and its own warnings. */
   public HistoryReader open(
-      Window window, Extent extent, Predicate<Table> shown, List<Notice> notices) {
+      SelectedRange range, Extent extent, Predicate<Table> shown, List<Notice> notices) {
     List<Notice> first = new ArrayList<>(notices);
     List<Notice> warnings =
-        new SelectionWarnings(database, capture, view, shown, wanted, window, extent)
+        new SelectionWarnings(database, capture, view, shown, wanted, range, extent)
             .all(!notices.isEmpty());
-    if (window.isBounded()) {
+    if (range.isBounded()) {
       // These are about the present, so for a part of the past they are only remarks.
       first.addAll(
-          takeUnannounced(gap -> !window.contains(gap) && !warnings.contains(gap.notice())));
+          takeUnannounced(gap -> !range.contains(gap) && !warnings.contains(gap.notice())));
       first.replaceAll(notice -> notice.as(Notice.Kind.STATUS));
     }
     first.addAll(warnings);
-    Position start = position(extent, window.after(), gap -> !window.contains(gap));
-    return new HistoryReader(cursorAt(start), extent, window.upTo(), first);
+    Position start = position(extent, range.after(), gap -> !range.contains(gap));
+    return new HistoryReader(cursorAt(start), extent, range.upTo(), first);
   }
 
   /** Deletes the oldest stored operations, and returns how many there were. */

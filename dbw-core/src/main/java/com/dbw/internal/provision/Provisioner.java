@@ -8,12 +8,12 @@ import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
-import com.dbw.spi.Installation.Listing;
-import com.dbw.spi.Installation.Memo;
+import com.dbw.spi.Installation.CachedPlan;
 import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
-import com.dbw.spi.Installation.Survey;
 import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.WatchedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ public final class Provisioner {
   private static final int MOST_ROUNDS = 5;
 
   private final Installation installation;
-  private final WatchSpec wish;
+  private final WatchSpec spec;
   private final boolean masks;
   private final TableChangeTracker tracker;
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
@@ -42,7 +42,7 @@ public final class Provisioner {
   private final List<Notice> notices = new ArrayList<>();
   private final Map<String, DatabaseException> blocked = new LinkedHashMap<>();
   private volatile Predicate<TableName> matcher;
-  private volatile Predicate<TableName> awaited = name -> false;
+  private volatile Predicate<TableName> wanted = name -> false;
   private List<String> remarks = List.of();
   private List<TableName> unrepaired = List.of();
 
@@ -50,20 +50,20 @@ public final class Provisioner {
   private @Nullable String settled;
 
   private boolean running;
-  private boolean followsLapses;
+  private boolean followsPauses;
   private boolean stopped;
 
   /** Only a watch that masks asks the database for its tables' {@link Installation#kin kin}. */
-  public Provisioner(Installation installation, Database database, WatchSpec wish, boolean masks) {
+  public Provisioner(Installation installation, Database database, WatchSpec spec, boolean masks) {
     this.installation = installation;
-    this.wish = wish;
+    this.spec = spec;
     this.masks = masks;
     this.tracker = new TableChangeTracker(database, installation::storeGap);
-    this.matcher = wish.tables().matcher(List.of(), wish.schema());
+    this.matcher = spec.tables().matcher(List.of(), spec.schema());
   }
 
-  public WatchSpec wish() {
-    return wish;
+  public WatchSpec spec() {
+    return spec;
   }
 
   /** Tells whether this run has watched a table. */
@@ -81,8 +81,8 @@ public final class Provisioner {
   }
 
   /** Tells whether a table that has no triggers now is one that this watch would give them. */
-  public boolean awaits(TableName table) {
-    return awaited.test(table);
+  public boolean wants(TableName table) {
+    return wanted.test(table);
   }
 
   public LayoutHistory layouts() {
@@ -97,7 +97,7 @@ public final class Provisioner {
     return remarks;
   }
 
-  /** Returns and forgets the notices of the evaluations so far. */
+  /** Returns and forgets the notices of the plans so far. */
   List<Notice> takeNotices() {
     List<Notice> taken = List.copyOf(notices);
     notices.clear();
@@ -121,18 +121,18 @@ public final class Provisioner {
     }
   }
 
-  /** Skips the evaluation, if the last one was of this wish and the database is as it left it. */
+  /** Reuses the last plan, if it was made for this spec and the database is as it left it. */
   public boolean recall() {
-    Optional<Memo> memo =
-        installation.recall(wish.watch()).filter(found -> found.checksum().equals(wish.checksum()));
-    memo.ifPresent(
+    Optional<CachedPlan> cached =
+        installation.recall(spec.watch()).filter(found -> found.checksum().equals(spec.checksum()));
+    cached.ifPresent(
         found -> {
-          List<TableName> names = found.tables().stream().map(Listing::name).toList();
-          matcher = wish.tables().matcher(names, wish.schema());
-          List<Listing> own =
+          List<TableName> names = found.tables().stream().map(WatchedTable::name).toList();
+          matcher = spec.tables().matcher(names, spec.schema());
+          List<WatchedTable> own =
               found.tables().stream().filter(table -> matcher.test(table.name())).toList();
           tracker.startFrom(own, true);
-          for (Listing table : own) {
+          for (WatchedTable table : own) {
             everWatched.add(table.id());
             layouts.add(new Table(table.id(), table.name(), List.of(), List.of()));
           }
@@ -140,32 +140,32 @@ public final class Provisioner {
           remarks = found.remarks();
           settled = found.fingerprint();
         });
-    return memo.isPresent();
+    return cached.isPresent();
   }
 
-  /** Makes the next start evaluate. */
+  /** Makes the next start make a new plan. */
   public void forget() {
-    if (wish.watch().pid() == null) {
-      installation.remember(wish.watch(), NO_FINGERPRINT, wish.checksum(), remarks);
+    if (spec.watch().pid() == null) {
+      installation.remember(spec.watch(), NO_FINGERPRINT, spec.checksum(), remarks);
     }
   }
 
   /** Looks at the database and changes nothing. */
-  public Evaluation evaluate() {
-    return new Evaluation(wish, installation.survey(), running ? tracker.ids() : Set.of());
+  public CapturePlan plan() {
+    return new CapturePlan(spec, installation.snapshot(), running ? tracker.ids() : Set.of());
   }
 
-  /** Adopts an evaluation's view of the tables, for a command that only reads the history. */
-  public void adopt(Evaluation evaluation) {
-    matcher = evaluation.matcher();
-    awaited = Predicate.not(evaluation.passedOver()::contains);
-    everWatched.addAll(evaluation.wanted().keySet());
-    for (TableFacts table : evaluation.survey().tables()) {
+  /** Adopts a plan's view of the tables, for a command that only reads the history. */
+  public void adopt(CapturePlan plan) {
+    matcher = plan.matcher();
+    wanted = Predicate.not(plan.passedOver()::contains);
+    everWatched.addAll(plan.wanted().keySet());
+    for (TableFacts table : plan.snapshot().tables()) {
       layouts.add(new Table(table.id(), table.name(), table.columns(), List.of()));
     }
-    notePartitions(evaluation.survey());
+    notePartitions(plan.snapshot());
     addRelatedTables();
-    remarks = evaluation.remarks(layouts);
+    remarks = plan.remarks(layouts);
   }
 
   private void addRelatedTables() {
@@ -175,11 +175,11 @@ public final class Provisioner {
   }
 
   /** The rows of a detached partition have shown under its root's name. */
-  private void notePartitions(Survey survey) {
+  private void notePartitions(Snapshot snapshot) {
     Map<String, TableFacts> tables = new HashMap<>();
-    survey.tables().forEach(table -> tables.put(table.id(), table));
-    for (List<Listing> listings : survey.register().values()) {
-      for (Listing root : listings) {
+    snapshot.tables().forEach(table -> tables.put(table.id(), table));
+    for (List<WatchedTable> watchedTables : snapshot.watches().values()) {
+      for (WatchedTable root : watchedTables) {
         for (String id : root.partitions().keySet()) {
           TableFacts table = tables.get(id);
           if (table != null && table.nature() == Nature.TABLE) {
@@ -199,15 +199,15 @@ public final class Provisioner {
    * From here on, there is a notice when another dbw removes a table's triggers. That costs a
    * query, which a command that only reads the history does without.
    */
-  public void watchForLapses() {
-    if (!followsLapses) {
-      noteLapses();
-      followsLapses = true;
+  public void watchForPauses() {
+    if (!followsPauses) {
+      notePauses();
+      followsPauses = true;
     }
   }
 
-  private void noteLapses() {
-    notices.addAll(tracker.newLapses(installation.coverage(tracker.latestCaptureStart())));
+  private void notePauses() {
+    notices.addAll(tracker.newPauses(installation.coverage(tracker.latestCaptureStart())));
   }
 
   /** From here on, nothing is created: a reader may still be on its last round. */
@@ -217,7 +217,7 @@ public final class Provisioner {
 
   String fingerprint() {
     try {
-      return installation.fingerprint(wish.watch());
+      return installation.fingerprint(spec.watch());
     } catch (DatabaseException e) {
       if (e.reason() != Reason.NOT_INSTALLED) {
         throw e;
@@ -231,26 +231,26 @@ public final class Provisioner {
   }
 
   /**
-   * Does what is needed, as far as locks allow, and evaluates again until nothing is left to do.
+   * Does what is needed, as far as locks allow, and plans again until nothing is left to do.
    *
-   * <p>The fingerprint is taken before that last evaluation. Were it taken after, a table created
-   * between the two would be part of it without having triggers, and no later look would notice.
+   * <p>The fingerprint is taken before that last plan. Were it taken after, a table created between
+   * the two would be part of it without having triggers, and no later look would notice.
    *
-   * @param first an evaluation just made, or null
+   * @param first a plan just made, or null
    * @param removing whether tables that left the list lose their triggers
    */
-  public void apply(@Nullable Evaluation first, boolean removing) {
+  public void apply(@Nullable CapturePlan first, boolean removing) {
     settled = null;
-    Evaluation evaluation = first;
+    CapturePlan plan = first;
     String fingerprint = null;
     for (int round = 0; round < MOST_ROUNDS && !stopped; round++) {
-      if (evaluation == null) {
+      if (plan == null) {
         fingerprint = fingerprint();
-        evaluation = evaluate();
+        plan = plan();
       }
       boolean acted = true;
       try {
-        acted = act(evaluation, removing);
+        acted = act(plan, removing);
       } catch (DatabaseException e) {
         // Another watch may have been the last one, and taken dbw's objects with it just now.
         if (e.reason() != Reason.NOT_INSTALLED || round == MOST_ROUNDS - 1) {
@@ -261,63 +261,61 @@ public final class Provisioner {
         return;
       }
       if (!acted && fingerprint != null) {
-        settle(evaluation, fingerprint);
+        settle(plan, fingerprint);
         return;
       }
-      evaluation = null;
+      plan = null;
     }
   }
 
-  private boolean act(Evaluation evaluation, boolean removing) {
-    boolean absent = evaluation.survey().state() == State.ABSENT;
-    if (absent && running && evaluation.wanted().isEmpty()) {
+  private boolean act(CapturePlan plan, boolean removing) {
+    boolean absent = plan.snapshot().state() == State.ABSENT;
+    if (absent && running && plan.wanted().isEmpty()) {
       // A restore into an empty database would fail if dbw's schema were there before it.
       throw new DatabaseException(
           Reason.UNAVAILABLE, "dbw's objects are gone, and so are the watched tables.", null);
     }
-    boolean acted = evaluation.needsInstalling() || evaluation.needsRegistering();
-    if (evaluation.needsInstalling()) {
+    boolean acted = plan.needsInstalling() || plan.needsRegistering();
+    if (plan.needsInstalling()) {
       installation.install();
     }
     if (acted) {
-      installation.register(wish.watch());
+      installation.register(spec.watch());
     }
-    tracker.startFrom(
-        evaluation.listed(), wish.watch().pid() == null && !evaluation.needsRegistering());
+    tracker.startFrom(plan.listed(), spec.watch().pid() == null && !plan.needsRegistering());
     blocked.clear();
-    for (TableFacts table : evaluation.toAttach()) {
+    for (TableFacts table : plan.toAttach()) {
       acted = true;
-      unlessBlocked(table.id(), () -> installation.attach(wish.watch(), table));
+      unlessBlocked(table.id(), () -> installation.attach(spec.watch(), table));
     }
     Set<String> unattached = new HashSet<>(blocked.keySet());
-    unrepaired = unattached.isEmpty() ? List.of() : withUnseenGaps(evaluation, unattached);
+    unrepaired = unattached.isEmpty() ? List.of() : withUnseenGaps(plan, unattached);
     Set<String> removed = new HashSet<>();
-    for (Listing table : evaluation.toRelease(removing)) {
+    for (WatchedTable table : plan.toRelease(removing)) {
       acted = true;
       unlessBlocked(
           table.id(),
           () -> {
-            if (installation.release(wish.watch(), table)) {
+            if (installation.release(spec.watch(), table)) {
               removed.add(table.id());
             }
           });
     }
-    adopt(evaluation);
-    tracker.leftTheList(evaluation, removed).ifPresent(notices::add);
-    notices.addAll(tracker.update(evaluation, unattached, running));
-    if (followsLapses) {
-      noteLapses();
+    adopt(plan);
+    tracker.leftTheList(plan, removed).ifPresent(notices::add);
+    notices.addAll(tracker.update(plan, unattached, running));
+    if (followsPauses) {
+      notePauses();
     }
     if (!acted) {
-      installation.reviewLapses();
+      installation.reviewPauses();
     }
     return acted;
   }
 
-  private List<TableName> withUnseenGaps(Evaluation evaluation, Set<String> ids) {
-    Set<TableName> gaps =
-        Set.copyOf(evaluation.withUnseenGaps(evaluation.uncaptured(installation)));
-    return evaluation.wanted().values().stream()
+  private List<TableName> withUnseenGaps(CapturePlan plan, Set<String> ids) {
+    Set<TableName> gaps = Set.copyOf(plan.withUnseenGaps(plan.uncaptured(installation)));
+    return plan.wanted().values().stream()
         .filter(table -> ids.contains(table.id()) && gaps.contains(table.name()))
         .map(TableFacts::name)
         .toList();
@@ -334,12 +332,12 @@ public final class Provisioner {
     }
   }
 
-  private void settle(Evaluation evaluation, String fingerprint) {
+  private void settle(CapturePlan plan, String fingerprint) {
     settled = fingerprint;
     // A later start must still check the list's names, and remove what has left it.
-    boolean complete = !wish.removes() || evaluation.toRelease(true).isEmpty();
-    if (!running && complete && wish.watch().pid() == null) {
-      installation.remember(wish.watch(), fingerprint, wish.checksum(), remarks);
+    boolean complete = !spec.removes() || plan.toRelease(true).isEmpty();
+    if (!running && complete && spec.watch().pid() == null) {
+      installation.remember(spec.watch(), fingerprint, spec.checksum(), remarks);
     }
   }
 }

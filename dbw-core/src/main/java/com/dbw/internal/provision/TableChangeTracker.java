@@ -6,9 +6,9 @@ import com.dbw.Notice.Cause;
 import com.dbw.TableName;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Coverage;
-import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Installation.WatchedTable;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -30,7 +30,7 @@ final class TableChangeTracker {
   private static final int MOST_SEPARATE_NOTICES = 3;
 
   private final Database database;
-  private final Map<String, Listing> byId = new HashMap<>();
+  private final Map<String, WatchedTable> byId = new HashMap<>();
 
   /** By table id: since when it has been captured without a break, as last seen. */
   private final Map<String, Instant> since = new HashMap<>();
@@ -52,7 +52,7 @@ final class TableChangeTracker {
   }
 
   /** Takes the tables of the watch's last run. Only the first call counts. */
-  void startFrom(Collection<Listing> tables, boolean hasRunBefore) {
+  void startFrom(Collection<WatchedTable> tables, boolean hasRunBefore) {
     if (!started) {
       tables.forEach(table -> byId.put(table.id(), table));
       started = true;
@@ -71,7 +71,7 @@ final class TableChangeTracker {
   }
 
   private void updateNames() {
-    names = byId.values().stream().map(Listing::name).toList();
+    names = byId.values().stream().map(WatchedTable::name).toList();
   }
 
   /**
@@ -80,15 +80,14 @@ final class TableChangeTracker {
    * @param blocked the ids of the wanted tables that still have no working triggers
    * @param running whether the user was already told which tables are watched
    */
-  List<Notice> update(Evaluation evaluation, Set<String> blocked, boolean running) {
+  List<Notice> update(CapturePlan plan, Set<String> blocked, boolean running) {
     List<Notice> notices = new ArrayList<>();
     Map<String, TableFacts> existing =
-        evaluation.survey().tables().stream()
-            .collect(Collectors.toMap(TableFacts::id, table -> table));
+        plan.snapshot().tables().stream().collect(Collectors.toMap(TableFacts::id, table -> table));
     List<TableName> added = new ArrayList<>();
-    Map<TableName, Listing> gone = new HashMap<>();
-    for (Listing old : List.copyOf(byId.values())) {
-      if (!evaluation.wanted().containsKey(old.id())) {
+    Map<TableName, WatchedTable> gone = new HashMap<>();
+    for (WatchedTable old : List.copyOf(byId.values())) {
+      if (!plan.wanted().containsKey(old.id())) {
         byId.remove(old.id());
         TableFacts table = existing.get(old.id());
         if (table == null) {
@@ -103,8 +102,8 @@ final class TableChangeTracker {
         }
       }
     }
-    for (TableFacts table : evaluation.wanted().values()) {
-      Listing replaced = gone.remove(table.name());
+    for (TableFacts table : plan.wanted().values()) {
+      WatchedTable replaced = gone.remove(table.name());
       boolean recreated = replaced != null;
       if (blocked.contains(table.id())) {
         if (replaced != null) {
@@ -112,7 +111,7 @@ final class TableChangeTracker {
         }
         continue;
       }
-      Listing old = byId.put(table.id(), Evaluation.listing(table));
+      WatchedTable old = byId.put(table.id(), CapturePlan.watchedTable(table));
       if (old != null) {
         compare(old, table, notices);
       } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
@@ -138,23 +137,23 @@ final class TableChangeTracker {
     return notices;
   }
 
-  /** Returns a time from which {@link #newLapses} needs the coverage. */
+  /** Returns a time from which {@link #newPauses} needs the coverage. */
   Instant latestCaptureStart() {
     return since.isEmpty() ? Instant.MAX : Collections.max(since.values());
   }
 
   /** Returns a gap for each table whose triggers were removed and put back since the last call. */
-  List<Notice> newLapses(Coverage coverage) {
+  List<Notice> newPauses(Coverage coverage) {
     List<Notice> notices = new ArrayList<>();
     since.keySet().retainAll(byId.keySet());
-    for (Listing table : byId.values()) {
+    for (WatchedTable table : byId.values()) {
       Instant now = coverage.since().get(table.name());
       Instant before = now == null ? null : since.put(table.id(), now);
       if (before != null
           && !before.equals(now)
-          && coverage.lapses().stream()
+          && coverage.pauses().stream()
               .anyMatch(
-                  lapse -> lapse.table().equals(table.name()) && lapse.from().isAfter(before))) {
+                  pause -> pause.table().equals(table.name()) && pause.from().isAfter(before))) {
         String message =
             "Another dbw removed the triggers from %s. They are back now. Changes made meanwhile cannot be known.";
         notices.add(notice(Cause.TRIGGERS_OFF, table.name(), message));
@@ -164,9 +163,9 @@ final class TableChangeTracker {
   }
 
   /** Names the tables that are still there, of those whose triggers were just removed. */
-  Optional<Notice> leftTheList(Evaluation evaluation, Set<String> removed) {
+  Optional<Notice> leftTheList(CapturePlan plan, Set<String> removed) {
     List<TableName> tables =
-        evaluation.survey().tables().stream()
+        plan.snapshot().tables().stream()
             .filter(table -> removed.contains(table.id()))
             .map(TableFacts::name)
             .toList();
@@ -178,7 +177,7 @@ final class TableChangeTracker {
                 database, Cause.HOUSEKEEPING, null, message.formatted(Words.abridged(tables))));
   }
 
-  private void compare(Listing old, TableFacts table, List<Notice> notices) {
+  private void compare(WatchedTable old, TableFacts table, List<Notice> notices) {
     if (!old.name().equals(table.name())) {
       notices.add(notice(Cause.TABLE_ALTERED, old.name(), "%s is now called %s.", table.name()));
     }

@@ -2,8 +2,8 @@ package com.dbw.internal.provision;
 
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.spi.Installation;
-import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -25,8 +25,9 @@ public final class TriggerRemoval {
    *
    * @param givenUp tells which of the watch's own tables it gives up
    */
-  public int leave(Watch own, Predicate<Listing> givenUp) {
-    for (Map.Entry<Watch, List<Listing>> entry : installation.survey().register().entrySet()) {
+  public int leave(Watch own, Predicate<WatchedTable> givenUp) {
+    for (Map.Entry<Watch, List<WatchedTable>> entry :
+        installation.snapshot().watches().entrySet()) {
       Watch watch = entry.getKey();
       if (watch.id().equals(own.id())) {
         release(watch, entry.getValue().stream().filter(givenUp).toList());
@@ -42,8 +43,8 @@ public final class TriggerRemoval {
     return pid != null && ProcessHandle.of(pid).isEmpty();
   }
 
-  private void release(Watch watch, List<Listing> tables) {
-    for (Listing table : tables) {
+  private void release(Watch watch, List<WatchedTable> tables) {
+    for (WatchedTable table : tables) {
       RetryPolicy.retry(
           RetryPolicy.USUAL,
           onBlocked,

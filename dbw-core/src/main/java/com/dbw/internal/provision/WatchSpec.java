@@ -54,7 +54,7 @@ public record WatchSpec(
     return new WatchSpec(run, lasting.tables, lasting.schema, columns, false);
   }
 
-  /** Returns a checksum of all that an evaluation depends on. No password is part of it. */
+  /** Returns a checksum of all that a plan depends on. No password is part of it. */
   public String checksum() {
     return digest(
         List.of(

@@ -4,8 +4,8 @@ import com.dbw.History;
 import com.dbw.Selection;
 import com.dbw.TableName;
 import com.dbw.Undo;
+import com.dbw.internal.history.SelectedRange;
 import com.dbw.internal.history.SelectionResolver;
-import com.dbw.internal.history.Window;
 import com.dbw.internal.pipeline.Pipeline;
 import java.util.List;
 import java.util.Map;
@@ -47,24 +47,24 @@ public interface SourceHistory extends History {
 
   /** The history up to one moment. */
   interface Reading {
-    /** Returns what turns a selection into a window. "The latest 20" spans all histories. */
+    /** Returns what turns a selection into a range. "The latest 20" spans all histories. */
     SelectionResolver resolver();
 
-    /** Returns the operations of a window and, if live, all that come after them. */
-    Pipeline.Input input(Window window, boolean live);
+    /** Returns the operations of a range and, if live, all that come after them. */
+    Pipeline.Input input(SelectedRange range, boolean live);
   }
 
   /** Returns an input for a selection from each history, in the same order. */
   static List<Pipeline.Input> select(
       List<? extends SourceHistory> histories, Selection selection, boolean live) {
     List<Reading> readings = histories.stream().map(history -> history.open(selection)).toList();
-    List<Window> windows =
+    List<SelectedRange> ranges =
         readings.isEmpty()
             ? List.of()
             : SelectionResolver.resolve(
                 selection, readings.stream().map(Reading::resolver).toList());
     return IntStream.range(0, readings.size())
-        .mapToObj(i -> readings.get(i).input(windows.get(i), live))
+        .mapToObj(i -> readings.get(i).input(ranges.get(i), live))
         .toList();
   }
 }

@@ -30,10 +30,10 @@ final class PortableInstallation implements Installation {
   private final Layouts layouts;
   private final PortableLog log;
   private final WatchRegistry registry;
-  private final Map<String, Table> surveyed = new HashMap<>();
+  private final Map<String, Table> lastRead = new HashMap<>();
   private final Set<TableName> uncaptured = new HashSet<>();
 
-  /** By table id, the id of the gap for a truncation that the last survey found unreported. */
+  /** By table id, the id of the gap for a truncation that the last snapshot found unreported. */
   private final Map<String, String> truncations = new HashMap<>();
 
   PortableInstallation(Sql sql, Backend backend, Layouts layouts, PortableLog log) {
@@ -51,9 +51,9 @@ final class PortableInstallation implements Installation {
   }
 
   @Override
-  public Optional<Memo> recall(Watch watch) {
+  public Optional<CachedPlan> recall(Watch watch) {
     try {
-      return registry.memo(watch, fingerprint(watch));
+      return registry.cached(watch, fingerprint(watch));
     } catch (DatabaseException e) {
       if (e.reason() != Reason.NOT_INSTALLED) {
         throw e;
@@ -68,8 +68,8 @@ final class PortableInstallation implements Installation {
   }
 
   @Override
-  public Survey survey() {
-    surveyed.clear();
+  public Snapshot snapshot() {
+    lastRead.clear();
     uncaptured.clear();
     Set<OwnTable> own = backend.ownTables();
     boolean hasRegistry = own.contains(OwnTable.WATCH) && own.contains(OwnTable.LISTING);
@@ -78,7 +78,7 @@ final class PortableInstallation implements Installation {
     List<TableFacts> tables = new ArrayList<>();
     for (Found found : backend.tables()) {
       Table table = found.table();
-      surveyed.put(table.id(), table);
+      lastRead.put(table.id(), table);
       boolean needsGap = unrecorded.contains(table.id()) || truncations.containsKey(table.id());
       Triggers triggers = needsGap ? Triggers.BROKEN : found.triggers();
       if (triggers != Triggers.WORKING) {
@@ -94,7 +94,7 @@ final class PortableInstallation implements Installation {
               found.obstacle(),
               found.nature()));
     }
-    return new Survey(state(own), tables, hasRegistry ? registry.read() : Map.of());
+    return new Snapshot(state(own), tables, hasRegistry ? registry.read() : Map.of());
   }
 
   private void findTruncations(Set<OwnTable> own) {
@@ -132,7 +132,7 @@ final class PortableInstallation implements Installation {
 
   @Override
   public void attach(Watch watch, TableFacts facts) {
-    Table table = Objects.requireNonNull(surveyed.get(facts.id()));
+    Table table = Objects.requireNonNull(lastRead.get(facts.id()));
     boolean wasOwed = registry.owingGaps().contains(table.id());
     log.locked(
         () -> {
@@ -161,7 +161,7 @@ final class PortableInstallation implements Installation {
           }
           registry.oweGap(table.id(), false);
           Instant now = backend.now();
-          registry.endLapse(table.id(), now);
+          registry.endPause(table.id(), now);
           registry.list(watch, table, made || truncation != null ? now : since.orElse(now));
         });
     uncaptured.remove(table.name());
@@ -180,7 +180,7 @@ final class PortableInstallation implements Installation {
   }
 
   @Override
-  public boolean release(Watch watch, Listing table) {
+  public boolean release(Watch watch, WatchedTable table) {
     Optional<Instant> since = registry.since(table.id());
     Instant now = backend.now();
     boolean removed = dropUnlessShared(watch, table);
@@ -188,12 +188,12 @@ final class PortableInstallation implements Installation {
     // Again: if two watches leave at once, each has just seen the other still listed.
     removed = removed || dropUnlessShared(watch, table);
     if (removed && since.isPresent()) {
-      log.locked(() -> registry.startLapse(table, since.get(), now));
+      log.locked(() -> registry.startPause(table, since.get(), now));
     }
     return removed;
   }
 
-  private boolean dropUnlessShared(Watch watch, Listing table) {
+  private boolean dropUnlessShared(Watch watch, WatchedTable table) {
     if (registry.isListedByOthers(watch, table.id())) {
       return false;
     }
@@ -225,10 +225,10 @@ final class PortableInstallation implements Installation {
   }
 
   @Override
-  public void reviewLapses() {
-    for (String id : registry.lapsed()) {
-      if (!surveyed.containsKey(id)) {
-        log.locked(() -> registry.endLapse(id, backend.now()));
+  public void reviewPauses() {
+    for (String id : registry.paused()) {
+      if (!lastRead.containsKey(id)) {
+        log.locked(() -> registry.endPause(id, backend.now()));
       }
     }
   }

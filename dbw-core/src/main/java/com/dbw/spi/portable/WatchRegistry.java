@@ -3,10 +3,10 @@ package com.dbw.spi.portable;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.spi.Coverage;
-import com.dbw.spi.Coverage.Lapse;
-import com.dbw.spi.Installation.Listing;
-import com.dbw.spi.Installation.Memo;
+import com.dbw.spi.Coverage.Pause;
+import com.dbw.spi.Installation.CachedPlan;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -26,10 +26,10 @@ final class WatchRegistry {
     this.sql = sql;
   }
 
-  Map<Watch, List<Listing>> read() {
-    Map<Watch, List<Listing>> all = new LinkedHashMap<>();
+  Map<Watch, List<WatchedTable>> read() {
+    Map<Watch, List<WatchedTable>> all = new LinkedHashMap<>();
     sql.list("select id, who, pid, label_text from dbw_watch", WatchRegistry::watch)
-        .forEach(watch -> all.put(watch, listings(watch)));
+        .forEach(watch -> all.put(watch, watchedTables(watch)));
     return all;
   }
 
@@ -38,18 +38,18 @@ final class WatchRegistry {
     return new Watch(row.getString(1), row.getString(4), row.getString(2), pid == 0 ? null : pid);
   }
 
-  private List<Listing> listings(Watch watch) {
+  private List<WatchedTable> watchedTables(Watch watch) {
     return sql.list(
         "select table_id, schema_name, table_name from dbw_listing where watch_id = ? order by 1",
         row ->
-            new Listing(
+            new WatchedTable(
                 row.getString(1), new TableName(row.getString(2), row.getString(3)), Map.of()),
         watch.id());
   }
 
   /** Returns a text that changes with a watch's entries. */
   String fingerprint(Watch watch) {
-    return has(watch) + listings(watch).toString() + owingGaps();
+    return has(watch) + watchedTables(watch).toString() + owingGaps();
   }
 
   private boolean has(Watch watch) {
@@ -75,15 +75,15 @@ final class WatchRegistry {
     sql.update("delete from dbw_watch where id = ?", watch.id());
   }
 
-  Optional<Memo> memo(Watch watch, String fingerprint) {
+  Optional<CachedPlan> cached(Watch watch, String fingerprint) {
     return sql.first(
         "select checksum, remarks from dbw_watch where id = ? and fingerprint = ?",
         row ->
-            new Memo(
+            new CachedPlan(
                 fingerprint,
                 row.getString(1),
                 Image.texts(Objects.toString(row.getString(2), "")),
-                listings(watch)),
+                watchedTables(watch)),
         watch.id(),
         fingerprint);
   }
@@ -114,21 +114,21 @@ final class WatchRegistry {
             r -> Map.entry(new TableName(r.getString(1), r.getString(2)), r.getLong(3)))
         .forEach(entry -> since.put(entry.getKey(), Micros.time(entry.getValue())));
     since.keySet().removeAll(uncaptured);
-    List<Lapse> lapses =
+    List<Pause> pauses =
         sql.list(
             "select schema_name, table_name, since_at, from_at, until_at from dbw_lapse"
                 + " where until_at = 0 or until_at >= ?",
             r ->
-                new Lapse(
+                new Pause(
                     new TableName(r.getString(1), r.getString(2)),
                     Micros.time(r.getLong(3)),
                     Micros.time(r.getLong(4)),
                     r.getLong(5) == 0 ? Instant.MAX : Micros.time(r.getLong(5))),
             Micros.of(Coverage.storable(from)));
-    return new Coverage(since, lapses);
+    return new Coverage(since, pauses);
   }
 
-  void startLapse(Listing table, Instant since, Instant now) {
+  void startPause(WatchedTable table, Instant since, Instant now) {
     sql.update(
         "insert into dbw_lapse (table_id, from_at, until_at, since_at, schema_name, table_name)"
             + " values (?, ?, 0, ?, ?, ?)",
@@ -140,11 +140,11 @@ final class WatchRegistry {
   }
 
   /** Returns the ids of the tables whose triggers dbw has removed and not yet put back. */
-  List<String> lapsed() {
+  List<String> paused() {
     return sql.texts("select table_id from dbw_lapse where until_at = 0");
   }
 
-  void endLapse(String tableId, Instant now) {
+  void endPause(String tableId, Instant now) {
     sql.update(
         "update dbw_lapse set until_at = ? where table_id = ? and until_at = 0",
         Micros.of(now),

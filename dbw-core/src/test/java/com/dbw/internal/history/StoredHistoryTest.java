@@ -18,7 +18,7 @@ import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditSource;
 import com.dbw.spi.Coverage;
-import com.dbw.spi.Coverage.Lapse;
+import com.dbw.spi.Coverage.Pause;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,8 +39,8 @@ class StoredHistoryTest {
     Extent extent = db.extent();
     EventFilter filter = new EventFilter(View.ALL, shown);
     SelectionResolver resolver = new SelectionResolver(db.capture().log(), extent, filter);
-    Window window = SelectionResolver.resolve(selection, List.of(resolver)).get(0);
-    HistoryReader reader = history.open(window, extent, shown, List.of());
+    SelectedRange range = SelectionResolver.resolve(selection, List.of(resolver)).get(0);
+    HistoryReader reader = history.open(range, extent, shown, List.of());
     List<Event> events = new ArrayList<>();
     AuditSource.Batch batch;
     do {
@@ -98,7 +98,7 @@ class StoredHistoryTest {
     Instant removed = db.tick();
     db.commit("a");
     db.coverage =
-        new Coverage(Map.of(), List.of(new Lapse(name("b"), Instant.EPOCH, removed, db.tick())));
+        new Coverage(Map.of(), List.of(new Pause(name("b"), Instant.EPOCH, removed, db.tick())));
     db.commit("a");
 
     assertThat(read(new Selection.Numbers(1, 1))).isEqualTo("1");

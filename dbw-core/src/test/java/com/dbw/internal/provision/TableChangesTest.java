@@ -8,13 +8,13 @@ import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
-import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
-import com.dbw.spi.Installation.Survey;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 class TableChangesTest {
   private static final Watch WATCH = new Watch("w", "a URL", "someone", null);
 
-  private final List<Listing> watched = new ArrayList<>();
+  private final List<WatchedTable> watched = new ArrayList<>();
   private final Map<String, Notice> stored = new HashMap<>();
   private final TableChangeTracker tracker =
       new TableChangeTracker(
@@ -52,14 +52,14 @@ class TableChangesTest {
   }
 
   private void watch(TableFacts... tables) {
-    List.of(tables).forEach(table -> watched.add(Evaluation.listing(table)));
+    List.of(tables).forEach(table -> watched.add(CapturePlan.watchedTable(table)));
     tracker.startFrom(watched, true);
   }
 
-  private Evaluation evaluate(TableFacts... tables) {
+  private CapturePlan plan(TableFacts... tables) {
     WatchSpec spec = new WatchSpec(WATCH, list, null, new ColumnList(List.of()), true);
-    return new Evaluation(
-        spec, new Survey(State.SOUND, List.of(tables), Map.of(WATCH, watched)), Set.of());
+    return new CapturePlan(
+        spec, new Snapshot(State.SOUND, List.of(tables), Map.of(WATCH, watched)), Set.of());
   }
 
   @Test
@@ -71,8 +71,8 @@ class TableChangesTest {
         table("3", "old", Triggers.WORKING),
         table("4", "split", Triggers.WORKING));
 
-    Evaluation now =
-        evaluate(
+    CapturePlan now =
+        plan(
             same,
             table("2", "broken", Triggers.BROKEN),
             table("3", "renamed", Triggers.WORKING),
@@ -94,19 +94,21 @@ class TableChangesTest {
     watch(kept, unlisted, table("3", "dropped", Triggers.WORKING));
     list = TableList.of(List.of("kept"), "-t");
 
-    assertThat(evaluate(kept, unlisted).toRelease(false)).map(Listing::id).containsExactly("3");
-    assertThat(evaluate(kept, unlisted).toRelease(true)).map(Listing::id).containsExactly("2", "3");
+    assertThat(plan(kept, unlisted).toRelease(false)).map(WatchedTable::id).containsExactly("3");
+    assertThat(plan(kept, unlisted).toRelease(true))
+        .map(WatchedTable::id)
+        .containsExactly("2", "3");
   }
 
   @Test
   void anotherRolesTableIsWatchedOnlyIfItHasTriggersAndIsAnErrorOnlyIfNamed() {
     TableFacts[] tables = {notOwned("with", Triggers.WORKING), notOwned("without", Triggers.NONE)};
-    evaluate(tables).checkReach();
-    assertThat(evaluate(tables).wanted()).containsOnlyKeys("with");
+    plan(tables).checkReach();
+    assertThat(plan(tables).wanted()).containsOnlyKeys("with");
 
     list = TableList.of(List.of("with", "without"), "-t");
 
-    assertThatThrownBy(() -> evaluate(tables).checkReach())
+    assertThatThrownBy(() -> plan(tables).checkReach())
         .hasMessageContaining("public.without belongs to another role");
   }
 
@@ -117,8 +119,8 @@ class TableChangesTest {
         table("2", "dropped", Triggers.WORKING),
         table("3", "again", Triggers.WORKING),
         table("4", "split", Triggers.WORKING, "part"));
-    Evaluation now =
-        evaluate(
+    CapturePlan now =
+        plan(
             table("1", "renamed", Triggers.WORKING),
             table("5", "again", Triggers.NONE),
             table("4", "split", Triggers.WORKING),
@@ -136,7 +138,7 @@ class TableChangesTest {
   @Test
   void aTableMadeAnewGetsItsGapOnlyOnceItHasTriggers() {
     watch(table("1", "t", Triggers.WORKING));
-    Evaluation now = evaluate(table("2", "t", Triggers.NONE));
+    CapturePlan now = plan(table("2", "t", Triggers.NONE));
 
     assertThat(tracker.update(now, Set.of("2"), true)).isEmpty();
     assertThat(stored).isEmpty();

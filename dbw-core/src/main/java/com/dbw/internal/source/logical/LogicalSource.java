@@ -18,7 +18,7 @@ import com.dbw.internal.mask.Columns;
 import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.CapturePlan;
 import com.dbw.internal.provision.LogicalCleanup;
 import com.dbw.internal.provision.Provisioner;
 import com.dbw.internal.provision.TableScanner;
@@ -120,16 +120,16 @@ public final class LogicalSource implements ChangeSource {
   @Override
   public synchronized List<TableName> plan(boolean mayUseCache) {
     stream.check();
-    Evaluation evaluation = provisioner.evaluate();
+    CapturePlan plan = provisioner.plan();
     if (target.file() != null) {
-      target.tables().check(evaluation.names(), provisioner.wish().schema());
+      target.tables().check(plan.names(), provisioner.spec().schema());
     }
-    evaluation.checkReach();
+    plan.checkReach();
     if (!view.mask().isEmpty() || !view.ignore().isEmpty()) {
       StoredLayouts.read(link).forEach(provisioner.layouts()::add);
     }
-    provisioner.adopt(evaluation);
-    return evaluation.names();
+    provisioner.adopt(plan);
+    return plan.names();
   }
 
   @Override
@@ -327,7 +327,7 @@ public final class LogicalSource implements ChangeSource {
       RetryPolicy.retry(
           RetryPolicy.USUAL,
           notifier.of(Cause.WAITING_FOR_LOCK),
-          () -> stream.installation().unregister(provisioner.wish().watch()));
+          () -> stream.installation().unregister(provisioner.spec().watch()));
       new LogicalCleanup(link).sweep(notifier.of(Cause.HOUSEKEEPING));
     } catch (DbwException e) {
       notifier.tell(

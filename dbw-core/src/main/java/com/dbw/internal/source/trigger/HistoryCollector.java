@@ -11,7 +11,7 @@ import com.dbw.Undo;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.ApplicationConnections;
 import com.dbw.internal.connection.RetryPolicy;
-import com.dbw.internal.history.Stretch;
+import com.dbw.internal.history.RecordedRange;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.pipeline.TransactionDelimiter;
@@ -73,15 +73,16 @@ final class HistoryCollector implements ChangeCollector {
   private Collected read(Start start, List<Connection> uncommitted) {
     // Asked first, so that a transaction which commits meanwhile is in one answer or the other.
     List<OpenWrite> unread = new ArrayList<>(openWrites());
-    Stretch found = history.since(start.position());
+    RecordedRange found = history.since(start.position());
     found.notices().forEach(this::keep);
     List<Notice> meanwhile =
         List.copyOf(tableNotices.subList(start.notices(), tableNotices.size()));
-    Stretch stretch = new Stretch(found.history(), start.position(), found.extent(), meanwhile);
+    RecordedRange recorded =
+        new RecordedRange(found.history(), start.position(), found.extent(), meanwhile);
     EventFilter filter = history.filter(View::whole);
     Events events = new Events();
-    Pipeline.drain(new Pipeline.Input(stretch.open(), filter), events);
-    long lastCommitted = stretch.extent().stored().last();
+    Pipeline.drain(new Pipeline.Input(recorded.open(), filter), events);
+    long lastCommitted = recorded.extent().stored().last();
     long last = lastCommitted;
     for (Connection connection : uncommitted) {
       List<Event> open = uncommitted(connection, last, unread);

@@ -4,7 +4,7 @@ import com.dbw.Notice;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.history.Position;
-import com.dbw.internal.history.Stretch;
+import com.dbw.internal.history.RecordedRange;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.provision.BackgroundTableScanner;
 import com.dbw.internal.source.SourceRecording;
@@ -19,7 +19,7 @@ final class HistoryRecording implements SourceRecording {
   private final SharedHistory history;
   private final Position start;
   private final List<BackgroundTableScanner> scanners;
-  private @Nullable Stretch recorded;
+  private @Nullable RecordedRange recorded;
 
   HistoryRecording(SharedHistory history) {
     this.history = history;

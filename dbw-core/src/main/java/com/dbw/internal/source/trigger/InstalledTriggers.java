@@ -5,7 +5,7 @@ import com.dbw.Notice.Cause;
 import com.dbw.Status;
 import com.dbw.TriggerSetup;
 import com.dbw.internal.connection.RetryPolicy;
-import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.CapturePlan;
 import com.dbw.internal.provision.Provisioner;
 import com.dbw.internal.provision.TriggerRemoval;
 import com.dbw.spi.Installation;
@@ -52,9 +52,9 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
 
   @Override
   public Status status() {
-    Evaluation now = source.provisioner().evaluate();
+    CapturePlan now = source.provisioner().plan();
     Status status =
-        now.survey().state() == State.ABSENT
+        now.snapshot().state() == State.ABSENT
             ? Status.of(database(), now, null, Map.of())
             : Status.of(database(), now, installation().storage(), source.capture().log().marks());
     return status.with(logical().map(each -> each.subscribers(source.link())).orElse(List.of()));
@@ -63,7 +63,7 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
   @Override
   public int remove() {
     Provisioner provisioner = source.provisioner();
-    Watch watch = provisioner.wish().watch();
+    Watch watch = provisioner.spec().watch();
     // All of a user's runs with a URL are one watch, and each run may have other tables.
     boolean shared = source.target().file() == null && watch.pid() == null;
     return source

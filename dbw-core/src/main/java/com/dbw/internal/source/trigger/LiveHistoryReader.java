@@ -59,7 +59,7 @@ final class LiveHistoryReader implements AuditSource {
     this.cursor = selection == null ? null : selection.cursor();
     this.extent = extent;
     if (selection != null) {
-      history.sources().forEach(source -> source.provisioner().watchForLapses());
+      history.sources().forEach(source -> source.provisioner().watchForPauses());
     }
   }
 

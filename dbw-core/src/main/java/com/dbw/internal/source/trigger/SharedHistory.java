@@ -13,10 +13,10 @@ import com.dbw.feed.View;
 import com.dbw.internal.history.HistoryReader;
 import com.dbw.internal.history.HistoryTrimmer;
 import com.dbw.internal.history.Position;
+import com.dbw.internal.history.RecordedRange;
+import com.dbw.internal.history.SelectedRange;
 import com.dbw.internal.history.SelectionResolver;
 import com.dbw.internal.history.StoredHistory;
-import com.dbw.internal.history.Stretch;
-import com.dbw.internal.history.Window;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeCollector;
@@ -126,10 +126,10 @@ public final class SharedHistory implements SourceHistory {
       }
 
       @Override
-      public Pipeline.Input input(Window window, boolean live) {
+      public Pipeline.Input input(SelectedRange range, boolean live) {
         notices.addAll(takeNotices());
-        HistoryReader past = history.open(window, extent, SharedHistory.this::shows, notices);
-        Predicate<Operation> inTime = window.cut(extent);
+        HistoryReader past = history.open(range, extent, SharedHistory.this::shows, notices);
+        Predicate<Operation> inTime = range.cut(extent);
         EventFilter filter = filter(adjust, forUndo ? inTime.or(SharedHistory::refuseCut) : inTime);
         return live
             ? new Pipeline.Input(
@@ -158,13 +158,13 @@ public final class SharedHistory implements SourceHistory {
   }
 
   /** Returns what has committed between a position and now. */
-  Stretch since(Position start) {
+  RecordedRange since(Position start) {
     return reader
         .link()
         .call(
             connection -> {
               List<Notice> notices = fromEach(TriggerSource::scanTables);
-              return new Stretch(history(), start, log().advance(), notices);
+              return new RecordedRange(history(), start, log().advance(), notices);
             });
   }
 
@@ -195,8 +195,8 @@ public final class SharedHistory implements SourceHistory {
   /** Returns a selection as an undo needs it: unmasked, and with every doubt as a gap. */
   Pipeline.Input wholeRows(Selection selection, boolean forUndo) {
     Reading reading = open(selection, reader.storedAs(reader.view().whole()), View::whole, forUndo);
-    Window window = SelectionResolver.resolve(selection, List.of(reading.resolver())).get(0);
-    return reading.input(window, false);
+    SelectedRange range = SelectionResolver.resolve(selection, List.of(reading.resolver())).get(0);
+    return reading.input(range, false);
   }
 
   /**

@@ -22,7 +22,7 @@ import com.dbw.internal.mask.Columns;
 import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.names.TableNameHistory;
 import com.dbw.internal.pipeline.Pipeline;
-import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.CapturePlan;
 import com.dbw.internal.provision.LogicalCleanup;
 import com.dbw.internal.provision.Provisioner;
 import com.dbw.internal.provision.TableScanner;
@@ -67,7 +67,7 @@ public final class TriggerSource implements ChangeSource {
   private final ColumnRules columnRules;
 
   /** What the plan found. Null after a cached plan, and once the start has acted on it. */
-  private @Nullable Evaluation evaluation;
+  private @Nullable CapturePlan plan;
 
   private @Nullable List<TableName> formerNames;
   private volatile boolean touched;
@@ -111,18 +111,18 @@ public final class TriggerSource implements ChangeSource {
   @Override
   public List<TableName> plan(boolean mayUseCache) {
     formerNames = null;
-    evaluation = mayUseCache && isCached() && provisioner.recall() ? null : provisioner.evaluate();
-    if (evaluation != null && (target.file() != null || options.temporary())) {
-      spec().tables().check(evaluation.names(), spec().schema());
+    plan = mayUseCache && isCached() && provisioner.recall() ? null : provisioner.plan();
+    if (plan != null && (target.file() != null || options.temporary())) {
+      spec().tables().check(plan.names(), spec().schema());
     }
     if (!view.mask().isEmpty() || !spec().columns().isEmpty()) {
       formerNames();
     }
-    if (evaluation == null) {
+    if (plan == null) {
       return tables();
     }
-    provisioner.adopt(evaluation);
-    return evaluation.names();
+    provisioner.adopt(plan);
+    return plan.names();
   }
 
   /** A URL has no entry in the cache, and a temporary watch no earlier run. */
@@ -145,15 +145,15 @@ public final class TriggerSource implements ChangeSource {
 
   @Override
   public void checkRights() {
-    if (evaluation != null) {
-      evaluation.checkReach();
+    if (plan != null) {
+      plan.checkReach();
     }
   }
 
   @Override
   public void start(boolean waitForLocks) {
     touched = true;
-    for (int attempt = 1; evaluation != null; attempt++) {
+    for (int attempt = 1; plan != null; attempt++) {
       try {
         link.run(connection -> provision(waitForLocks));
       } catch (DatabaseException e) {
@@ -181,7 +181,7 @@ public final class TriggerSource implements ChangeSource {
   }
 
   private void provision(boolean waitForLocks) {
-    boolean sound = Objects.requireNonNull(evaluation).survey().state() == State.SOUND;
+    boolean sound = Objects.requireNonNull(plan).snapshot().state() == State.SOUND;
     Set<String> oldGaps = sound ? stored.gapIds() : Set.of();
     // With -t, the tables that are not shown may still be on the config's list.
     boolean removing = spec().removes() && options.scope().list().entries().isEmpty();
@@ -206,8 +206,8 @@ public final class TriggerSource implements ChangeSource {
     if (cancelled) {
       throw RetryPolicy.cancelled();
     }
-    Evaluation first = evaluation;
-    evaluation = null;
+    CapturePlan first = plan;
+    plan = null;
     retry(RetryPolicy.USUAL, () -> provisioner.apply(first, removing));
     provisioner.requireUnblocked();
   }
@@ -224,7 +224,7 @@ public final class TriggerSource implements ChangeSource {
       throw new DatabaseException(Reason.OTHER, String.valueOf(e.getMessage()), e);
     }
     start(false);
-    provisioner.watchForLapses();
+    provisioner.watchForPauses();
   }
 
   @Override
@@ -240,7 +240,7 @@ public final class TriggerSource implements ChangeSource {
           scanner.lookNow();
           provisioner.requireUnblocked();
         });
-    provisioner.watchForLapses();
+    provisioner.watchForPauses();
   }
 
   /** Like {@link #takeUpNewTables} without the wait. Returns what it found and could not do. */
@@ -261,7 +261,7 @@ public final class TriggerSource implements ChangeSource {
    * For a history that is read without a start: returns what the start would have found missing.
    */
   Optional<Notice> uncaptured(Selection selection) {
-    if (evaluation == null) {
+    if (plan == null) {
       return Optional.empty();
     } else if (!isInstalled()) {
       throw new DbwException(
@@ -270,7 +270,7 @@ public final class TriggerSource implements ChangeSource {
               + " 'dbw wal' may find the changes in the database's own log.");
     }
     tellSkipped();
-    return UncapturedTables.of(database(), evaluation, capture.installation(), this::shows)
+    return UncapturedTables.of(database(), plan, capture.installation(), this::shows)
         .notice(selection);
   }
 
@@ -344,7 +344,7 @@ public final class TriggerSource implements ChangeSource {
   }
 
   boolean isInstalled() {
-    return evaluation == null || evaluation.survey().state() != State.ABSENT;
+    return plan == null || plan.snapshot().state() != State.ABSENT;
   }
 
   boolean isClosed() {
@@ -356,7 +356,7 @@ public final class TriggerSource implements ChangeSource {
   }
 
   StoredHistory storedAs(View seen) {
-    return new StoredHistory(database(), capture, seen, provisioner::awaits);
+    return new StoredHistory(database(), capture, seen, provisioner::wants);
   }
 
   public Target target() {
@@ -409,6 +409,6 @@ public final class TriggerSource implements ChangeSource {
   }
 
   private WatchSpec spec() {
-    return provisioner.wish();
+    return provisioner.spec();
   }
 }

@@ -7,7 +7,7 @@ import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.internal.pipeline.EventFilter;
-import com.dbw.internal.provision.Evaluation;
+import com.dbw.internal.provision.CapturePlan;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Installation;
 import java.util.List;
@@ -26,14 +26,14 @@ record UncapturedTables(
     Database database, List<TableName> all, List<TableName> lostCapture, boolean watchedBefore) {
 
   static UncapturedTables of(
-      Database database, Evaluation evaluation, Installation installation, Predicate<Table> shown) {
+      Database database, CapturePlan plan, Installation installation, Predicate<Table> shown) {
     Predicate<TableName> meant = name -> EventFilter.passes(name, shown);
-    List<TableName> all = evaluation.uncaptured(installation).stream().filter(meant).toList();
+    List<TableName> all = plan.uncaptured(installation).stream().filter(meant).toList();
     return new UncapturedTables(
         database,
         all,
-        evaluation.withUnseenGaps(all).stream().filter(meant).toList(),
-        !evaluation.needsRegistering());
+        plan.withUnseenGaps(all).stream().filter(meant).toList(),
+        !plan.needsRegistering());
   }
 
   /** Returns a gap if they bear on a selection, or else a remark if there are any. */

@@ -47,7 +47,7 @@ final class PublishedTables implements Installation {
   private final Watch watch;
   private final String name;
   private final Consumer<Notice> notices;
-  private final Map<String, Listing> listed = new ConcurrentHashMap<>();
+  private final Map<String, WatchedTable> listed = new ConcurrentHashMap<>();
   private final Map<String, Instant> since = new ConcurrentHashMap<>();
   private Map<String, List<Leaf>> leavesByRoot = Map.of();
   private volatile boolean suspended;
@@ -104,13 +104,13 @@ final class PublishedTables implements Installation {
   }
 
   @Override
-  public Survey survey() {
+  public Snapshot snapshot() {
     List<TableFacts> tables = CatalogFacts.tables(sql, id -> Triggers.NONE);
     List<Leaf> leaves =
         sql.list(LEAVES.formatted(Publications.obstacle()), PublishedTables::leaf, name);
     leavesByRoot = leaves.stream().collect(Collectors.groupingBy(Leaf::root));
     boolean sound = publications.exists(name) && leaves.stream().noneMatch(Leaf::breaksUpdates);
-    return new Survey(
+    return new Snapshot(
         sound ? State.SOUND : State.DAMAGED,
         tables.stream().map(this::facts).toList(),
         Map.of(watch, List.copyOf(listed.values())));
@@ -185,7 +185,7 @@ final class PublishedTables implements Installation {
                     .formatted(leaf.name)));
       }
     }
-    listed.put(table.id(), new Listing(table.id(), table.name(), table.partitions()));
+    listed.put(table.id(), new WatchedTable(table.id(), table.name(), table.partitions()));
     if (!wasCaptured || !leaves(table.id()).stream().allMatch(Leaf::published)) {
       // By the clock that stamps the commits.
       since.put(table.id(), sql.one("select clock_timestamp()", row -> Sql.time(row, 1)));
@@ -193,7 +193,7 @@ final class PublishedTables implements Installation {
   }
 
   @Override
-  public boolean release(Watch ignored, Listing table) {
+  public boolean release(Watch ignored, WatchedTable table) {
     withdraw(table.id());
     return true;
   }
@@ -238,7 +238,7 @@ final class PublishedTables implements Installation {
   public void register(Watch ignored) {}
 
   @Override
-  public Optional<Memo> recall(Watch ignored) {
+  public Optional<CachedPlan> recall(Watch ignored) {
     return Optional.empty();
   }
 

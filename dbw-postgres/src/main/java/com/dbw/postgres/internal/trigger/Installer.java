@@ -10,20 +10,20 @@ import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
-import com.dbw.spi.Installation.Listing;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
-import com.dbw.spi.Installation.Survey;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Surveys a database, and creates what a watch needs in it. */
+/** Reads a database, and creates what a watch needs in it. */
 final class Installer {
-  private static final int SURVEY_ATTEMPTS = 3;
+  private static final int SNAPSHOT_ATTEMPTS = 3;
 
   /** What installing meets when another dbw does the same just then. */
   private static final Set<String> OVERTAKEN = Set.of("23505", "42P06", "42P07", "42723", "XX000");
@@ -51,18 +51,18 @@ final class Installer {
     return new Removal(sql, jooq, scripts, check, locks);
   }
 
-  Survey survey() {
+  Snapshot snapshot() {
     for (int attempt = 1; ; attempt++) {
       try {
         State state = upgraded();
         Map<String, Triggers> triggers = triggers(state);
-        return new Survey(
+        return new Snapshot(
             state,
             CatalogFacts.tables(sql, id -> triggers.getOrDefault(id, Triggers.NONE)),
             state == State.ABSENT ? Map.of() : watches(state));
       } catch (DatabaseException e) {
         // Another dbw may be removing the schema just now.
-        if (e.reason() != Reason.NOT_INSTALLED || attempt == SURVEY_ATTEMPTS) {
+        if (e.reason() != Reason.NOT_INSTALLED || attempt == SNAPSHOT_ATTEMPTS) {
           throw e;
         }
       }
@@ -92,7 +92,7 @@ final class Installer {
         row -> Map.entry(row.getString(1), row.getBoolean(2) ? Triggers.WORKING : Triggers.BROKEN));
   }
 
-  private Map<Watch, List<Listing>> watches(State state) {
+  private Map<Watch, List<WatchedTable>> watches(State state) {
     try {
       return registry.all();
     } catch (DatabaseException e) {
@@ -174,7 +174,7 @@ final class Installer {
                             val(table.partitions().values().toArray(String[]::new))))));
   }
 
-  boolean release(Watch watch, Listing table) {
+  boolean release(Watch watch, WatchedTable table) {
     return locks.attempt(
         table.id(),
         table.name(),

@@ -40,14 +40,14 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public Optional<Memo> recall(Watch watch) {
+  public Optional<CachedPlan> recall(Watch watch) {
     try {
       return registry.recall(watch);
     } catch (DatabaseException e) {
       if (e.reason() == Reason.UNAVAILABLE) {
         throw e;
       }
-      return Optional.empty(); // the survey that follows says exactly what is wrong
+      return Optional.empty(); // the snapshot that follows says exactly what is wrong
     }
   }
 
@@ -62,8 +62,8 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public Survey survey() {
-    return installer().survey();
+  public Snapshot snapshot() {
+    return installer().snapshot();
   }
 
   @Override
@@ -82,7 +82,7 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public boolean release(Watch watch, Listing table) {
+  public boolean release(Watch watch, WatchedTable table) {
     return installer().release(watch, table);
   }
 
@@ -102,7 +102,7 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public void reviewLapses() {
+  public void reviewPauses() {
     sql.update("select dbw.review_lapses()");
   }
 

@@ -3,10 +3,10 @@ package com.dbw.postgres.internal.trigger;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Coverage;
-import com.dbw.spi.Coverage.Lapse;
-import com.dbw.spi.Installation.Listing;
-import com.dbw.spi.Installation.Memo;
+import com.dbw.spi.Coverage.Pause;
+import com.dbw.spi.Installation.CachedPlan;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -23,7 +23,7 @@ import java.util.Optional;
  * more.
  */
 final class WatchRegistry {
-  private static final String LISTINGS =
+  private static final String TABLES_BY_WATCH =
       """
       select t.rel, t.schema_name, t.table_name, t.part_ids, t.part_names, %s
       from dbw.dbw_watch w left join dbw.dbw_watched t on t.watch = w.id %s
@@ -42,34 +42,35 @@ final class WatchRegistry {
     return sql.one(VERIFY + "select dbw.fingerprint(?)", row -> row.getString(1), watch.id());
   }
 
-  Optional<Memo> recall(Watch watch) {
+  Optional<CachedPlan> recall(Watch watch) {
     return sql.query(
         VERIFY
-            + LISTINGS.formatted(
+            + TABLES_BY_WATCH.formatted(
                 "w.fingerprint, w.checksum, w.remarks",
                 "where w.id = ? and dbw.format_version() = ? and w.fingerprint = (select dbw.fingerprint(?))"),
         rows -> {
           if (!rows.next()) {
             return Optional.empty();
           }
-          List<Listing> tables = new ArrayList<>();
-          Memo memo =
-              new Memo(rows.getString(6), rows.getString(7), List.of(Sql.texts(rows, 8)), tables);
+          List<WatchedTable> tables = new ArrayList<>();
+          CachedPlan cached =
+              new CachedPlan(
+                  rows.getString(6), rows.getString(7), List.of(Sql.texts(rows, 8)), tables);
           do {
-            addListing(rows, tables);
+            addTable(rows, tables);
           } while (rows.next());
-          return Optional.of(memo);
+          return Optional.of(cached);
         },
         watch.id(),
         Scripts.FORMAT_VERSION,
         watch.id());
   }
 
-  Map<Watch, List<Listing>> all() {
+  Map<Watch, List<WatchedTable>> all() {
     return sql.query(
-        LISTINGS.formatted("w.id, w.label, w.who, w.pid", "order by w.label, w.who"),
+        TABLES_BY_WATCH.formatted("w.id, w.label, w.who, w.pid", "order by w.label, w.who"),
         rows -> {
-          Map<Watch, List<Listing>> watches = new LinkedHashMap<>();
+          Map<Watch, List<WatchedTable>> watches = new LinkedHashMap<>();
           while (rows.next()) {
             Watch watch =
                 new Watch(
@@ -77,7 +78,7 @@ final class WatchRegistry {
                     rows.getString(7),
                     rows.getString(8),
                     rows.getObject(9, Long.class));
-            addListing(rows, watches.computeIfAbsent(watch, key -> new ArrayList<>()));
+            addTable(rows, watches.computeIfAbsent(watch, key -> new ArrayList<>()));
           }
           return watches;
         });
@@ -88,22 +89,22 @@ final class WatchRegistry {
         "select * from dbw.coverage(?)",
         rows -> {
           Map<TableName, Instant> since = new HashMap<>();
-          List<Lapse> lapses = new ArrayList<>();
+          List<Pause> pauses = new ArrayList<>();
           while (rows.next()) {
             TableName table = new TableName(rows.getString(1), rows.getString(2));
             if (rows.getString(4) == null) {
               since.put(table, Sql.time(rows, 3));
             } else {
               Instant until = rows.getString(5) == null ? Instant.MAX : Sql.time(rows, 5);
-              lapses.add(new Lapse(table, Sql.time(rows, 3), Sql.time(rows, 4), until));
+              pauses.add(new Pause(table, Sql.time(rows, 3), Sql.time(rows, 4), until));
             }
           }
-          return new Coverage(since, lapses);
+          return new Coverage(since, pauses);
         },
         Coverage.storable(from).atOffset(ZoneOffset.UTC));
   }
 
-  private static void addListing(ResultSet row, List<Listing> tables) throws SQLException {
+  private static void addTable(ResultSet row, List<WatchedTable> tables) throws SQLException {
     if (row.getString(1) == null) {
       return;
     }
@@ -114,7 +115,7 @@ final class WatchRegistry {
       partitions.put(ids[i], names[i]);
     }
     tables.add(
-        new Listing(
+        new WatchedTable(
             row.getString(1), new TableName(row.getString(2), row.getString(3)), partitions));
   }
 }

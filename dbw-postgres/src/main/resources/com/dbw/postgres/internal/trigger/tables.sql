@@ -88,13 +88,13 @@ create table if not exists dbw.dbw_mark (
   at   timestamptz not null
 );
 
--- The register of who watches what.
+-- Who watches what.
 create table if not exists dbw.dbw_watch (
   id          text primary key,
   label       text not null,
   who         text not null,
   pid         bigint, -- of the process with which a transient watch ends
-  fingerprint text,   -- the rest is the outcome of the last complete evaluation
+  fingerprint text,   -- the rest is the outcome of the last complete plan
   checksum    text,
   remarks     text[]
 );
@@ -122,7 +122,7 @@ create table if not exists dbw.dbw_trigger (
   primary key (rel, server, trigger)
 );
 
--- The times for which dbw itself had taken a table's triggers off.
+-- Pauses: the times for which dbw itself had taken a table's triggers off.
 create table if not exists dbw.dbw_lapse (
   schema_name text,
   table_name  text,

@@ -222,7 +222,7 @@ begin
   return true;
 end $$;
 
--- A lapse whose name no table has follows its table's rename, or else ends.
+-- A pause whose name no table has follows its table's rename, or else ends.
 create or replace function dbw.review_lapses() returns void
 language sql volatile set search_path = pg_catalog, pg_temp
 ${index plans}
@@ -237,10 +237,10 @@ as $$
     and not exists (select from pg_class c, pg_namespace n
                     where relname = l.table_name::name and n.oid = relnamespace and nspname = l.schema_name::name
                       and relkind in ('r', 'p') and not relispartition
-                    offset 0) -- one probe per lapse
+                    offset 0) -- one probe per pause
 $$;
 
--- A row for each table that is captured now, and one for each lapse.
+-- A row for each table that is captured now, and one for each pause.
 create or replace function dbw.coverage(since_time timestamptz)
 returns table (schema_name text, table_name text, since timestamptz, removed timestamptz, resumed timestamptz)
 language sql stable set search_path = pg_catalog, pg_temp
@@ -274,7 +274,7 @@ language sql stable set search_path = pg_catalog, pg_temp as $$
                   or exists (select from unnest(part_ids::oid[]) part where pg_partition_root(part) is distinct from rel))
 $$;
 
--- Changes whenever an evaluation could find something to do for this watch.
+-- Changes whenever a plan could find something to do for this watch.
 create or replace function dbw.fingerprint(of_watch text) returns text
 language plpgsql stable set search_path = pg_catalog, pg_temp set jit = off as $$
 begin

@@ -9,7 +9,8 @@ import java.util.List;
  *
  * @param notices about tables that came or went meanwhile
  */
-public record Stretch(StoredHistory history, Position start, Extent extent, List<Notice> notices) {
+public record RecordedRange(
+    StoredHistory history, Position start, Extent extent, List<Notice> notices) {
   /** Returns a source that reads it from the start. */
   public HistoryReader open() {
     return new HistoryReader(history.cursorAt(start), extent, Long.MAX_VALUE, notices);

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  * @param upTo {@link Long#MAX_VALUE} if the selection reaches to now
  * @param time of the mark or the time at which it starts; otherwise without meaning
  */
-public record Window(long after, long upTo, Start start, Instant time) {
+public record SelectedRange(long after, long upTo, Start start, Instant time) {
   /** Where between operation {@code after} and the next one it starts. A gap may lie there. */
   enum Start {
     /** Right after operation {@code after}, as with {@code --since 7}. */
@@ -27,24 +27,24 @@ public record Window(long after, long upTo, Start start, Instant time) {
     AT_TIME
   }
 
-  static Window of(Range range) {
-    return new Window(range.first() - 1, range.last(), Start.AT_OPERATION, Instant.EPOCH);
+  static SelectedRange of(Range range) {
+    return new SelectedRange(range.first() - 1, range.last(), Start.AT_OPERATION, Instant.EPOCH);
   }
 
-  static Window fromOperation(long no) {
+  static SelectedRange fromOperation(long no) {
     return of(new Range(no, Long.MAX_VALUE));
   }
 
-  static Window afterNumber(long no) {
-    return new Window(no, Long.MAX_VALUE, Start.AFTER_NUMBER, Instant.EPOCH);
+  static SelectedRange afterNumber(long no) {
+    return new SelectedRange(no, Long.MAX_VALUE, Start.AFTER_NUMBER, Instant.EPOCH);
   }
 
-  static Window fromMark(Mark mark) {
-    return new Window(mark.no(), Long.MAX_VALUE, Start.AT_MARK, mark.at());
+  static SelectedRange fromMark(Mark mark) {
+    return new SelectedRange(mark.no(), Long.MAX_VALUE, Start.AT_MARK, mark.at());
   }
 
-  static Window fromTime(Instant time, long firstNo) {
-    return new Window(firstNo - 1, Long.MAX_VALUE, Start.AT_TIME, time);
+  static SelectedRange fromTime(Instant time, long firstNo) {
+    return new SelectedRange(firstNo - 1, Long.MAX_VALUE, Start.AT_TIME, time);
   }
 
   boolean isBounded() {

@@ -8,13 +8,13 @@ import com.dbw.internal.mask.Columns;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Installation;
-import com.dbw.spi.Installation.Listing;
 import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
-import com.dbw.spi.Installation.Survey;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,22 +27,22 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Compares what a watch asks for with what the database has. Changes nothing. */
-public final class Evaluation {
+public final class CapturePlan {
 
-  private final WatchSpec wish;
-  private final Survey survey;
+  private final WatchSpec spec;
+  private final Snapshot snapshot;
   private final List<TableName> names;
   private final Predicate<TableName> matcher;
   private final Map<String, TableFacts> wanted = new LinkedHashMap<>();
   private final List<TableFacts> skipped = new ArrayList<>();
 
   /** The tables with the kept ids stay wanted under any name. */
-  Evaluation(WatchSpec wish, Survey survey, Set<String> kept) {
-    this.wish = wish;
-    this.survey = survey;
-    this.names = survey.tables().stream().map(TableFacts::name).toList();
-    this.matcher = wish.tables().matcher(names, wish.schema());
-    for (TableFacts table : survey.tables()) {
+  CapturePlan(WatchSpec spec, Snapshot snapshot, Set<String> kept) {
+    this.spec = spec;
+    this.snapshot = snapshot;
+    this.names = snapshot.tables().stream().map(TableFacts::name).toList();
+    this.matcher = spec.tables().matcher(names, spec.schema());
+    for (TableFacts table : snapshot.tables()) {
       if (table.nature() == Nature.TABLE
           && (kept.contains(table.id()) || matcher.test(table.name()))) {
         if (isOutOfReach(table)) {
@@ -54,8 +54,8 @@ public final class Evaluation {
     }
   }
 
-  static Listing listing(TableFacts table) {
-    return new Listing(table.id(), table.name(), table.partitions());
+  static WatchedTable watchedTable(TableFacts table) {
+    return new WatchedTable(table.id(), table.name(), table.partitions());
   }
 
   private static boolean isOutOfReach(TableFacts table) {
@@ -66,9 +66,9 @@ public final class Evaluation {
   /** Throws if a table that the list names cannot be watched, or if none can. */
   public void checkReach() {
     List<TableFacts> unreachable =
-        survey.tables().stream().filter(Evaluation::isOutOfReach).toList();
-    for (TableList.Entry entry : wish.tables().named()) {
-      Predicate<TableName> named = entry.matcher(names, wish.schema());
+        snapshot.tables().stream().filter(CapturePlan::isOutOfReach).toList();
+    for (TableList.Entry entry : spec.tables().named()) {
+      Predicate<TableName> named = entry.matcher(names, spec.schema());
       for (TableFacts table : unreachable) {
         if (named.test(table.name()) && matcher.test(table.name())) {
           String message = "%s: %s %s.".formatted(entry.origin(), table.name(), table.obstacle());
@@ -92,7 +92,7 @@ public final class Evaluation {
             .filter(table -> table.triggers() != Triggers.WORKING)
             .map(TableFacts::name)
             .toList();
-    if (tables.isEmpty() || survey.state() != State.SOUND) {
+    if (tables.isEmpty() || snapshot.state() != State.SOUND) {
       return tables;
     }
     // A new partition leaves its table's triggers incomplete, though every row is seen.
@@ -103,12 +103,15 @@ public final class Evaluation {
   /** Returns the wanted tables with a gap that no watch has found yet, and so is not stored. */
   public List<TableName> withUnseenGaps(Collection<TableName> uncaptured) {
     Set<TableName> bare = Set.copyOf(uncaptured);
-    List<Listing> listings = survey.register().values().stream().flatMap(List::stream).toList();
-    Map<String, List<Listing>> byId = listings.stream().collect(Collectors.groupingBy(Listing::id));
-    Set<TableName> listedNames = listings.stream().map(Listing::name).collect(Collectors.toSet());
+    List<WatchedTable> watchedTables =
+        snapshot.watches().values().stream().flatMap(List::stream).toList();
+    Map<String, List<WatchedTable>> byId =
+        watchedTables.stream().collect(Collectors.groupingBy(WatchedTable::id));
+    Set<TableName> listedNames =
+        watchedTables.stream().map(WatchedTable::name).collect(Collectors.toSet());
     List<TableName> tables = new ArrayList<>();
     for (TableFacts table : wanted.values()) {
-      List<Listing> own = byId.getOrDefault(table.id(), List.of());
+      List<WatchedTable> own = byId.getOrDefault(table.id(), List.of());
       boolean lostPartitions =
           !own.isEmpty()
               && own.stream()
@@ -124,14 +127,14 @@ public final class Evaluation {
 
   /** Returns the tables that are there, and that the watch does not or cannot take. */
   Set<TableName> passedOver() {
-    return survey.tables().stream()
+    return snapshot.tables().stream()
         .filter(table -> !wanted.containsKey(table.id()))
         .map(TableFacts::name)
         .collect(Collectors.toSet());
   }
 
-  public Survey survey() {
-    return survey;
+  public Snapshot snapshot() {
+    return snapshot;
   }
 
   public List<TableName> names() {
@@ -147,35 +150,37 @@ public final class Evaluation {
   }
 
   boolean needsInstalling() {
-    return survey.state() != State.SOUND;
+    return snapshot.state() != State.SOUND;
   }
 
   public boolean needsRegistering() {
-    return survey.register().keySet().stream().noneMatch(this::isThisWatch);
+    return snapshot.watches().keySet().stream().noneMatch(this::isThisWatch);
   }
 
-  /** Returns this watch's entries in the register. */
-  List<Listing> listed() {
-    return survey.register().entrySet().stream()
+  /** Returns this watch's tables, as the database has them stored. */
+  List<WatchedTable> listed() {
+    return snapshot.watches().entrySet().stream()
         .filter(entry -> isThisWatch(entry.getKey()))
         .flatMap(entry -> entry.getValue().stream())
         .toList();
   }
 
   private boolean isThisWatch(Watch watch) {
-    return watch.id().equals(wish.watch().id());
+    return watch.id().equals(spec.watch().id());
   }
 
   List<TableFacts> toAttach() {
-    Set<Listing> listed = new HashSet<>(listed());
+    Set<WatchedTable> listed = new HashSet<>(listed());
     return wanted.values().stream()
-        .filter(table -> table.triggers() != Triggers.WORKING || !listed.contains(listing(table)))
+        .filter(
+            table -> table.triggers() != Triggers.WORKING || !listed.contains(watchedTable(table)))
         .toList();
   }
 
   /** Returns the entries of tables that are gone and, if asked, of those that left the list. */
-  List<Listing> toRelease(boolean unwantedToo) {
-    Set<String> existing = survey.tables().stream().map(TableFacts::id).collect(Collectors.toSet());
+  List<WatchedTable> toRelease(boolean unwantedToo) {
+    Set<String> existing =
+        snapshot.tables().stream().map(TableFacts::id).collect(Collectors.toSet());
     return listed().stream()
         .filter(entry -> !wanted.containsKey(entry.id()))
         .filter(entry -> unwantedToo || !existing.contains(entry.id()))
@@ -198,7 +203,7 @@ public final class Evaluation {
                     .formatted(
                         Words.abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
     Columns columns = layouts.columns(wanted::containsKey);
-    for (String entry : wish.columns().entries()) {
+    for (String entry : spec.columns().entries()) {
       if (columns.lack(entry)) {
         remarks.add(
             "No watched table has a column '%s'.%s".formatted(entry, columns.suggestion(entry)));
