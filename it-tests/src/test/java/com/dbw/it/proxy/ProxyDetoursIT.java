@@ -4,11 +4,13 @@ import static com.dbw.contract.Contract.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Column;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
 import com.dbw.it.proxy.ProxySubject.Engine;
 import com.dbw.jdbc.JdbcWatcher;
 import java.lang.reflect.Proxy;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -19,7 +21,9 @@ import org.h2.jdbc.JdbcConnection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.jdbc.PgArray;
 
 /** The ways by which a write, a commit or a cancel could get around the proxy. */
 class ProxyDetoursIT extends ItemsTest {
@@ -134,6 +138,63 @@ class ProxyDetoursIT extends ItemsTest {
   }
 
   @Test
+  void anArraysResultLeadsBackToTheProxyAndTheArrayStaysTheDrivers() throws Exception {
+    items(Engine.POSTGRES);
+    Tap tap = db.watch();
+    try (Connection connection = db.connect();
+        Statement statement = connection.createStatement()) {
+      ResultSet result = statement.executeQuery("select array[1, 2] as numbers");
+      result.next();
+      List<Array> arrays =
+          List.of(
+              result.getArray(1),
+              result.getArray("numbers"),
+              (Array) result.getObject(1),
+              result.getObject(1, Array.class),
+              connection.createArrayOf("int4", new Integer[] {1, 2}));
+      for (int i = 0; i < arrays.size(); i++) {
+        assertThat(arrays.get(i)).isExactlyInstanceOf(PgArray.class);
+        assertThat((Object[]) arrays.get(i).getArray()).containsExactly(1, 2);
+        arrays.get(i).getResultSet().getStatement().execute(insert(i));
+      }
+    }
+
+    assertThat(tap.operations()).hasSize(5);
+    assertThat(tap.notices()).isEmpty();
+  }
+
+  @Test
+  void aTablesNameCoversItsPartitionsAndTheTablesThatInheritFromIt() throws Exception {
+    items(
+        Engine.POSTGRES,
+        "create table child (extra int) inherits (item); create table grandchild () inherits (child)",
+        "create table t (id int) partition by list (id)",
+        "create table t0 partition of t for values in (0); create table t1 partition of t default");
+    Tap tap = db.watch(builder -> builder.tables("item", "t", "~t1").mask("item.name"));
+
+    try (Connection connection = db.connect();
+        PreparedStatement prepared =
+            connection.prepareStatement("insert into child values (?, 'hush', 2, 3)")) {
+      prepared.setInt(1, 1);
+      prepared.execute();
+      Subject.execute(
+          connection,
+          "insert into grandchild (id) values (2)",
+          "update grandchild set extra = 4",
+          "insert into t0 values (0)",
+          "insert into t1 values (1)");
+    }
+
+    assertThat(briefs(tap))
+        .containsExactly(
+            "insert child 1|MASKED|2|3",
+            "insert grandchild 2|MASKED|NULL|NULL",
+            "update grandchild 2|MASKED|NULL|NULL -> 2|MASKED|NULL|4",
+            "insert t 0");
+    assertThat(tap.notices()).isEmpty();
+  }
+
+  @Test
   void saysWhenAnotherNameLeadsToAWatchedTable() throws Exception {
     items(
         Engine.POSTGRES,
@@ -144,17 +205,16 @@ class ProxyDetoursIT extends ItemsTest {
         "create table t1 partition of t for values in (1)",
         "create table u (id int) partition by list (id)",
         "create table u0 partition of u default",
+        "create table u1 partition of u for values in (9)",
         "create table other (id int)");
-    Tap tap = db.watch(builder -> builder.tables("item", "t", "u0", "~t1"));
+    Tap tap = db.watch(builder -> builder.tables("item", "t", "u0", "~t1", "~u1"));
     List<String> statements =
         List.of(
             "insert into outermost (id) values (1)",
-            "insert into t0 values (0)",
-            "insert into t0 values (0)",
             "with gone as (delete from t0 returning id) select count(*) from gone",
             "insert into other values (1); insert into t0 values (0)",
-            "insert into u values (1)",
-            "insert into u0 values (1)");
+            "create view fresh as select * from item; delete from fresh",
+            "insert into u values (1)");
 
     db.execute("insert into other values (1)", "insert into t1 values (1)");
     assertThat(tap.notices()).isEmpty();
@@ -176,16 +236,84 @@ class ProxyDetoursIT extends ItemsTest {
     assertThat(tap.gaps().get(0)).contains("outermost", "public.item");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void seesATableThatTheApplicationAttachesAfterItsFirstWrite(boolean autoCommit) throws Exception {
+    items(
+        Engine.POSTGRES,
+        "create table t (id int) partition by list (id)",
+        "create table staged (id int)");
+    Tap tap = db.watch(builder -> builder.tables("t"));
+    db.execute("insert into staged values (1)");
+
+    try (Connection connection = db.connect();
+        PreparedStatement older = connection.prepareStatement("delete from staged where id = 1")) {
+      connection.setAutoCommit(autoCommit);
+      older.execute();
+      Subject.execute(
+          connection,
+          "alter table t attach partition staged default",
+          "insert into staged values (2)");
+      older.execute();
+      connection.setAutoCommit(true);
+    }
+    db.execute("insert into staged values (3)");
+
+    assertThat(briefs(tap)).containsExactly("insert t 2", "insert t 3");
+    assertThat(tap.gaps()).singleElement().asString().contains("since it was prepared");
+  }
+
   @Test
-  void looksAnUnwatchedNameUpOnce() throws Exception {
+  void seesATableThatAnotherClientAttachesAndSaysWhatItMayHaveMissed() throws Exception {
+    items(
+        Engine.POSTGRES,
+        "create table t (id int) partition by list (id)",
+        "create table staged (id int)");
+    Tap tap = db.watch(builder -> builder.tables("t"));
+    try (Connection connection = db.connect();
+        Connection other = db.direct()) {
+      Subject.execute(connection, "insert into staged values (0)");
+      Subject.execute(other, "alter table t attach partition staged default");
+
+      tap.until(
+          "a captured write",
+          () -> {
+            Subject.execute(connection, "insert into staged values (1)");
+            return !tap.operations().isEmpty();
+          });
+    }
+
+    boolean hasMissed = db.rows("t").size() > 1 + tap.operations().size();
+    assertThat(tap.gaps()).hasSize(hasMissed ? 1 : 0);
+  }
+
+  @Test
+  void doesNotLookAnUnwatchedNameUpForEachWrite() throws Exception {
     items(Engine.POSTGRES, "create table other (id int)");
     db.watch(builder -> builder.tables("item"));
+    try (Connection connection = db.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      for (int i = 0; i < 200; i++) {
+        statement.execute("insert into other values (1)");
+      }
 
-    try (Connection connection = db.connect()) {
-      Subject.execute(connection, "insert into other values (1)", "delete from other");
-
-      assertThat(db.rows("(select query from pg_stat_activity) q")).contains("delete from other");
+      ResultSet scans =
+          statement.executeQuery(
+              "select pg_stat_get_xact_numscans('pg_class_relname_nsp_index'::regclass) + pg_stat_get_xact_numscans('pg_class'::regclass)");
+      scans.next();
+      assertThat(scans.getInt(1)).isLessThan(200);
     }
+  }
+
+  @Test
+  void aColumnsIdIsItsAttnum() throws Exception {
+    items(Engine.POSTGRES, "alter table item drop name");
+    Tap tap = db.watch();
+
+    db.execute(insert(1));
+
+    assertThat(tap.operations().get(0).table().columns()).map(Column::id).containsExactly(1, 3);
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.sql.Timestamp;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -156,6 +157,41 @@ class ProxyTransparencyIT {
             });
 
     assertThat(tap.operations()).hasSize(committed);
+  }
+
+  @Test
+  void inAutoCommitALongBatchKeepsWhatTheDriverCommitsBeforeAFailure() throws Exception {
+    int[] amounts = IntStream.range(0, 300).map(i -> i == 280 ? -1 : i).toArray();
+    String[] texts =
+        IntStream.of(amounts)
+            .mapToObj("insert into item (amount) values (%d)"::formatted)
+            .toArray(String[]::new);
+    Tap tap =
+        same(
+            Engine.POSTGRES,
+            "",
+            app -> {
+              app.prepared(ADD, each -> amounts(each, amounts).executeBatch());
+              app.plain(each -> batch(each, texts));
+              app.prepared(ADD, each -> amounts(each, new int[256]).executeLargeBatch());
+            });
+
+    assertThat(tap.notices()).isEmpty();
+    assertThat(tap.operations()).hasSize(255 + 255 + 256);
+  }
+
+  @Test
+  void inAutoCommitH2CommitsEachEntryOfABatch() throws Exception {
+    Tap tap =
+        same(
+            Engine.H2,
+            "",
+            app -> app.prepared(ADD, each -> amounts(each, 1, -1, 2, -2, 3).executeBatch()));
+
+    assertThat(tap.operations())
+        .map(each -> each.transaction().id())
+        .hasSize(3)
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -1,32 +1,33 @@
 package com.dbw.jdbc.internal.capture;
 
-import com.dbw.TableName;
-import com.dbw.jdbc.internal.sql.BoundedCache;
+import com.dbw.internal.cache.BoundedCache;
 import com.dbw.jdbc.internal.sql.CommandClassifier;
-import java.util.List;
 
 /**
  * What the connections of one watcher share.
  *
+ * @param commands classifies statements by the names in the table list
+ * @param anyTableCommands classifies them as if each table were watched, for a name that has turned
+ *     out to lead to a watched one
  * @param rowLimit the most changes that one transaction holds in memory
  * @param rehearsed the rewritten statements that the database has accepted
- * @param relatives the tables that a write to a name can reach
  */
 public record CaptureContext(
     WatchedTables scope,
     CommandClassifier commands,
+    CommandClassifier anyTableCommands,
     EventDispatcher dispatch,
     int rowLimit,
     BoundedCache<String, Boolean> rehearsed,
-    BoundedCache<TableName, List<TableName>> relatives) {
-
+    UnlistedNameCache unlistedNames) {
   public CaptureContext(WatchedTables scope, EventDispatcher dispatch, int rowLimit) {
     this(
         scope,
         new CommandClassifier(scope::mayWatch),
+        new CommandClassifier(name -> true),
         dispatch,
         rowLimit,
         new BoundedCache<>(),
-        new BoundedCache<>());
+        new UnlistedNameCache());
   }
 }

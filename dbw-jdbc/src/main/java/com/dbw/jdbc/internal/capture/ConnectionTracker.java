@@ -2,6 +2,7 @@ package com.dbw.jdbc.internal.capture;
 
 import com.dbw.Database;
 import com.dbw.jdbc.internal.sql.Command;
+import com.dbw.jdbc.internal.sql.UnwatchedWrite;
 import com.dbw.jdbc.internal.sql.Write;
 import com.dbw.jdbc.internal.vendor.InternalStatements;
 import com.dbw.jdbc.internal.vendor.Vendor;
@@ -31,6 +32,11 @@ public interface ConnectionTracker {
   @Nullable Object run(Command command, DriverCall call) throws SQLException;
 
   @Nullable Object follow(Write write, WriteCall attempt) throws SQLException;
+
+  /** Tells, before a write to unlisted names, whether it may reach a watched table. */
+  default boolean mayReachWatched(UnwatchedWrite write) throws SQLException {
+    return false;
+  }
 
   /** Returns the vendor, if writes can be followed. */
   Optional<Vendor> vendor();

@@ -14,7 +14,7 @@ record GapNotices(Database database) {
   Notice statement(String reason) {
     return Notice.now(
         database,
-        Notice.Kind.GAP,
+        Notice.Cause.STATEMENT_NOT_CAPTURED,
         null,
         "A statement may have changed rows that are not shown: " + reason + "." + REMEDY);
   }
@@ -31,7 +31,7 @@ record GapNotices(Database database) {
     }
     return Notice.now(
         database,
-        Notice.Kind.GAP,
+        Notice.Cause.STATEMENT_NOT_CAPTURED,
         table,
         "The rows of one %s on %s are not shown: %s.%s"
             .formatted(write.verb(), table, reason, REMEDY));
@@ -40,17 +40,25 @@ record GapNotices(Database database) {
   Notice detour(TableName written, TableName watched) {
     return Notice.now(
         database,
-        Notice.Kind.GAP,
+        Notice.Cause.STATEMENT_NOT_CAPTURED,
         watched,
-        ("The rows of a write to %s are not shown, and may be rows of %s. The proxy follows a"
-                + " partition only if 'tables' has both its name and its root's, and never a view.")
+        ("The rows of a write to %s are not shown, and may be rows of %s. The proxy does not follow a view, nor a table whose name is not watched to one that is.")
+            .formatted(written, watched));
+  }
+
+  Notice becameRelated(TableName written, TableName watched) {
+    return Notice.now(
+        database,
+        Notice.Cause.STATEMENT_NOT_CAPTURED,
+        watched,
+        "Another client has made %s lead to rows of %s. Writes to it may be missing, for up to a second after that."
             .formatted(written, watched));
   }
 
   Notice unwrapped() {
     return Notice.now(
         database,
-        Notice.Kind.GAP,
+        Notice.Cause.STATEMENT_NOT_CAPTURED,
         null,
         "The application has taken the driver's own object from a connection with unwrap. What it"
             + " writes, commits or rolls back there is not seen."
@@ -60,7 +68,7 @@ record GapNotices(Database database) {
   Notice transaction(String reason) {
     return Notice.now(
         database,
-        Notice.Kind.GAP,
+        Notice.Cause.STATEMENT_NOT_CAPTURED,
         null,
         "A transaction's changes are not shown, and may be committed: " + reason + "." + REMEDY);
   }

@@ -2,42 +2,88 @@ package com.dbw.jdbc.internal.capture;
 
 import com.dbw.Notice;
 import com.dbw.TableName;
+import com.dbw.jdbc.internal.capture.UnlistedNameCache.Entry;
 import com.dbw.jdbc.internal.vendor.Vendor;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the writes that reach a watched table under another name. It asks once for each name. */
-record IndirectWriteDetector(CaptureContext hub, Vendor vendor, GapNotices gaps) {
-  /** Is called after the write, when the name exists and the transaction is sound. */
-  Optional<Notice> through(TableName name) throws SQLException {
+/** Finds the writes that reach a watched table through a view, a parent, a partition or a child. */
+final class IndirectWriteDetector {
+  private final CaptureContext hub;
+  private final Vendor vendor;
+  private final GapNotices gaps;
+  private final String url;
+
+  /** Replaces the shared cache after DDL that other connections cannot see yet. */
+  private @Nullable UnlistedNameCache uncommitted;
+
+  IndirectWriteDetector(CaptureContext hub, Vendor vendor, GapNotices gaps, String url) {
+    this.hub = hub;
+    this.vendor = vendor;
+    this.gaps = gaps;
+    this.url = url;
+  }
+
+  GapNotices gaps() {
+    return gaps;
+  }
+
+  /** Returns the notice for a write to a name, unless that is known to reach no watched table. */
+  Optional<Notice> check(TableName name) throws SQLException {
+    UnlistedNameCache cache = uncommitted == null ? hub.unlistedNames() : uncommitted;
+    Entry last = cache.find(url, name);
+    Entry entry = last != null && last.reuse() ? last : lookUp(name, cache, last);
+    return entry == null
+        ? Optional.of(gaps.statement("the proxy could not look " + name + " up"))
+        : Optional.ofNullable(entry.watched).map(watched -> gaps.detour(name, watched));
+  }
+
+  /** Drops the answers that the connection's DDL may have changed. */
+  void afterDdl() throws SQLException {
+    if (vendor.commitsEachStatement()) {
+      hub.unlistedNames().clear();
+    } else {
+      uncommitted = new UnlistedNameCache();
+    }
+  }
+
+  void afterTransaction() {
+    if (uncommitted != null) {
+      uncommitted = null;
+      hub.unlistedNames().clear();
+    }
+  }
+
+  /** Returns null if the database's catalog cannot be read. */
+  private @Nullable Entry lookUp(TableName name, UnlistedNameCache cache, @Nullable Entry last)
+      throws SQLException {
     if (hub.scope().excludes(name)) {
-      return Optional.empty();
+      return cache.put(url, name, null);
     }
-    List<TableName> relatives = hub.relatives().find(name);
-    if (relatives == null) {
-      boolean isGuarded = !vendor.commitsEachStatement();
-      Exception failure = null;
-      if (isGuarded) {
-        vendor.guard();
-      }
-      try {
-        relatives = hub.relatives().put(name, vendor.relatives(name));
-      } catch (SQLException | RuntimeException e) {
-        failure = e;
-      }
-      if (isGuarded) {
-        vendor.unguard(failure);
-      }
+    boolean isInTransaction = !vendor.commitsEachStatement();
+    Entry entry = null;
+    Exception failure = null;
+    if (isInTransaction) {
+      vendor.guard();
     }
-    if (relatives == null) {
-      return Optional.of(gaps.statement("the proxy could not look " + name + " up"));
+    try {
+      TableName watched =
+          vendor.reachableTables(name).stream()
+              .filter(hub.scope()::watches)
+              .map(names -> names.get(0))
+              .findFirst()
+              .orElse(null);
+      entry = cache.put(url, name, watched);
+      if (watched != null && last != null && last.hasLetWritesPass()) {
+        hub.dispatch().announce(gaps.becameRelated(name, watched));
+      }
+    } catch (SQLException | RuntimeException e) {
+      failure = e;
     }
-    return relatives.stream().anyMatch(hub.scope()::excludes)
-        ? Optional.empty()
-        : relatives.stream()
-            .filter(hub.scope()::mayWatch)
-            .findFirst()
-            .map(watched -> gaps.detour(name, watched));
+    if (isInTransaction) {
+      vendor.unguard(failure);
+    }
+    return entry;
   }
 }

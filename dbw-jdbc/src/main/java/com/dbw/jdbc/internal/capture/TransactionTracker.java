@@ -38,7 +38,9 @@ final class TransactionTracker implements ConnectionTracker {
     this.vendor = vendor;
     this.gaps = new GapNotices(vendor.database());
     this.journal = new TransactionBuffer(vendor, hub.dispatch(), gaps);
-    this.detours = new IndirectWriteDetector(hub, vendor, gaps);
+    this.detours =
+        new IndirectWriteDetector(
+            hub, vendor, gaps, String.valueOf(errands.connection().getMetaData().getURL()));
   }
 
   @Override
@@ -51,8 +53,13 @@ final class TransactionTracker implements ConnectionTracker {
       catchUp();
     }
     if (command == Command.Plain.COMMIT) {
-      return journal.commit(call);
+      try {
+        return journal.commit(call);
+      } finally {
+        detours.afterTransaction();
+      }
     } else if (command == Command.Plain.ROLLBACK) {
+      detours.afterTransaction();
       journal.discard();
       return call.run();
     } else if (command instanceof Command.Savepoint savepoint) {
@@ -60,9 +67,23 @@ final class TransactionTracker implements ConnectionTracker {
     } else if (command instanceof Command.Opaque opaque) {
       return opaque(opaque, call);
     }
-    return vendor.hasTransactionalDdl() || journal.size() == 0
-        ? call.run()
-        : journal.mayCommit(call);
+    Object result =
+        vendor.hasTransactionalDdl() || journal.size() == 0 ? call.run() : journal.mayCommit(call);
+    if (command == Command.Plain.DDL) {
+      detours.afterDdl();
+    }
+    return result;
+  }
+
+  /** In a failed transaction the catalog cannot be asked, and the write will fail anyway. */
+  @Override
+  public boolean mayReachWatched(UnwatchedWrite write) throws SQLException {
+    for (TableName name : write.names()) {
+      if (vendor.isDoomed() || detours.check(name).isPresent()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The driver's own connection may have ended the transaction, and begun another. */
@@ -73,17 +94,18 @@ final class TransactionTracker implements ConnectionTracker {
     }
   }
 
+  /** Checks the names again afterwards, since the same text or batch may have created them. */
   private @Nullable Object elsewhere(UnwatchedWrite write, DriverCall call) throws SQLException {
     Object result =
         write.otherwise() == Command.Plain.PASS ? call.run() : run(write.otherwise(), call);
     for (TableName name : write.names()) {
-      Optional<Notice> detour = detours.through(name);
+      Optional<Notice> detour = detours.check(name);
       if (detour.isPresent()) {
         note(detour.get());
         return result;
       }
     }
-    write.clear();
+
     return result;
   }
 

@@ -3,11 +3,14 @@ package com.dbw.jdbc.internal.capture;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.config.TableList;
-import com.dbw.jdbc.internal.sql.BoundedCache;
+import com.dbw.internal.cache.BoundedCache;
 import com.dbw.jdbc.internal.sql.Identifiers;
+import com.dbw.jdbc.internal.vendor.TargetTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** Which tables are watched, and by which keys. Case never counts. Thread-safe. */
@@ -22,6 +25,8 @@ public final class WatchedTables {
   private final List<DeclaredKey> keys = new ArrayList<>();
   private final BoundedCache<TableName, Boolean> candidates = new BoundedCache<>();
   private final BoundedCache<Table, Table> tables = new BoundedCache<>();
+
+  private final Map<TableName, Set<TableName>> names = new ConcurrentHashMap<>();
 
   private record DeclaredKey(Predicate<TableName> table, List<String> columns) {}
 
@@ -46,6 +51,25 @@ public final class WatchedTables {
   /** Tells whether a name, which may lack its schema, can be that of a watched table. */
   public boolean mayWatch(TableName name) {
     return candidates.get(name, (name.schema() == null ? watchedInSomeSchema : watched)::test);
+  }
+
+  /** Tells whether a table is watched, given its own name and those of its ancestors. */
+  boolean watches(List<TableName> names) {
+    return names.stream().anyMatch(this::mayWatch) && names.stream().noneMatch(this::excludes);
+  }
+
+  /** Notes by which names a mask may mean the columns of a table. */
+  void addNames(TargetTable target) {
+    if (target.names().size() > 1) {
+      names
+          .computeIfAbsent(target.table().name(), table -> ConcurrentHashMap.newKeySet())
+          .addAll(target.names());
+    }
+  }
+
+  /** Returns the names of a table's ancestors, and of those partitions that were written to. */
+  Set<TableName> relatedNames(TableName table) {
+    return Set.copyOf(names.getOrDefault(table, Set.of()));
   }
 
   public boolean watchesAny() {

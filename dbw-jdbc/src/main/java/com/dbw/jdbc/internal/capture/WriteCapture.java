@@ -67,7 +67,10 @@ final class WriteCapture {
       return untouched(obstacle);
     } else if (!isWatched()) {
       Object result = attempt.runUntouched();
-      detours.through(write.target().name()).ifPresent(journal::add);
+      TargetTable unwatched = Objects.requireNonNull(shape);
+      if (unwatched.leadsToOthers()) {
+        detours.check(unwatched.names().get(0)).ifPresent(journal::add);
+      }
       return result;
     } else if (write.verb() == Write.Verb.TRUNCATE) {
       return vendor.hasTransactionalDdl() ? truncate() : journal.mayCommit(this::truncate);
@@ -93,6 +96,7 @@ final class WriteCapture {
     if (shape == null) {
       guard.raise();
       shape = vendor.shape(write);
+      hub.scope().addNames(shape);
     }
     if (isWatched()) {
       if (shape.obstacle() != null) {
@@ -109,7 +113,7 @@ final class WriteCapture {
   }
 
   private boolean isWatched() {
-    return shape == null || (!shape.isTemporary() && hub.scope().mayWatch(shape.table().name()));
+    return shape == null || (!shape.isTemporary() && hub.scope().watches(shape.names()));
   }
 
   private void rehearse() throws SQLException {

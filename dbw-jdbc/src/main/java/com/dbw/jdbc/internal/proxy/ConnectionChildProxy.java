@@ -28,7 +28,7 @@ abstract class ConnectionChildProxy<T> extends JdbcProxy<T> {
   @SuppressWarnings("ReferenceEquality") // Asked twice, a statement gives the same object.
   final @Nullable Object watched(@Nullable Object answer, @Nullable Statement owner) {
     if (!(answer instanceof ResultSet result)) {
-      return answer;
+      return connection.watched(answer);
     } else if (last == null || last.target != result) {
       last = WatchedResultSet.of(result, connection, owner);
     }

@@ -20,7 +20,10 @@ abstract class JdbcProxy<T> implements InvocationHandler {
         protected Constructor<?> computeValue(Class<?> type) {
           Object sample =
               Proxy.newProxyInstance(
-                  JdbcProxy.class.getClassLoader(),
+                  // The driver's own interfaces may be hidden from dbw's class loader.
+                  type.getName().startsWith("java.")
+                      ? JdbcProxy.class.getClassLoader()
+                      : type.getClassLoader(),
                   new Class<?>[] {type},
                   (self, method, arguments) -> null);
           return sample.getClass().getConstructors()[0];

@@ -1,7 +1,9 @@
 package com.dbw.jdbc.internal.proxy;
 
+import com.dbw.jdbc.internal.capture.DriverCall;
 import com.dbw.jdbc.internal.sql.CannotCaptureException;
 import com.dbw.jdbc.internal.sql.Write;
+import com.dbw.jdbc.internal.vendor.DriverBatch;
 import com.dbw.jdbc.internal.vendor.GeneratedKeysRequest;
 import com.dbw.jdbc.internal.vendor.RewrittenSql;
 import com.dbw.jdbc.internal.vendor.Vendor;
@@ -11,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +65,39 @@ final class ParameterMirror {
       isInStep = true;
     }
     return twin;
+  }
+
+  /**
+   * Runs the batch in the parts that the driver would commit. For each part, both statements and
+   * {@link #batch} hold only its entries.
+   *
+   * @param own the batch of the application's statement
+   * @param part runs what the statements hold
+   */
+  long[] runInParts(Vendor vendor, DriverBatch own, DriverCall part) throws SQLException {
+    RewrittenStatement first = isInStep ? twin : null;
+    DriverBatch mirrored = first == null ? null : vendor.batchOf(first.statement).orElse(null);
+    List<Parameters> all = List.copyOf(batch);
+    try {
+      return AutoCommitBatch.run(
+          vendor,
+          all.size(),
+          (from, to) -> {
+            own.load(from, to);
+            batch.clear();
+            batch.addAll(all.subList(from, to));
+            if (mirrored != null && Objects.equals(twin, first)) {
+              mirrored.load(from, to);
+            } else {
+              // It is made anew, with the entries of this part.
+              close();
+            }
+            return part.run();
+          });
+    } finally {
+      batch.clear();
+      batch.addAll(all);
+    }
   }
 
   /** Does to the twin what was done to the application's statement. */

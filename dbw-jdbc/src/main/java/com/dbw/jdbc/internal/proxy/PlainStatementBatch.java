@@ -11,7 +11,6 @@ import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,25 +55,43 @@ record PlainStatementBatch(
       return counts;
     }
     statement.clearBatch();
+    long[] counts;
+    if (vendor.get().continuesBatches()) {
+      counts = runEach(vendor.get(), entry, new long[texts.size()]);
+    } else {
+      counts =
+          !steers && AutoCommitBatch.hasParts(vendor.get(), texts.size())
+              ? AutoCommitBatch.run(
+                  vendor.get(),
+                  texts.size(),
+                  (from, to) ->
+                      new PlainStatementBatch(
+                              connection,
+                              statement,
+                              answers,
+                              commands.subList(from, to),
+                              texts.subList(from, to))
+                          .runAsOne(vendor.get(), entry, false))
+              : runAsOne(vendor.get(), entry, steers);
+      // The driver's own batch would leave no update count behind.
+      self.getMoreResults();
+    }
+    return AutoCommitBatch.asResultOf(method, counts);
+  }
+
+  /** Runs the entries so that they stand or fall together, unless some end the transaction. */
+  private long[] runAsOne(Vendor vendor, Entry entry, boolean steers) throws SQLException {
     long[] counts = new long[texts.size()];
     ConnectionTracker tracker = connection.tracker();
-    if (vendor.get().continuesBatches()) {
-      runEach(vendor.get(), entry, counts);
-    } else {
-      try {
-        DriverCall entries = () -> runEach(vendor.get(), entry, counts);
-        tracker.together(steers ? entries : () -> tracker.wholly(entries), answers::warnLast);
-        // A batch that runs as a whole leaves no count behind.
-        self.getMoreResults();
-      } catch (BatchUpdateException e) {
-        throw e;
-      } catch (SQLException e) {
-        throw failure(vendor.get(), counts.length, List.of(e), counts);
-      }
+    try {
+      DriverCall entries = () -> runEach(vendor, entry, counts);
+      tracker.together(steers ? entries : () -> tracker.wholly(entries), answers::warnLast);
+      return counts;
+    } catch (BatchUpdateException e) {
+      throw e;
+    } catch (SQLException e) {
+      throw failure(vendor, counts.length, List.of(e), counts);
     }
-    return method.getReturnType() == long[].class
-        ? counts
-        : Arrays.stream(counts).mapToInt(count -> (int) count).toArray();
   }
 
   /** Returns a write if there is one, else what the entries amount to. */
@@ -85,8 +102,8 @@ record PlainStatementBatch(
       Command command = each instanceof UnwatchedWrite elsewhere ? elsewhere.otherwise() : each;
       if (command instanceof Write) {
         return command;
-      } else if (command == Command.Plain.OTHER) {
-        whole = whole == Command.Plain.PASS ? command : whole;
+      } else if (command == Command.Plain.OTHER || command == Command.Plain.DDL) {
+        whole = whole == Command.Plain.PASS || whole == Command.Plain.OTHER ? command : whole;
       } else if (command != Command.Plain.PASS) {
         whole =
             new Command.Opaque(

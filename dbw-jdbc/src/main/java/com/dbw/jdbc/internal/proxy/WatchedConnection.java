@@ -5,7 +5,10 @@ import com.dbw.jdbc.internal.capture.DriverCall;
 import com.dbw.jdbc.internal.sql.Command;
 import com.dbw.jdbc.internal.sql.Command.Plain;
 import com.dbw.jdbc.internal.sql.Command.Savepoint.Action;
+import com.dbw.jdbc.internal.sql.UnwatchedWrite;
+import com.dbw.jdbc.internal.vendor.Vendor;
 import java.lang.reflect.Method;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -25,6 +28,9 @@ final class WatchedConnection extends JdbcProxy<Connection> {
 
   private final Map<Savepoint, Object> savepoints = new WeakHashMap<>();
   private volatile @Nullable ConnectionTracker tracker;
+
+  /** The database's URL if a write to one name can reach another's rows there, else empty. */
+  private @Nullable String indirectUrl;
 
   WatchedConnection(Connection target, ProxyFactory proxies) {
     super(target);
@@ -53,6 +59,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
       case "releaseSavepoint" -> run(savepoint(Action.RELEASE, arguments[0]), call);
       case "setSchema", "setCatalog", "setTransactionIsolation", "setClientInfo" ->
           steer(Plain.OTHER, call);
+      case "createArrayOf" -> watched(call.run());
       case "getMetaData" -> metaData((DatabaseMetaData) Objects.requireNonNull(call.run()));
       default -> call.run();
     };
@@ -64,14 +71,14 @@ final class WatchedConnection extends JdbcProxy<Connection> {
         (arguments.length == 1 || arguments.length == 2)
             && arguments[0] instanceof String sql
             && !proxies.executions().areHeard()
-            && proxies.hub().commands().ofPrepared(sql) == Plain.PASS;
+            && simplified(proxies.hub().commands().ofPrepared(sql)) == Plain.PASS;
     return passes
         ? new PassThroughStatement(statement, this)
         : new WatchedStatement(statement, this, method.getName(), arguments);
   }
 
   /** Watches a statement that the driver has made for a result of its own. */
-  Statement adopt(Statement statement) {
+  Statement adopt(Statement statement) throws SQLException {
     return new WatchedStatement(statement, this, "createStatement", new Object[0])
         .as(Statement.class);
   }
@@ -81,6 +88,47 @@ final class WatchedConnection extends JdbcProxy<Connection> {
     if (!target.isClosed() && proxies.hub().scope().watchesAny()) {
       tracker().unwrapped();
     }
+  }
+
+  /** Returns a value of the driver's. An array's results then lead back to this connection. */
+  @Nullable Object watched(@Nullable Object value) {
+    if (value instanceof Array array) {
+      ArrayConnectionProxy.install(array, this);
+    }
+    return value;
+  }
+
+  /** Drops the unlisted names from a command, where they cannot lead to a watched table. */
+  Command simplified(Command command) throws SQLException {
+    return command instanceof UnwatchedWrite write && (target.isClosed() || indirectUrl().isEmpty())
+        ? write.otherwise()
+        : command;
+  }
+
+  /** Tells whether none of a write's names led to a watched table when last looked up. */
+  boolean wasUnrelated(UnwatchedWrite write) throws SQLException {
+    String url = indirectUrl();
+    return write.names().stream()
+        .allMatch(name -> proxies.hub().unlistedNames().wasUnrelated(url, name));
+  }
+
+  /** Tells whether a write that is about to run may reach a watched table. */
+  boolean mayReachWatched(UnwatchedWrite write) throws SQLException {
+    // A pool hands out a new connection for each transaction, and a tracker is costly to make.
+    boolean isKnown =
+        tracker == null && proxies.hub().unlistedNames().areUnrelated(indirectUrl(), write.names());
+    return !isKnown && tracker().mayReachWatched(write);
+  }
+
+  private String indirectUrl() throws SQLException {
+    if (indirectUrl == null) {
+      DatabaseMetaData about = target.getMetaData();
+      indirectUrl =
+          proxies.hub().scope().watchesAny() && Vendor.hasIndirectWrites(about)
+              ? String.valueOf(about.getURL())
+              : "";
+    }
+    return indirectUrl;
   }
 
   ConnectionTracker tracker() throws SQLException {

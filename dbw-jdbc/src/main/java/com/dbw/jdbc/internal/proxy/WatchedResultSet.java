@@ -6,6 +6,7 @@ import static net.bytebuddy.matcher.ElementMatchers.isToString;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
+import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -75,11 +76,40 @@ abstract class WatchedResultSet implements ResultSet {
     return watched(target.getObject(column));
   }
 
-  /** A cursor's rows are a result of their own. */
+  @Override
+  public <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
+    return withArrayWatched(target.getObject(column, type));
+  }
+
+  @Override
+  public <T> @Nullable T getObject(String column, Class<T> type) throws SQLException {
+    return withArrayWatched(target.getObject(column, type));
+  }
+
+  @Override
+  public @Nullable Array getArray(int column) throws SQLException {
+    return withArrayWatched(target.getArray(column));
+  }
+
+  @Override
+  public @Nullable Array getArray(String column) throws SQLException {
+    return withArrayWatched(target.getArray(column));
+  }
+
+  private <T> @Nullable T withArrayWatched(@Nullable T value) {
+    connection.watched(value);
+    return value;
+  }
+
+  /** A cursor or an array has a result of its own, whose statement must be a watched one too. */
   private @Nullable Object watched(@Nullable Object value) {
     // A class is much quicker to test for than an interface.
-    boolean isCommon = value instanceof String || value instanceof Number;
-    return !isCommon && value instanceof ResultSet cursor ? of(cursor, connection, null) : value;
+    if (value instanceof String || value instanceof Number) {
+      return value;
+    }
+    return value instanceof ResultSet cursor
+        ? of(cursor, connection, null)
+        : connection.watched(value);
   }
 
   @Override

@@ -2,7 +2,9 @@ package com.dbw.jdbc.internal.proxy;
 
 import com.dbw.jdbc.internal.capture.DriverCall;
 import com.dbw.jdbc.internal.sql.Command;
+import com.dbw.jdbc.internal.sql.UnwatchedWrite;
 import com.dbw.jdbc.internal.sql.Write;
+import com.dbw.jdbc.internal.vendor.DriverBatch;
 import com.dbw.jdbc.internal.vendor.GeneratedKeysRequest;
 import com.dbw.jdbc.internal.vendor.Vendor;
 import java.lang.reflect.Method;
@@ -21,6 +23,10 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
       new Command.Opaque("its result set can be updated", false);
   private static final Command CALL = new Command.Opaque("it was prepared as a call", false);
 
+  private static final Command NEWLY_WATCHED =
+      new Command.Opaque(
+          "its table has come to lead to a watched one since it was prepared", false);
+
   private final StatementTimer executions;
   private final Object[] creation;
   private final boolean isCall;
@@ -29,7 +35,9 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   /** Null for a plain statement. */
   private final @Nullable Command prepared;
 
-  private final boolean keepsParameters;
+  /** The prepared write whose parameters are mirrored, since it may have to be captured. */
+  private @Nullable Write mirrored;
+
   private final List<String> texts = new ArrayList<>();
   private final ParameterMirror doubling;
   private final StatementResults answers;
@@ -37,7 +45,8 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   private volatile @Nullable StatementWriteCall running;
 
   WatchedStatement(
-      Statement target, WatchedConnection connection, String creator, Object[] creation) {
+      Statement target, WatchedConnection connection, String creator, Object[] creation)
+      throws SQLException {
     super(target, connection);
     this.executions = connection.proxies.executions();
     this.creation = creation;
@@ -47,7 +56,11 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
     this.isUpdatable =
         creation.length > concurrency && creation[concurrency].equals(ResultSet.CONCUR_UPDATABLE);
     this.prepared = isPlain ? null : command((String) creation[0]);
-    this.keepsParameters = !isPlain && (prepared instanceof Write || executions.areHeard());
+    Command expected =
+        prepared instanceof UnwatchedWrite write && !connection.wasUnrelated(write)
+            ? commandForAnyTable((String) creation[0])
+            : prepared;
+    this.mirrored = expected instanceof Write write ? write : null;
     this.doubling = new ParameterMirror(connection.target, target);
     this.answers = new StatementResults(target);
   }
@@ -87,7 +100,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
         doubling.close();
       }
       default -> {
-        if (keepsParameters && arguments.length >= 2 && method.getName().startsWith("set")) {
+        if (keepsParameters() && arguments.length >= 2 && method.getName().startsWith("set")) {
           set(method, arguments);
           return null;
         }
@@ -97,8 +110,36 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
     return isCall ? watched(answer, null) : answer;
   }
 
-  private Command command(@Nullable String sql) {
-    Command command = connection.proxies.hub().commands().of(sql);
+  private boolean keepsParameters() {
+    return mirrored != null || (prepared != null && executions.areHeard());
+  }
+
+  private Command command(@Nullable String sql) throws SQLException {
+    return forThisStatement(connection.simplified(connection.proxies.hub().commands().of(sql)));
+  }
+
+  private Command commandForAnyTable(String sql) {
+    return forThisStatement(connection.proxies.hub().anyTableCommands().of(sql));
+  }
+
+  /** Decides, just before a write to unlisted names runs, whether it is captured after all. */
+  private Command resolved(Command command, Object sql) throws SQLException {
+    if (!(command instanceof UnwatchedWrite write)) {
+      return command;
+    } else if (target.isClosed() || connection.target.isClosed()) {
+      return Command.Plain.PASS;
+    } else if (!connection.mayReachWatched(write)) {
+      mirrored = null;
+      doubling.close();
+      return command;
+    }
+    Command watched = mirrored != null ? mirrored : commandForAnyTable((String) sql);
+    return watched instanceof Write && prepared != null && mirrored == null
+        ? NEWLY_WATCHED
+        : watched;
+  }
+
+  private Command forThisStatement(Command command) {
     if (isCall && command instanceof Write) {
       return CALL;
     }
@@ -107,14 +148,15 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
 
   private void set(Method setter, Object[] arguments) throws SQLException {
     beginDoubling();
-    Parameter parameter = new Parameter(setter, arguments, prepared instanceof Write);
+    Parameter parameter = new Parameter(setter, arguments, mirrored != null);
     parameter.setOn((PreparedStatement) target, arguments[0]);
     doubling.parameters.put(arguments[0], parameter);
     doubling.echo(twin -> parameter.repeatOn(twin, arguments[0]));
   }
 
   private void beginDoubling() {
-    if (!hasBegunDoubling && prepared instanceof Write write) {
+    Write write = mirrored;
+    if (!hasBegunDoubling && write != null) {
       hasBegunDoubling = true;
       try {
         Optional<Vendor> vendor = connection.tracker().vendor();
@@ -135,7 +177,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
       texts.clear();
     } else if (prepared == null) {
       texts.add((String) arguments[0]);
-    } else if (keepsParameters) {
+    } else if (keepsParameters()) {
       beginDoubling();
       doubling.batch.add(doubling.parameters.copy());
     }
@@ -180,12 +222,19 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   private @Nullable Object dispatch(Statement self, Method method, Object[] arguments)
       throws SQLException {
     if (prepared == null && arguments.length == 0) {
-      return new PlainStatementBatch(
-              connection, target, answers, texts.stream().map(this::command).toList(), texts)
+      List<Command> commands = new ArrayList<>();
+      for (String text : texts) {
+        commands.add(resolved(command(text), text));
+      }
+      return new PlainStatementBatch(connection, target, answers, commands, texts)
           .run(self, method, (update, text) -> dispatch(self, update, new Object[] {text}));
     }
-    Command command = prepared != null ? prepared.settled() : command((String) arguments[0]);
-    if (command == Command.Plain.PASS) {
+    Command command =
+        prepared != null
+            ? resolved(prepared, creation[0])
+            : resolved(command((String) arguments[0]), arguments[0]);
+    if ((command instanceof UnwatchedWrite write ? write.otherwise() : command)
+        == Command.Plain.PASS) {
       return call(target, method, arguments);
     }
     DriverCall untouched = () -> call(target, method, arguments);
@@ -194,20 +243,49 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
             || connection.target.isClosed()
             || (prepared != null && arguments.length > 0);
     boolean isBatch = method.getName().endsWith("Batch");
-    if (isRefused || (isBatch && keepsParameters && doubling.batch.isEmpty())) {
+    if (isRefused || (isBatch && keepsParameters() && doubling.batch.isEmpty())) {
       return untouched.run();
     } else if (!(command instanceof Write write)) {
       return connection.run(command, untouched);
     } else {
       GeneratedKeysRequest keys = GeneratedKeysRequest.of(prepared == null ? arguments : creation);
-      StatementWriteCall attempt =
-          new StatementWriteCall(write, keys, method, arguments, doubling, answers);
-      running = attempt;
-      try {
-        return answers.narrow(method, connection.tracker().follow(write, attempt));
-      } finally {
-        running = null;
-      }
+      DriverCall capture = () -> capture(write, keys, method, arguments);
+      // The keys of several parts could not be handed back as one result of the driver's.
+      return isBatch && !keys.areWanted() ? captureBatch(method, capture) : capture.run();
+    }
+  }
+
+  private @Nullable Object captureBatch(Method method, DriverCall capture) throws SQLException {
+    Vendor vendor = connection.tracker().vendor().orElse(null);
+    DriverBatch own =
+        vendor != null && AutoCommitBatch.hasParts(vendor, doubling.batch.size())
+            ? vendor.batchOf(target).orElse(null)
+            : null;
+    if (vendor == null || own == null) {
+      return capture.run();
+    }
+    DriverCall part =
+        () -> {
+          answers.forgetTwin();
+          try {
+            return capture.run();
+          } finally {
+            answers.keepWarnings();
+          }
+        };
+    return AutoCommitBatch.asResultOf(method, doubling.runInParts(vendor, own, part));
+  }
+
+  private @Nullable Object capture(
+      Write write, GeneratedKeysRequest keys, Method method, Object[] arguments)
+      throws SQLException {
+    StatementWriteCall attempt =
+        new StatementWriteCall(write, keys, method, arguments, doubling, answers);
+    running = attempt;
+    try {
+      return answers.narrow(method, connection.tracker().follow(write, attempt));
+    } finally {
+      running = null;
     }
   }
 }

@@ -3,6 +3,7 @@ package com.dbw.jdbc.internal.sql;
 import static java.util.stream.Collectors.joining;
 
 import com.dbw.Table;
+import com.dbw.internal.text.SqlNames;
 import com.dbw.jdbc.internal.sql.Write.Target;
 import com.dbw.jdbc.internal.sql.Write.Verb;
 import java.util.ArrayList;
@@ -210,7 +211,7 @@ final class AffectedRowsParser {
   }
 
   private static String quoted(List<String> names) {
-    return names.stream().map(Identifiers::quote).collect(joining(", "));
+    return names.stream().map(SqlNames::quote).collect(joining(", "));
   }
 
   private static <T> List<T> orEmpty(@Nullable List<T> list) {

@@ -3,16 +3,16 @@ package com.dbw.jdbc.internal.sql;
 /** What a statement's text does, as far as capture cares. */
 public sealed interface Command
     permits Command.Plain, Command.Savepoint, Command.Opaque, UnwatchedWrite, Write {
-  /** Returns what it amounts to, by what the database has told since the text was read. */
-  default Command settled() {
-    return this;
-  }
 
   /** A statement of which only the kind matters. */
   enum Plain implements Command {
     /** A query, or a write that reaches no watched table. */
     PASS,
-    /** DDL or a setting: names may mean something else afterwards, and some databases commit. */
+    /**
+     * CREATE, ALTER or DROP. Names may mean something else afterwards, and some databases commit.
+     */
+    DDL,
+    /** A setting, or another statement that changes no rows. It too may change names, or commit. */
     OTHER,
     COMMIT,
     ROLLBACK

@@ -1,6 +1,7 @@
 package com.dbw.jdbc.internal.sql;
 
 import com.dbw.TableName;
+import com.dbw.internal.cache.BoundedCache;
 import com.dbw.jdbc.internal.sql.Command.Opaque;
 import com.dbw.jdbc.internal.sql.Command.Plain;
 import com.dbw.jdbc.internal.sql.Command.Savepoint;
@@ -32,6 +33,7 @@ public final class CommandClassifier {
           "create alter drop comment grant revoke set reset discard use begin start lock analyze"
               + " vacuum reindex cluster refresh checkpoint listen unlisten notify prepare"
               + " deallocate declare fetch move close script backup shutdown");
+  private static final Set<String> DDL = words("create alter drop");
   private static final Set<String> BEFORE_CLAUSE = words("for key do then .");
   private static final Set<String> AFTER_TABLE =
       words("set where using returning values select default overriding key ( ;");
@@ -62,14 +64,14 @@ public final class CommandClassifier {
     if (command == null) {
       command = sql.length() <= LONGEST_CACHED ? cache.get(sql, this::read) : read(sql);
     }
-    return command.settled();
+    return command;
   }
 
   /** As {@link #of}, for a text that is likely to come again: its hash is then already known. */
   public Command ofPrepared(String sql) {
     Command known = prepared.find(sql);
     if (known != null) {
-      return known.settled();
+      return known;
     }
     return sql.length() <= LONGEST_CACHED ? prepared.put(sql, of(sql)) : of(sql);
   }
@@ -117,6 +119,7 @@ public final class CommandClassifier {
 
   private Command script(SqlTokens tokens, List<Integer> starts) {
     boolean steers = starts.stream().map(tokens::word).anyMatch(STEERING::contains);
+    boolean hasDdl = starts.stream().map(tokens::word).anyMatch(DDL::contains);
     boolean isRowless = true;
     List<TableName> written = new ArrayList<>();
     for (int start : starts) {
@@ -130,7 +133,7 @@ public final class CommandClassifier {
       }
     }
     return isRowless && !steers && written.stream().noneMatch(mayBeWatched)
-        ? elsewhere(written, Plain.OTHER)
+        ? elsewhere(written, hasDdl ? Plain.DDL : Plain.OTHER)
         : new Opaque("it is several statements in one text", steers);
   }
 
@@ -146,6 +149,8 @@ public final class CommandClassifier {
       return elsewhere(written, tokens.outside(SETS) >= 0 ? Plain.OTHER : Plain.PASS);
     } else if (STEERING.contains(verb)) {
       return steering(tokens, start);
+    } else if (DDL.contains(verb)) {
+      return Plain.DDL;
     }
     return ROWLESS.contains(verb) || verb.isEmpty()
         ? Plain.OTHER
@@ -153,7 +158,7 @@ public final class CommandClassifier {
   }
 
   private static Command elsewhere(List<TableName> written, Plain otherwise) {
-    return written.isEmpty() ? otherwise : new UnwatchedWrite(written, otherwise);
+    return written.isEmpty() ? otherwise : new UnwatchedWrite(List.copyOf(written), otherwise);
   }
 
   private Command write(SqlTokens tokens, int start, Verb verb) {

@@ -10,10 +10,6 @@ import java.util.Locale;
 public final class Identifiers {
   private Identifiers() {}
 
-  public static String quote(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
-  }
-
   /** Returns an identifier without quotes; one that had none, in lower case. */
   static String unquote(String name) {
     return name.startsWith("\"") || name.startsWith("`")

@@ -27,8 +27,8 @@ class CommandClassifierTest {
         List.copyOf(
             new TreeMap<>(
                     Map.of(
-                        "update other set a = 1", "Elsewhere",
-                        "insert into other ( a ) values ( 1 )", "Elsewhere",
+                        "update other set a = 1", "UnwatchedWrite",
+                        "insert into other ( a ) values ( 1 )", "UnwatchedWrite",
                         "update other . item set a = 1 ;", "UPDATE other.item",
                         "insert into other . item ( a ) values ( 1 )", "INSERT other.item",
                         "delete from only item as i where a = 1", "DELETE item",
