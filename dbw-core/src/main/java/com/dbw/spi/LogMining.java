@@ -88,7 +88,7 @@ public interface LogMining {
    */
   record ColumnNames(Set<TableName> tables, Set<TableName> related, Set<String> names) {}
 
-  /** A log that has been read once. */
+  /** What a first pass over a log has found. Its sources read the log again, for the rows. */
   interface Survey {
     /** Returns every name that a table has had, whether its changes are logged or not. */
     Set<TableName> tables();

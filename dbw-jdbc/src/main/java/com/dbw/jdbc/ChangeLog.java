@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 /** Writes each operation as one line to the SLF4J logger {@code com.dbw.jdbc}. Thread-safe. */
 final class ChangeLog implements Output {
   private static final Logger LOG = LoggerFactory.getLogger("com.dbw.jdbc");
-  private static final int LONGEST_VALUE = 200;
+  private static final int MAX_VALUE_LENGTH = 200;
   private static final int CONTEXT = 40;
 
   @Override
@@ -55,7 +55,7 @@ final class ChangeLog implements Output {
   /** Returns where to start two values, so that they differ in what is shown of them. */
   private static int nearDifference(Value before, Value after) {
     int same = Arrays.mismatch(before.toString().toCharArray(), after.toString().toCharArray());
-    return same < LONGEST_VALUE ? 0 : same - CONTEXT;
+    return same < MAX_VALUE_LENGTH ? 0 : same - CONTEXT;
   }
 
   private static String literal(Value value, Column column, int from) {
@@ -63,7 +63,7 @@ final class ChangeLog implements Output {
       return value.isMasked() ? "***" : value.toString();
     }
     String text = known.text();
-    int to = Math.min(text.length(), from + LONGEST_VALUE);
+    int to = Math.min(text.length(), from + MAX_VALUE_LENGTH);
     String shown = text.substring(from, to);
     if (column.kind() != Column.Kind.NUMBER && column.kind() != Column.Kind.BOOLEAN) {
       shown = "'" + shown.replace("\\", "\\\\").replace("'", "\\'") + "'";

@@ -29,10 +29,10 @@ import javax.sql.DataSource;
  * one thread at a time, but for {@code Statement.cancel}.
  */
 public final class JdbcWatcher {
-  private final ProxyFactory proxies;
+  private final ProxyFactory factory;
 
-  private JdbcWatcher(ProxyFactory proxies) {
-    this.proxies = proxies;
+  private JdbcWatcher(ProxyFactory factory) {
+    this.factory = factory;
   }
 
   public static Builder builder() {
@@ -41,12 +41,12 @@ public final class JdbcWatcher {
 
   /** Returns a data source whose connections are watched. */
   public DataSource wrap(DataSource dataSource) {
-    return proxies.wrap(dataSource);
+    return factory.wrap(dataSource);
   }
 
   /** Returns a connection that is watched. From now on, use only that one. */
   public Connection wrap(Connection connection) {
-    return proxies.wrap(connection);
+    return factory.wrap(connection);
   }
 
   /** The choices for a watcher. Each call adds to those before it. Not thread-safe. */
@@ -129,15 +129,15 @@ public final class JdbcWatcher {
               false);
       boolean onlyStatements = listeners.isEmpty() && !statementListeners.isEmpty();
       // Where nobody takes changes, no table is worth its cost.
-      WatchedTables scope =
+      WatchedTables watchedTables =
           new WatchedTables(onlyStatements ? WatchedTables.NOTHING : tables, keys);
       List<Output> outputs =
           listeners.isEmpty() && !onlyStatements ? List.of(new ChangeLog()) : listeners;
-      CaptureContext hub =
-          new CaptureContext(scope, new EventDispatcher(view, scope, outputs), rowLimit);
+      CaptureContext context =
+          new CaptureContext(watchedTables, new EventDispatcher(view, outputs), rowLimit);
       return new JdbcWatcher(
           new ProxyFactory(
-              hub, new StatementTimer(List.copyOf(statementListeners), masked.isEmpty())));
+              context, new StatementTimer(List.copyOf(statementListeners), masked.isEmpty())));
     }
   }
 }

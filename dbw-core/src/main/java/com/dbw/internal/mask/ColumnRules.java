@@ -62,7 +62,11 @@ public final class ColumnRules {
    * the start. A mask without a wildcard may be mistyped for any table that lacks its column.
    */
   public static ColumnRules ofUnchecked(View view) {
-    LayoutHistory history = new LayoutHistory();
+    return ofUnchecked(view, new LayoutHistory());
+  }
+
+  /** Like {@link #ofUnchecked(View)}, with a history to which the source adds related tables. */
+  public static ColumnRules ofUnchecked(View view, LayoutHistory history) {
     return new ColumnRules(
         view.mask(),
         view.ignore(),

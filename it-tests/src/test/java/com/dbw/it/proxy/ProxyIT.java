@@ -648,14 +648,17 @@ class ProxyIT extends ItemsTest {
     assertThat(tap.notices()).singleElement().asString().contains("'amont'", "ITEM.AMOUNT");
   }
 
+  /** Runs a batch in one transaction, which on H2 it would not be in auto-commit. */
   private void batch(String sql, int... values) throws SQLException {
     try (Connection connection = db.connect();
         PreparedStatement statement = connection.prepareStatement(sql)) {
+      connection.setAutoCommit(false);
       for (int value : values) {
         statement.setInt(1, value);
         statement.addBatch();
       }
       statement.executeBatch();
+      connection.commit();
     }
   }
 

@@ -162,6 +162,19 @@ class WalCommandIT {
   }
 
   @Test
+  void anUndoKeepsALaterChangeToAValueThatTheWalLacks() throws IOException {
+    db.execute("update product set price = 0 where id = 1");
+    wal("--save-dictionary", "shop.dict").succeeded();
+    Mined.copy(db, segment, dir.resolve("copied"));
+    db.execute("update product set manual = 'later' where id = 1");
+
+    run(offline("--format", "undo").succeeded().out());
+
+    assertThat(db.query("select price, manual from product where id = 1"))
+        .containsExactly("1.00|later");
+  }
+
+  @Test
   void aVirtualColumnDoesNotStandInTheWayOfAnUndo() throws IOException {
     assumeTrue(SERVER.major() >= 18, "virtual columns came with PostgreSQL 18");
     db.execute(
@@ -269,8 +282,8 @@ class WalCommandIT {
   @Test
   void aPartitionsMaskHoldsUnderItsRootAndAParentsInItsChildren() {
     db.execute(
-        "create table split (id int, pin text) partition by list (id);"
-            + " create table leaf partition of split default; create table heir () inherits (note);"
+        "create table plain (); create table split (id int, pin text) partition by list (id);"
+            + " create table leaf partition of split default; create table heir () inherits (plain, note);"
             + " insert into split values (1, 'hush'); insert into heir values ('hush')");
 
     assertThat(wal("--tx", "" + first, "--mask", "leaf.*,note.said").succeeded().out())

@@ -10,22 +10,22 @@ import com.dbw.jdbc.internal.sql.CommandClassifier;
  * @param anyTableCommands classifies them as if each table were watched, for a name that has turned
  *     out to lead to a watched one
  * @param rowLimit the most changes that one transaction holds in memory
- * @param rehearsed the rewritten statements that the database has accepted
+ * @param validated the rewritten statements that the database has accepted
  */
 public record CaptureContext(
-    WatchedTables scope,
+    WatchedTables watchedTables,
     CommandClassifier commands,
     CommandClassifier anyTableCommands,
-    EventDispatcher dispatch,
+    EventDispatcher dispatcher,
     int rowLimit,
-    BoundedCache<String, Boolean> rehearsed,
+    BoundedCache<String, Boolean> validated,
     UnlistedNameCache unlistedNames) {
-  public CaptureContext(WatchedTables scope, EventDispatcher dispatch, int rowLimit) {
+  public CaptureContext(WatchedTables watchedTables, EventDispatcher dispatcher, int rowLimit) {
     this(
-        scope,
-        new CommandClassifier(scope::mayWatch),
+        watchedTables,
+        new CommandClassifier(watchedTables::mayWatch),
         new CommandClassifier(name -> true),
-        dispatch,
+        dispatcher,
         rowLimit,
         new BoundedCache<>(),
         new UnlistedNameCache());

@@ -17,50 +17,51 @@ import org.jspecify.annotations.Nullable;
 /** Keeps track of one connection. Each method returns or throws what the driver does. */
 public interface ConnectionTracker {
 
-  static ConnectionTracker of(Connection connection, CaptureContext hub) throws SQLException {
-    InternalStatements errands = new InternalStatements(connection);
-    Optional<Vendor> vendor = Vendor.of(errands);
+  static ConnectionTracker of(Connection connection, CaptureContext context) throws SQLException {
+    InternalStatements statements = new InternalStatements(connection);
+    Optional<Vendor> vendor = Vendor.of(statements);
     if (vendor.isPresent()) {
-      return new TransactionTracker(hub, errands, vendor.get());
+      return new TransactionTracker(context, statements, vendor.get());
     }
     String product = connection.getMetaData().getDatabaseProductName();
     return new UnsupportedDatabaseTracker(
-        hub.dispatch(), new GapNotices(new Database(product, product.toLowerCase(Locale.ROOT))));
+        context.dispatcher(),
+        new GapNotices(new Database(product, product.toLowerCase(Locale.ROOT))));
   }
 
-  /** Runs a call that does what a command says. A write that comes this way is not followed. */
+  /** Runs a call that does what a command says. A write that comes this way is not captured. */
   @Nullable Object run(Command command, DriverCall call) throws SQLException;
 
-  @Nullable Object follow(Write write, WriteCall attempt) throws SQLException;
+  @Nullable Object capture(Write write, WriteCall writeCall) throws SQLException;
 
   /** Tells, before a write to unlisted names, whether it may reach a watched table. */
   default boolean mayReachWatched(UnwatchedWrite write) throws SQLException {
     return false;
   }
 
-  /** Returns the vendor, if writes can be followed. */
+  /** Returns the vendor, if writes can be captured. */
   Optional<Vendor> vendor();
 
   /**
    * Runs statements in one transaction, even in auto-commit, and passes on its commit's warnings.
    */
-  default @Nullable Object together(DriverCall call, Consumer<SQLWarning> warnings)
+  default @Nullable Object inOneTransaction(DriverCall call, Consumer<SQLWarning> warnings)
       throws SQLException {
     return call.run();
   }
 
   /** Within a transaction, runs the entries of a batch so that they stand or fall together. */
-  default @Nullable Object wholly(DriverCall entries) throws SQLException {
+  default @Nullable Object atomically(DriverCall entries) throws SQLException {
     return entries.run();
   }
 
-  /** Takes note of a failure of a statement that did not come this way. */
+  /** Notes a failure of a statement that did not come this way. */
   default void failed() {}
 
-  /** Takes note that the application can now get around the proxy. */
+  /** Notes that the application can now get around the proxy. */
   default void unwrapped() {}
 
-  /** Takes note that the application has closed the connection. */
+  /** Notes that the application has closed the connection. */
   default void closed() {}
 
   /** Cancels dbw's own statement, from any thread. */

@@ -7,11 +7,15 @@ import com.dbw.Output;
 import com.dbw.Transaction;
 import com.dbw.feed.View;
 import com.dbw.internal.mask.ColumnRules;
+import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.TransactionDelimiter;
+import com.dbw.jdbc.internal.vendor.TargetTable;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,42 +24,51 @@ import org.slf4j.LoggerFactory;
 /**
  * Numbers committed transactions and hands them to the listeners, one at a time. Thread-safe.
  *
- * <p>A commit takes its turn while it still holds its row locks, so turns are in each row's order.
- * No thread waits for another's commit: whoever ends the oldest turn delivers all that are ready.
+ * <p>Say A and B update the same row, and B waits for A's lock. B's thread may return from its
+ * commit before A's does, yet A's change must be delivered first. So each transaction reserves a
+ * slot in a queue before it commits, while it still holds its row locks, and completes it
+ * afterwards. No thread waits for another's commit: whoever completes the oldest slot delivers all
+ * that are ready.
  */
 public final class EventDispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(EventDispatcher.class);
 
+  private final LayoutHistory layouts = new LayoutHistory();
   private final EventFilter filter;
   private final List<Output> listeners;
-  private final Queue<Turn> turns = new ArrayDeque<>();
+  private final Queue<Slot> slots = new ArrayDeque<>();
   private boolean isDelivering;
   private long lastNo;
 
-  static final class Turn {
+  static final class Slot {
     private @Nullable List<Event> events;
   }
 
-  public EventDispatcher(View view, WatchedTables scope, List<Output> listeners) {
+  public EventDispatcher(View view, List<Output> listeners) {
+    // Only watched tables are captured, so the filter has none to leave out.
     this.filter =
         new EventFilter(
-            view,
-            ColumnRules.ofUnchecked(view),
-            table -> scope.mayWatch(table.name()),
-            operation -> true);
+            view, ColumnRules.ofUnchecked(view, layouts), table -> true, operation -> true);
     this.listeners = List.copyOf(listeners);
   }
 
-  synchronized Turn enter() {
-    Turn turn = new Turn();
-    turns.add(turn);
-    return turn;
+  /** Makes the masks of a table's ancestors, and of a partition itself, hold for its rows. */
+  void addRelatedNames(TargetTable target) {
+    if (target.names().size() > 1) {
+      layouts.addRelated(Map.of(target.table().name(), target.names()));
+    }
   }
 
-  /** Ends a turn, with nothing if the commit failed. */
-  void leave(Turn turn, List<Event> events) {
+  synchronized Slot reserve() {
+    Slot slot = new Slot();
+    slots.add(slot);
+    return slot;
+  }
+
+  /** Fills a slot, with no events if the commit failed. */
+  void complete(Slot slot, List<Event> events) {
     synchronized (this) {
-      turn.events = events;
+      slot.events = events;
       if (isDelivering) {
         return;
       }
@@ -67,12 +80,12 @@ public final class EventDispatcher {
   }
 
   void announce(Notice notice) {
-    leave(enter(), List.of(notice));
+    complete(reserve(), List.of(notice));
   }
 
   private synchronized @Nullable List<Event> next() {
-    isDelivering = !turns.isEmpty() && turns.element().events != null;
-    return isDelivering ? turns.remove().events : null;
+    isDelivering = !slots.isEmpty() && slots.element().events != null;
+    return isDelivering ? slots.remove().events : null;
   }
 
   private void deliver(List<Event> events) {
@@ -82,16 +95,9 @@ public final class EventDispatcher {
     }
     for (Output listener : listeners) {
       try {
-        for (Event event : shown) {
-          if (event instanceof Operation operation) {
-            listener.operation(operation);
-          } else {
-            listener.notice((Notice) event);
-          }
-        }
-        if (shown.stream().anyMatch(Operation.class::isInstance)) {
-          listener.endTransaction();
-        }
+        TransactionDelimiter delimiter = new TransactionDelimiter(listener);
+        shown.forEach(delimiter::deliver);
+        delimiter.endTransaction();
         listener.flush();
       } catch (Throwable e) {
         // Even an Error: the commit has succeeded, and the application must not think otherwise.

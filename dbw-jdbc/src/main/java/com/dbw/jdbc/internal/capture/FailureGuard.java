@@ -6,44 +6,48 @@ import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a failure of dbw's own statements from reaching the application's transaction. */
+/**
+ * Keeps a failure of dbw's own statements from ending the application's transaction. On PostgreSQL
+ * they run under a savepoint.
+ */
 final class FailureGuard {
   private static final String CANCELLED = "57014";
 
-  private final InternalStatements errands;
+  private final InternalStatements statements;
   private final Vendor vendor;
-  private final WriteCall attempt;
-  private boolean isUp;
+  private final WriteCall writeCall;
+  private boolean isActive;
 
   interface Step {
     void run() throws SQLException;
   }
 
-  FailureGuard(InternalStatements errands, Vendor vendor, WriteCall attempt) {
-    this.errands = errands;
+  FailureGuard(InternalStatements statements, Vendor vendor, WriteCall writeCall) {
+    this.statements = statements;
     this.vendor = vendor;
-    this.attempt = attempt;
+    this.writeCall = writeCall;
   }
 
   /**
    * Runs a step that comes before the write, and returns its failure.
    *
-   * @throws SQLException if it was cancelled: that was meant for the write
+   * @throws SQLException if the step was cancelled, since whoever did that meant to stop the write
    */
-  @Nullable Exception ahead(Step step) throws SQLException {
+  @Nullable Exception beforeWrite(Step step) throws SQLException {
     long start = System.nanoTime();
     Exception failure = failureOf(step);
     Duration spent = Duration.ofNanos(System.nanoTime() - start);
-    lower(failure);
+    end(failure);
     if (failure instanceof SQLException e && CANCELLED.equals(e.getSQLState())) {
-      // A timeout has the same SQLSTATE, and its message may be in any language.
-      if (attempt.isCancelled()
-          || !(hasPassed(Duration.ofSeconds(attempt.timeoutSeconds()), spent)
+      // A timeout has the same SQLSTATE as a cancel, and its message may be in any language. So
+      // the time that has passed tells them apart.
+      if (writeCall.isCancelled()
+          || !(hasPassed(Duration.ofSeconds(writeCall.timeoutSeconds()), spent)
               || hasPassed(vendor.statementTimeout(), spent))) {
         vendor.failAsCancelled();
         throw e;
       }
-      attempt.hurry();
+      writeCall.shortenTimeout();
     }
     return failure;
   }
@@ -56,31 +60,37 @@ final class FailureGuard {
   /** Runs a step under the application's timeout. */
   @Nullable Exception failureOf(Step step) {
     try {
-      errands.limitTo(attempt.timeoutSeconds());
+      statements.limitTo(writeCall.timeoutSeconds());
       step.run();
       return null;
     } catch (SQLException | RuntimeException e) {
       return e;
     } finally {
-      errands.limitTo(0);
+      statements.limitTo(0);
     }
   }
 
-  /** Is called by the first statement that needs it: a plain insert often needs none. */
-  void raise() throws SQLException {
-    if (!isUp) {
+  /**
+   * Sets the savepoint, unless it is set. That is left to the first statement that needs it, since
+   * a plain insert often has none.
+   */
+  void begin() throws SQLException {
+    if (!isActive) {
       vendor.guard();
-      isUp = true;
+      isActive = true;
     }
   }
 
-  void lower(@Nullable Exception failure) throws SQLException {
-    if (isUp) {
-      isUp = false;
+  /** Releases the savepoint, after rolling back to it if there was a failure. */
+  void end(@Nullable Exception failure) throws SQLException {
+    if (isActive) {
+      isActive = false;
       try {
         vendor.unguard(failure);
       } catch (SQLException e) {
-        throw failure instanceof SQLException first && errands.connection().isClosed() ? first : e;
+        throw failure instanceof SQLException first && statements.connection().isClosed()
+            ? first
+            : e;
       }
     }
   }

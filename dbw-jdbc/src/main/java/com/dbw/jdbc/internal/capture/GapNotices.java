@@ -37,7 +37,7 @@ record GapNotices(Database database) {
             .formatted(write.verb(), table, reason, REMEDY));
   }
 
-  Notice detour(TableName written, TableName watched) {
+  Notice indirectWrite(TableName written, TableName watched) {
     return Notice.now(
         database,
         Notice.Cause.STATEMENT_NOT_CAPTURED,

@@ -16,32 +16,32 @@ import java.util.Map;
 
 /** Counts the rows that a write is about to change, and reads and locks the stored ones. */
 final class OldRowReader {
-  private final InternalStatements errands;
+  private final InternalStatements statements;
   private final Vendor vendor;
   private final FailureGuard guard;
   private final Write write;
-  private final WriteCall attempt;
+  private final WriteCall writeCall;
   private final int rowLimit;
   private final List<List<RowImage>> locked = new ArrayList<>();
-  private int room;
+  private int remaining;
   private long changesBefore;
 
   /** The transaction already holds {@code used} of its {@code rowLimit} changes. */
   OldRowReader(
-      InternalStatements errands,
+      InternalStatements statements,
       Vendor vendor,
       FailureGuard guard,
       Write write,
-      WriteCall attempt,
+      WriteCall writeCall,
       int rowLimit,
       int used) {
-    this.errands = errands;
+    this.statements = statements;
     this.vendor = vendor;
     this.guard = guard;
     this.write = write;
-    this.attempt = attempt;
+    this.writeCall = writeCall;
     this.rowLimit = rowLimit;
-    this.room = rowLimit - used;
+    this.remaining = rowLimit - used;
   }
 
   /** Returns the rows of each entry of the batch. */
@@ -52,16 +52,18 @@ final class OldRowReader {
   /** Returns each row once. */
   List<RowImage> distinct() {
     Map<String, RowImage> distinct = new LinkedHashMap<>();
-    locked.forEach(rows -> rows.forEach(row -> distinct.put(row.place(), row)));
+    locked.forEach(rows -> rows.forEach(row -> distinct.put(row.address(), row)));
     return List.copyOf(distinct.values());
   }
 
   /**
-   * Fails if the rows were read for a batch, and more than its own entries may have changed them.
+   * Checks that a batch's old rows were still current when each entry ran. They were all read
+   * before the first entry, whose trigger or cascade may have changed a row that a later entry
+   * updates.
    */
   void confirm(Table table, int written) throws SQLException {
     if (locked.size() > 1) {
-      guard.raise();
+      guard.begin();
       CannotCaptureException.unless(
           !vendor.mayHaveChangedMore(table, changesBefore + written),
           "a trigger or cascade may have changed the table between the entries of the batch");
@@ -69,15 +71,15 @@ final class OldRowReader {
   }
 
   void read(Table table) throws SQLException {
-    AffectedRows reach = write.reach();
-    if (reach instanceof AffectedRows.Selected selected) {
+    AffectedRows affectedRows = write.affectedRows();
+    if (affectedRows instanceof AffectedRows.FromQuery selected) {
       count(selected.source());
-    } else if (reach instanceof AffectedRows.Upserted upserted) {
+    } else if (affectedRows instanceof AffectedRows.Upserted upserted) {
       for (RowQuery source : upserted.sources()) {
         count(source);
       }
       lock(upserted.rows().apply(table), table);
-    } else if (reach instanceof AffectedRows.Matched matched) {
+    } else if (affectedRows instanceof AffectedRows.Matched matched) {
       if (write.verb() == Write.Verb.DELETE && vendor.returnsDeletedRows()) {
         count(matched.rows());
       } else {
@@ -86,26 +88,30 @@ final class OldRowReader {
     }
   }
 
-  /** The driver holds all that a write gives back, so its size must be known beforehand. */
-  private void count(RowQuery lookup) throws SQLException {
-    guard.raise();
+  /** Counts rows before the write, since the driver will hold all that it returns in memory. */
+  private void count(RowQuery rowQuery) throws SQLException {
+    guard.begin();
     String sql =
         "SELECT count(*) FROM (SELECT 1 %s FETCH FIRST %d ROWS ONLY) dbw_rows"
-            .formatted(lookup.sql(), rowLimit + 1L);
-    for (int entry = 0; entry < attempt.entries(); entry++) {
+            .formatted(rowQuery.sql(), rowLimit + 1L);
+    for (int entry = 0; entry < writeCall.entries(); entry++) {
       take(
-          errands
-              .list(sql, attempt.binder(entry, lookup.parameters()), row -> row.getInt(1))
+          statements
+              .list(sql, writeCall.binder(entry, rowQuery.parameters()), row -> row.getInt(1))
               .get(0));
     }
   }
 
-  private void lock(RowQuery lookup, Table table) throws SQLException {
-    guard.raise();
-    for (int entry = 0; entry < attempt.entries(); entry++) {
+  private void lock(RowQuery rowQuery, Table table) throws SQLException {
+    guard.begin();
+    for (int entry = 0; entry < writeCall.entries(); entry++) {
       List<RowImage> rows =
           vendor.lock(
-              write, lookup, attempt.binder(entry, lookup.parameters()), table, rowLimit + 1L);
+              write,
+              rowQuery,
+              writeCall.binder(entry, rowQuery.parameters()),
+              table,
+              rowLimit + 1L);
       take(rows.size());
       locked.add(rows);
     }
@@ -114,8 +120,8 @@ final class OldRowReader {
 
   /** Counts rows against the limit. */
   void take(int rows) {
-    room -= rows;
-    if (room < 0) {
+    remaining -= rows;
+    if (remaining < 0) {
       throw new CannotCaptureException(
           "the transaction changes more than " + rowLimit + " rows, which is the proxy's rowLimit");
     }

@@ -25,7 +25,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds for each row that a write gave back the row that it was before, if any. */
+/** Matches each row that a write returned with its old version, if it had one. */
 final class RowMatcher {
 
   private final Write write;
@@ -45,9 +45,9 @@ final class RowMatcher {
     this.written = written;
     List<String> assigned = List.of();
     List<Integer> key = hasComputedKey ? List.of() : table.key();
-    if (write.reach() instanceof AffectedRows.Matched matched) {
+    if (write.affectedRows() instanceof AffectedRows.Matched matched) {
       assigned = matched.assigned();
-    } else if (write.reach() instanceof AffectedRows.Upserted upserted) {
+    } else if (write.affectedRows() instanceof AffectedRows.Upserted upserted) {
       assigned = upserted.assigned();
       key = upserted.conflict().isEmpty() ? key : Identifiers.positions(upserted.conflict(), table);
     }
@@ -68,7 +68,7 @@ final class RowMatcher {
   }
 
   boolean isLocal() {
-    return write.reach() instanceof AffectedRows.Matched matched && matched.rows().isLocal();
+    return write.affectedRows() instanceof AffectedRows.Matched matched && matched.rows().isLocal();
   }
 
   /**
@@ -79,7 +79,7 @@ final class RowMatcher {
    */
   @Nullable List<@Nullable RowImage> byKey(
       List<RowImage> olds, boolean isBatch, BooleanSupplier foundOnlyOlds) {
-    boolean isUpsert = write.reach() instanceof AffectedRows.Upserted;
+    boolean isUpsert = write.affectedRows() instanceof AffectedRows.Upserted;
     if (!isUpsert && write.verb() != Write.Verb.UPDATE) {
       return Collections.nCopies(written.size(), null);
     }
@@ -118,8 +118,8 @@ final class RowMatcher {
         : null;
   }
 
-  /** Pairs in the database's own way. */
-  List<@Nullable RowImage> among(Predecessors predecessors) throws SQLException {
+  /** Matches rows that no key identifies: by their address on PostgreSQL, by their values on H2. */
+  List<@Nullable RowImage> byVendor(Predecessors predecessors) throws SQLException {
     List<RowImage> updated =
         written.stream().filter(row -> row.origin() != Origin.INSERTED).toList();
     Iterator<RowImage> olds = predecessors.of(updated).iterator();

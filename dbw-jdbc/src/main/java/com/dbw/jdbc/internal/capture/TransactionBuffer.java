@@ -10,21 +10,23 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The events of a connection's open transaction, until it is known what became of them. */
+/** Holds the events of a connection's open transaction until it commits or rolls back. */
 final class TransactionBuffer {
   private final Vendor vendor;
-  private final EventDispatcher dispatch;
+  private final EventDispatcher dispatcher;
   private final GapNotices gaps;
-  private final List<Mark> savepoints = new ArrayList<>();
+  private final List<SavepointMark> savepoints = new ArrayList<>();
   private List<Event> events = new ArrayList<>();
-  private @Nullable Object sign;
+
+  /** The {@link Vendor#transactionToken} of the transaction that made the buffered changes. */
+  private @Nullable Object token;
 
   /** A savepoint, by its name or by the driver's object. */
-  private record Mark(Object id, int size) {}
+  private record SavepointMark(Object id, int size) {}
 
-  TransactionBuffer(Vendor vendor, EventDispatcher dispatch, GapNotices gaps) {
+  TransactionBuffer(Vendor vendor, EventDispatcher dispatcher, GapNotices gaps) {
     this.vendor = vendor;
-    this.dispatch = dispatch;
+    this.dispatcher = dispatcher;
     this.gaps = gaps;
   }
 
@@ -34,12 +36,12 @@ final class TransactionBuffer {
 
   void add(List<Operation> operations) throws SQLException {
     events.addAll(operations);
-    if (sign == null && !operations.isEmpty()) {
-      sign = vendor.transactionSign();
+    if (token == null && !operations.isEmpty()) {
+      token = vendor.transactionToken();
     }
   }
 
-  /** A loop of statements that cannot be followed yields one notice. */
+  /** A loop of statements that cannot be captured yields one notice. */
   void add(Notice notice) {
     if (events.isEmpty()
         || !(events.get(events.size() - 1) instanceof Notice last
@@ -49,7 +51,7 @@ final class TransactionBuffer {
   }
 
   void savepoint(Object id) {
-    savepoints.add(new Mark(id, events.size()));
+    savepoints.add(new SavepointMark(id, events.size()));
   }
 
   void release(Object id) {
@@ -62,12 +64,12 @@ final class TransactionBuffer {
   void rollBackTo(Object id) {
     int at = indexOf(id);
     if (at < 0) {
-      lose("it was rolled back to a savepoint that the proxy did not see");
+      discardWithNotice("it was rolled back to a savepoint that the proxy did not see");
       return;
     }
     events.subList(savepoints.get(at).size, events.size()).clear();
     savepoints.subList(at + 1, savepoints.size()).clear();
-    sign = events.stream().anyMatch(Operation.class::isInstance) ? sign : null;
+    token = events.stream().anyMatch(Operation.class::isInstance) ? token : null;
   }
 
   /** Runs a call that commits, and passes the events on if it did. */
@@ -77,43 +79,45 @@ final class TransactionBuffer {
       discard();
       return result;
     }
-    boolean isDoomed = vendor.isDoomed();
+    boolean isAborted = vendor.isAborted();
     List<Event> committed = List.of();
-    EventDispatcher.Turn turn = dispatch.enter();
+    EventDispatcher.Slot slot = dispatcher.reserve();
     try {
       Object result = call.run();
-      committed = isDoomed ? committed : events;
+      committed = isAborted ? committed : events;
       discard();
       return result;
     } catch (SQLException e) {
       if (isDisconnection(e)) {
-        lose("the connection was lost during its commit");
+        discardWithNotice("the connection was lost during its commit");
       }
       discardIfEnded();
       throw e;
     } finally {
-      dispatch.leave(turn, committed);
+      dispatcher.complete(slot, committed);
     }
   }
 
   /** Runs DDL on a database where that commits, even if it then fails. */
   @Nullable Object mayCommit(DriverCall call) throws SQLException {
-    EventDispatcher.Turn turn = dispatch.enter();
+    EventDispatcher.Slot slot = dispatcher.reserve();
     try {
       return call.run();
     } finally {
       List<Event> committed = List.of();
-      if (currentSign() == null) {
+      if (currentToken() == null) {
         committed = events;
         discard();
       }
-      dispatch.leave(turn, committed);
+      dispatcher.complete(slot, committed);
     }
   }
 
-  /** Tells whether the transaction that made the changes is over, as some failures have it. */
+  /**
+   * Tells whether the buffered changes' transaction is over. A deadlock on H2, for one, ends it.
+   */
   boolean hasEnded() {
-    return sign != null && !sign.equals(currentSign());
+    return token != null && !token.equals(currentToken());
   }
 
   void discardIfEnded() {
@@ -123,21 +127,21 @@ final class TransactionBuffer {
   }
 
   /** Asks the database, where the transaction may have been ended behind the proxy's back. */
-  void loseIfReplaced() throws SQLException {
+  void discardIfReplaced() throws SQLException {
     for (Event event : events) {
       if (event instanceof Operation first) {
         if (!vendor.isOpen(first.transaction())) {
-          lose("it was ended on the driver's own connection");
+          discardWithNotice("it was ended on the driver's own connection");
         }
         return;
       }
     }
   }
 
-  /** Gives up the events, and says so. */
-  void lose(String reason) {
+  /** Discards the events with a notice, since they may or may not have been committed. */
+  void discardWithNotice(String reason) {
     if (!events.isEmpty()) {
-      dispatch.announce(gaps.transaction(reason));
+      dispatcher.announce(gaps.transaction(reason));
     }
     discard();
   }
@@ -145,14 +149,14 @@ final class TransactionBuffer {
   void discard() {
     events = new ArrayList<>();
     savepoints.clear();
-    sign = null;
+    token = null;
   }
 
-  private @Nullable Object currentSign() {
+  private @Nullable Object currentToken() {
     try {
-      return vendor.transactionSign();
+      return vendor.transactionToken();
     } catch (SQLException e) {
-      // Without a connection there is no telling, and nothing more can be committed.
+      // The connection is lost. The exception equals no token, so the transaction counts as ended.
       return e;
     }
   }

@@ -18,49 +18,49 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a connection's transactions, and has each write in them followed. */
+/** Tracks the transactions and savepoints of a connection, and captures the writes in them. */
 final class TransactionTracker implements ConnectionTracker {
-  private final CaptureContext hub;
-  private final InternalStatements errands;
+  private final CaptureContext context;
+  private final InternalStatements statements;
   private final Vendor vendor;
   private final GapNotices gaps;
-  private final TransactionBuffer journal;
-  private final IndirectWriteDetector detours;
+  private final TransactionBuffer buffer;
+  private final IndirectWriteDetector indirectWrites;
   private boolean isUnwrapped;
 
-  /** The shapes that this transaction's locks hold fast. */
-  private final Map<List<Object>, TargetTable> shapes = new HashMap<>();
+  /** The tables that this transaction has locked, which no other can alter until it ends. */
+  private final Map<List<Object>, TargetTable> targetTables = new HashMap<>();
 
-  TransactionTracker(CaptureContext hub, InternalStatements errands, Vendor vendor)
+  TransactionTracker(CaptureContext context, InternalStatements statements, Vendor vendor)
       throws SQLException {
-    this.hub = hub;
-    this.errands = errands;
+    this.context = context;
+    this.statements = statements;
     this.vendor = vendor;
     this.gaps = new GapNotices(vendor.database());
-    this.journal = new TransactionBuffer(vendor, hub.dispatch(), gaps);
-    this.detours =
+    this.buffer = new TransactionBuffer(vendor, context.dispatcher(), gaps);
+    this.indirectWrites =
         new IndirectWriteDetector(
-            hub, vendor, gaps, String.valueOf(errands.connection().getMetaData().getURL()));
+            context, vendor, gaps, String.valueOf(statements.connection().getMetaData().getURL()));
   }
 
   @Override
   public @Nullable Object run(Command command, DriverCall call) throws SQLException {
-    if (command instanceof UnwatchedWrite elsewhere) {
-      return elsewhere(elsewhere, call);
+    if (command instanceof UnwatchedWrite unwatchedWrite) {
+      return unwatchedWrite(unwatchedWrite, call);
     }
-    shapes.clear();
+    targetTables.clear();
     if (command != Command.Plain.ROLLBACK) {
-      catchUp();
+      checkAfterUnwrap();
     }
     if (command == Command.Plain.COMMIT) {
       try {
-        return journal.commit(call);
+        return buffer.commit(call);
       } finally {
-        detours.afterTransaction();
+        indirectWrites.afterTransaction();
       }
     } else if (command == Command.Plain.ROLLBACK) {
-      detours.afterTransaction();
-      journal.discard();
+      indirectWrites.afterTransaction();
+      buffer.discard();
       return call.run();
     } else if (command instanceof Command.Savepoint savepoint) {
       return savepoint(savepoint, call);
@@ -68,9 +68,9 @@ final class TransactionTracker implements ConnectionTracker {
       return opaque(opaque, call);
     }
     Object result =
-        vendor.hasTransactionalDdl() || journal.size() == 0 ? call.run() : journal.mayCommit(call);
+        vendor.hasTransactionalDdl() || buffer.size() == 0 ? call.run() : buffer.mayCommit(call);
     if (command == Command.Plain.DDL) {
-      detours.afterDdl();
+      indirectWrites.afterDdl();
     }
     return result;
   }
@@ -79,29 +79,30 @@ final class TransactionTracker implements ConnectionTracker {
   @Override
   public boolean mayReachWatched(UnwatchedWrite write) throws SQLException {
     for (TableName name : write.names()) {
-      if (vendor.isDoomed() || detours.check(name).isPresent()) {
+      if (vendor.isAborted() || indirectWrites.check(name).isPresent()) {
         return true;
       }
     }
     return false;
   }
 
-  /** The driver's own connection may have ended the transaction, and begun another. */
-  private void catchUp() throws SQLException {
+  /** After {@code unwrap}, the application may have ended the transaction without the proxy. */
+  private void checkAfterUnwrap() throws SQLException {
     if (isUnwrapped) {
-      shapes.clear();
-      journal.loseIfReplaced();
+      targetTables.clear();
+      buffer.discardIfReplaced();
     }
   }
 
   /** Checks the names again afterwards, since the same text or batch may have created them. */
-  private @Nullable Object elsewhere(UnwatchedWrite write, DriverCall call) throws SQLException {
+  private @Nullable Object unwatchedWrite(UnwatchedWrite write, DriverCall call)
+      throws SQLException {
     Object result =
         write.otherwise() == Command.Plain.PASS ? call.run() : run(write.otherwise(), call);
     for (TableName name : write.names()) {
-      Optional<Notice> detour = detours.check(name);
-      if (detour.isPresent()) {
-        note(detour.get());
+      Optional<Notice> indirectWrite = indirectWrites.check(name);
+      if (indirectWrite.isPresent()) {
+        addNotice(indirectWrite.get());
         return result;
       }
     }
@@ -109,12 +110,12 @@ final class TransactionTracker implements ConnectionTracker {
     return result;
   }
 
-  /** A notice shares the fate of its transaction, if there is one. */
-  private void note(Notice notice) throws SQLException {
-    if (errands.connection().isClosed() || vendor.commitsEachStatement()) {
-      hub.dispatch().announce(notice);
+  /** Inside a transaction a notice waits for the commit, since a rollback makes it moot. */
+  private void addNotice(Notice notice) throws SQLException {
+    if (statements.connection().isClosed() || vendor.commitsEachStatement()) {
+      context.dispatcher().announce(notice);
     } else {
-      journal.add(notice);
+      buffer.add(notice);
     }
   }
 
@@ -122,9 +123,9 @@ final class TransactionTracker implements ConnectionTracker {
       throws SQLException {
     Object result = call.run();
     switch (savepoint.action()) {
-      case SET -> journal.savepoint(savepoint.id());
-      case RELEASE -> journal.release(savepoint.id());
-      case ROLL_BACK -> journal.rollBackTo(savepoint.id());
+      case SET -> buffer.savepoint(savepoint.id());
+      case RELEASE -> buffer.release(savepoint.id());
+      case ROLL_BACK -> buffer.rollBackTo(savepoint.id());
     }
     return result;
   }
@@ -134,43 +135,44 @@ final class TransactionTracker implements ConnectionTracker {
     try {
       return call.run();
     } finally {
-      if (opaque.steers() || journal.hasEnded()) {
-        journal.lose("a statement that the proxy cannot follow may have ended it");
-        hub.dispatch().announce(gaps.statement(opaque.reason()));
+      if (opaque.controlsTransaction() || buffer.hasEnded()) {
+        buffer.discardWithNotice("a statement that the proxy cannot follow may have ended it");
+        context.dispatcher().announce(gaps.statement(opaque.reason()));
       } else {
-        note(gaps.statement(opaque.reason()));
+        addNotice(gaps.statement(opaque.reason()));
       }
     }
   }
 
   @Override
-  public @Nullable Object follow(Write write, WriteCall attempt) throws SQLException {
-    if (vendor.isDoomed()) {
-      return attempt.runUntouched();
+  public @Nullable Object capture(Write write, WriteCall writeCall) throws SQLException {
+    if (vendor.isAborted()) {
+      return writeCall.runUntouched();
     }
-    catchUp();
-    WriteCapture following =
-        new WriteCapture(hub, errands, vendor, journal, detours, shapes, write, attempt);
+    checkAfterUnwrap();
+    WriteCapture capture =
+        new WriteCapture(
+            context, statements, vendor, buffer, indirectWrites, targetTables, write, writeCall);
     try {
-      return together(
-          attempt.isBatch() ? () -> wholly(following::run) : following::run, attempt::warn);
+      return inOneTransaction(
+          writeCall.isBatch() ? () -> atomically(capture::run) : capture::run, writeCall::warn);
     } catch (SQLException e) {
-      if (attempt.isBatch() && !(e instanceof BatchUpdateException)) {
+      if (writeCall.isBatch() && !(e instanceof BatchUpdateException)) {
         throw vendor.batchFailure(
-            attempt.entries(), Vendor.AT_COMMIT, List.of(e), new long[attempt.entries()]);
+            writeCall.entries(), Vendor.AT_COMMIT, List.of(e), new long[writeCall.entries()]);
       }
       throw e;
     }
   }
 
   @Override
-  public @Nullable Object together(DriverCall call, Consumer<SQLWarning> warnings)
+  public @Nullable Object inOneTransaction(DriverCall call, Consumer<SQLWarning> warnings)
       throws SQLException {
     if (!vendor.commitsEachStatement()) {
       return call.run();
     }
-    journal.discard();
-    shapes.clear();
+    buffer.discard();
+    targetTables.clear();
     vendor.begin();
     Object result;
     try {
@@ -188,25 +190,25 @@ final class TransactionTracker implements ConnectionTracker {
   }
 
   @Override
-  public @Nullable Object wholly(DriverCall entries) throws SQLException {
-    if (!vendor.takesBatchesBack() || vendor.isDoomed()) {
+  public @Nullable Object atomically(DriverCall entries) throws SQLException {
+    if (!vendor.rollsBackFailedBatch() || vendor.isAborted()) {
       return entries.run();
     }
     Object start = new Object();
     vendor.guard();
-    journal.savepoint(start);
+    buffer.savepoint(start);
     Object result;
     try {
       result = entries.run();
     } catch (SQLException e) {
-      if (!vendor.isDoomed() && !errands.connection().isClosed()) {
+      if (!vendor.isAborted() && !statements.connection().isClosed()) {
         vendor.unguard(e);
-        journal.rollBackTo(start);
-        shapes.clear();
+        buffer.rollBackTo(start);
+        targetTables.clear();
       }
       throw e;
     } finally {
-      journal.release(start);
+      buffer.release(start);
     }
     vendor.unguard(null);
     return result;
@@ -228,28 +230,29 @@ final class TransactionTracker implements ConnectionTracker {
 
   @Override
   public void failed() {
-    journal.discardIfEnded();
+    buffer.discardIfEnded();
   }
 
   @Override
   public void unwrapped() {
     if (!isUnwrapped) {
       isUnwrapped = true;
-      hub.dispatch().announce(gaps.unwrapped());
+      context.dispatcher().announce(gaps.unwrapped());
     }
   }
 
   /** JDBC leaves open what a close does to a transaction. Both drivers roll it back. */
   @Override
   public void closed() {
-    if (journal.size() > 0 && vendor.outlivesClose()) {
-      journal.lose("it outlived the close of its connection, which the proxy cannot see beneath");
+    if (buffer.size() > 0 && vendor.outlivesClose()) {
+      buffer.discardWithNotice(
+          "it outlived the close of its connection, which the proxy cannot see beneath");
     }
-    journal.discard();
+    buffer.discard();
   }
 
   @Override
   public void cancel() throws SQLException {
-    errands.cancel();
+    statements.cancel();
   }
 }

@@ -8,21 +8,21 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** For a database or driver that the proxy does not know: each write yields a notice. */
-record UnsupportedDatabaseTracker(EventDispatcher dispatch, GapNotices gaps)
+record UnsupportedDatabaseTracker(EventDispatcher dispatcher, GapNotices gaps)
     implements ConnectionTracker {
 
   @Override
   public @Nullable Object run(Command command, DriverCall call) throws SQLException {
     Object result = call.run();
     if (command instanceof Write || command instanceof Command.Opaque) {
-      dispatch.announce(gaps.statement("the proxy does not know this database or driver"));
+      dispatcher.announce(gaps.statement("the proxy does not know this database or driver"));
     }
     return result;
   }
 
   @Override
-  public @Nullable Object follow(Write write, WriteCall attempt) throws SQLException {
-    return run(write, attempt::runUntouched);
+  public @Nullable Object capture(Write write, WriteCall writeCall) throws SQLException {
+    return run(write, writeCall::runUntouched);
   }
 
   @Override

@@ -9,13 +9,11 @@ import com.dbw.jdbc.internal.vendor.TargetTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** Which tables are watched, and by which keys. Case never counts. Thread-safe. */
 public final class WatchedTables {
-  /** The entries of a scope without any table. */
+  /** The table list that matches no table. */
   public static final List<String> NOTHING = List.of("~*");
 
   private final boolean watchesAny;
@@ -24,9 +22,7 @@ public final class WatchedTables {
   private final Predicate<TableName> watchedInSomeSchema;
   private final List<DeclaredKey> keys = new ArrayList<>();
   private final BoundedCache<TableName, Boolean> candidates = new BoundedCache<>();
-  private final BoundedCache<Table, Table> tables = new BoundedCache<>();
-
-  private final Map<TableName, Set<TableName>> names = new ConcurrentHashMap<>();
+  private final BoundedCache<TargetTable, Table> tables = new BoundedCache<>();
 
   private record DeclaredKey(Predicate<TableName> table, List<String> columns) {}
 
@@ -58,20 +54,6 @@ public final class WatchedTables {
     return names.stream().anyMatch(this::mayWatch) && names.stream().noneMatch(this::excludes);
   }
 
-  /** Notes by which names a mask may mean the columns of a table. */
-  void addNames(TargetTable target) {
-    if (target.names().size() > 1) {
-      names
-          .computeIfAbsent(target.table().name(), table -> ConcurrentHashMap.newKeySet())
-          .addAll(target.names());
-    }
-  }
-
-  /** Returns the names of a table's ancestors, and of those partitions that were written to. */
-  Set<TableName> relatedNames(TableName table) {
-    return Set.copyOf(names.getOrDefault(table, Set.of()));
-  }
-
   public boolean watchesAny() {
     return watchesAny;
   }
@@ -81,21 +63,21 @@ public final class WatchedTables {
     return !notExcluded.test(name);
   }
 
-  /** Returns one instance per shape, with the declared key if the table has none of its own. */
-  Table keyed(Table described) {
-    return tables.get(
-        described,
-        table ->
-            keys.stream()
-                .filter(key -> table.key().isEmpty() && key.table.test(table.name()))
-                .findFirst()
-                .map(
-                    key ->
-                        new Table(
-                            table.id(),
-                            table.name(),
-                            table.columns(),
-                            Identifiers.positions(key.columns, table)))
-                .orElse(table));
+  /**
+   * Returns a table, with the declared key if it has no primary key. Equal descriptions get the
+   * same instance, by which outputs and the event filter cache what they derive from it.
+   */
+  Table withDeclaredKey(TargetTable target) {
+    return tables.get(target, each -> withDeclaredKey(each.table()));
+  }
+
+  private Table withDeclaredKey(Table table) {
+    for (DeclaredKey key : keys) {
+      if (table.key().isEmpty() && key.table.test(table.name())) {
+        return new Table(
+            table.id(), table.name(), table.columns(), Identifiers.positions(key.columns, table));
+      }
+    }
+    return table;
   }
 }

@@ -10,7 +10,10 @@ import java.sql.SQLWarning;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One call that executes a write, or a batch of it. It runs in exactly one of two forms. */
+/**
+ * One JDBC call that executes a write, or a batch of it. Exactly one of two statements runs: the
+ * application's own, or a rewritten one that also returns the changed rows.
+ */
 public interface WriteCall {
 
   /** Runs the application's own statement. */
@@ -25,7 +28,7 @@ public interface WriteCall {
 
   @Nullable Object runRewritten(Vendor vendor) throws SQLException;
 
-  /** Returns what the rewritten form gave back. */
+  /** Returns what the rewritten form returned. */
   ResultSet result() throws SQLException;
 
   /** Returns the rows that each entry changed, given what the rewritten form returned. */
@@ -42,12 +45,13 @@ public interface WriteCall {
   int timeoutSeconds() throws SQLException;
 
   /**
-   * Takes note that the timeout has passed in dbw's own statement. The application's then gets only
-   * the shortest one, in which it succeeds or fails with the driver's own exception.
+   * Notes that the query timeout has passed while dbw waited to read the old rows. The
+   * application's statement then gets one second, so that it fails with the driver's own exception
+   * if it must wait too.
    */
-  void hurry();
+  void shortenTimeout();
 
-  /** Takes the warnings of a commit that was made for this call. */
+  /** Adds the warnings of the COMMIT that dbw ran in place of auto-commit. */
   void warn(SQLWarning warnings);
 
   /** Tells whether the application has cancelled this call. */

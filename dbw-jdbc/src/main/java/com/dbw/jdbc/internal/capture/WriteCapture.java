@@ -21,117 +21,121 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One write, inside a transaction: lock and read the rows that it will change, run it in a form
- * that gives back the new ones, and pair the two. If any step of dbw's fails, the write runs
- * untouched or has already run, and the journal gets a notice.
+ * Captures one write inside a transaction. It locks and reads the rows that will change, runs the
+ * write in a form that returns the new rows, and matches old with new. If one of dbw's own steps
+ * fails, the write still runs exactly once, and a notice takes the place of its rows.
  */
 final class WriteCapture {
-  private static final int LONGEST_REMEMBERED = 8192;
+  private static final int MAX_CACHED_LENGTH = 8192;
 
-  private final CaptureContext hub;
+  private final CaptureContext context;
   private final Vendor vendor;
-  private final TransactionBuffer journal;
-  private final IndirectWriteDetector detours;
-  private final Map<List<Object>, TargetTable> shapes;
+  private final TransactionBuffer buffer;
+  private final IndirectWriteDetector indirectWrites;
+  private final Map<List<Object>, TargetTable> targetTables;
   private final Write write;
-  private final WriteCall attempt;
+  private final WriteCall writeCall;
   private final FailureGuard guard;
-  private final OldRowReader ahead;
-  private @Nullable TargetTable shape;
+  private final OldRowReader oldRows;
+  private @Nullable TargetTable targetTable;
   private @Nullable RewrittenSql rewrite;
 
   WriteCapture(
-      CaptureContext hub,
-      InternalStatements errands,
+      CaptureContext context,
+      InternalStatements statements,
       Vendor vendor,
-      TransactionBuffer journal,
-      IndirectWriteDetector detours,
-      Map<List<Object>, TargetTable> shapes,
+      TransactionBuffer buffer,
+      IndirectWriteDetector indirectWrites,
+      Map<List<Object>, TargetTable> targetTables,
       Write write,
-      WriteCall attempt) {
-    this.hub = hub;
+      WriteCall writeCall) {
+    this.context = context;
     this.vendor = vendor;
-    this.journal = journal;
-    this.detours = detours;
-    this.shapes = shapes;
+    this.buffer = buffer;
+    this.indirectWrites = indirectWrites;
+    this.targetTables = targetTables;
     this.write = write;
-    this.attempt = attempt;
-    this.guard = new FailureGuard(errands, vendor, attempt);
-    this.ahead =
-        new OldRowReader(errands, vendor, guard, write, attempt, hub.rowLimit(), journal.size());
+    this.writeCall = writeCall;
+    this.guard = new FailureGuard(statements, vendor, writeCall);
+    this.oldRows =
+        new OldRowReader(
+            statements, vendor, guard, write, writeCall, context.rowLimit(), buffer.size());
   }
 
   @Nullable Object run() throws SQLException {
-    Exception obstacle = guard.ahead(this::prepare);
-    if (obstacle != null) {
-      return untouched(obstacle);
+    Exception reason = guard.beforeWrite(this::prepare);
+    if (reason != null) {
+      return runUncaptured(reason);
     } else if (!isWatched()) {
-      Object result = attempt.runUntouched();
-      TargetTable unwatched = Objects.requireNonNull(shape);
+      Object result = writeCall.runUntouched();
+      TargetTable unwatched = Objects.requireNonNull(targetTable);
       if (unwatched.leadsToOthers()) {
-        detours.check(unwatched.names().get(0)).ifPresent(journal::add);
+        indirectWrites.check(unwatched.names().get(0)).ifPresent(buffer::add);
       }
       return result;
     } else if (write.verb() == Write.Verb.TRUNCATE) {
-      return vendor.hasTransactionalDdl() ? truncate() : journal.mayCommit(this::truncate);
+      return vendor.hasTransactionalDdl() ? truncate() : buffer.mayCommit(this::truncate);
     }
     Object result;
     try {
-      result = attempt.runRewritten(vendor);
+      result = writeCall.runRewritten(vendor);
     } catch (BatchUpdateException e) {
-      journal.discardIfEnded();
+      buffer.discardIfEnded();
       if (vendor.continuesBatches()
           && Arrays.stream(e.getLargeUpdateCounts()).anyMatch(count -> count > 0)) {
-        record(() -> collectRest(e));
+        collectGuarded(() -> collectRest(e));
       }
       throw e;
     }
-    record(() -> collect(attempt.counts(result)));
+    collectGuarded(() -> collect(writeCall.counts(result)));
     return result;
   }
 
   private void prepare() throws SQLException {
-    List<Object> key = List.of(write.target().sql(), write.verb(), write.reach().getClass());
-    shape = shapes.get(key);
-    if (shape == null) {
-      guard.raise();
-      shape = vendor.shape(write);
-      hub.scope().addNames(shape);
+    List<Object> key = List.of(write.target().sql(), write.verb(), write.affectedRows().getClass());
+    targetTable = targetTables.get(key);
+    if (targetTable == null) {
+      guard.begin();
+      targetTable = vendor.targetTable(write);
+      context.dispatcher().addRelatedNames(targetTable);
     }
     if (isWatched()) {
-      if (shape.obstacle() != null) {
-        throw new CannotCaptureException(shape.obstacle());
+      if (targetTable.obstacle() != null) {
+        throw new CannotCaptureException(targetTable.obstacle());
       } else if (write.verb() != Write.Verb.TRUNCATE) {
-        rehearse();
-        ahead.read(table());
+        validate();
+        oldRows.read(table());
       }
     }
-    // Only now, since the rollback after a failure would have released the table's lock.
+    // Cached last: had a step above failed, the rollback to the guard's savepoint would have
+    // released the lock that keeps this description valid.
     if (vendor.hasTransactionalDdl()) {
-      shapes.put(key, shape);
+      targetTables.put(key, targetTable);
     }
   }
 
   private boolean isWatched() {
-    return shape == null || (!shape.isTemporary() && hub.scope().watches(shape.names()));
+    return targetTable == null
+        || (!targetTable.isTemporary() && context.watchedTables().watches(targetTable.names()));
   }
 
-  private void rehearse() throws SQLException {
-    if (write.reach() instanceof AffectedRows.Unknown unknown) {
+  /** Has the database check the rewritten statement, whose failure would end the transaction. */
+  private void validate() throws SQLException {
+    if (write.affectedRows() instanceof AffectedRows.Unknown unknown) {
       throw new CannotCaptureException(unknown.reason());
     }
-    ahead.take(write.reach() instanceof AffectedRows.Spelled ? attempt.entries() : 0);
-    rewrite = attempt.rewrite(vendor);
-    if (hub.rehearsed().find(rewrite.sql()) == null) {
-      guard.raise();
-      vendor.rehearse(rewrite, attempt.binder(0, null));
-      if (write.text().length() <= LONGEST_REMEMBERED) {
-        hub.rehearsed().put(rewrite.sql(), true);
+    oldRows.take(write.affectedRows() instanceof AffectedRows.Literal ? writeCall.entries() : 0);
+    rewrite = writeCall.rewrite(vendor);
+    if (context.validated().find(rewrite.sql()) == null) {
+      guard.begin();
+      vendor.validate(rewrite, writeCall.binder(0, null));
+      if (write.text().length() <= MAX_CACHED_LENGTH) {
+        context.validated().put(rewrite.sql(), true);
       }
     }
   }
 
-  /** Takes the entries that stand after a batch has failed in part. */
+  /** Collects the entries that succeeded in a batch in which others failed. */
   private void collectRest(BatchUpdateException failure) throws SQLException {
     for (SQLException e = failure; e != null; e = e.getNextException()) {
       CannotCaptureException.unless(
@@ -146,37 +150,38 @@ final class WriteCapture {
   }
 
   private void collect(List<Long> counts) throws SQLException {
-    List<RowImage> olds = ahead.distinct();
+    List<RowImage> olds = oldRows.distinct();
     List<RowImage> written =
-        vendor.written(write, Objects.requireNonNull(rewrite), attempt.result(), table(), olds);
+        vendor.written(write, Objects.requireNonNull(rewrite), writeCall.result(), table(), olds);
     CannotCaptureException.unless(
         counts.isEmpty() || written.size() == counts.stream().mapToLong(Long::longValue).sum(),
         "it changed other rows than the proxy found");
     if (written.isEmpty()) {
       return;
     }
-    ahead.confirm(table(), written.size());
-    RowMatcher pairing =
-        new RowMatcher(write, table(), Objects.requireNonNull(shape).hasComputedKey(), written);
+    oldRows.confirm(table(), written.size());
+    RowMatcher matcher =
+        new RowMatcher(
+            write, table(), Objects.requireNonNull(targetTable).hasComputedKey(), written);
     List<@Nullable RowImage> before =
-        pairing.byKey(olds, attempt.isBatch(), () -> vendor.foundOnly(olds));
+        matcher.byKey(olds, writeCall.isBatch(), () -> vendor.foundOnly(olds));
     if (before == null) {
-      guard.raise();
+      guard.begin();
       before =
-          pairing.among(
+          matcher.byVendor(
               updated ->
                   vendor.predecessors(
                       new Vendor.Update(
-                          ahead.locked(), counts, updated, pairing.kept(), pairing.isLocal())));
+                          oldRows.locked(), counts, updated, matcher.kept(), matcher.isLocal())));
     }
-    journal.add(pairing.operations(vendor.transaction(), before));
+    buffer.add(matcher.operations(vendor.transaction(), before));
   }
 
   private @Nullable Object truncate() throws SQLException {
-    Object result = attempt.runUntouched();
-    record(
+    Object result = writeCall.runUntouched();
+    collectGuarded(
         () ->
-            journal.add(
+            buffer.add(
                 List.of(
                     new Operation(
                         0,
@@ -190,41 +195,41 @@ final class WriteCapture {
     return result;
   }
 
-  private @Nullable Object untouched(Exception obstacle) throws SQLException {
+  private @Nullable Object runUncaptured(Exception reason) throws SQLException {
     try {
-      Object result = attempt.runUntouched();
+      Object result = writeCall.runUntouched();
       if (write.verb() == Write.Verb.TRUNCATE
           || !(result instanceof Number count && count.longValue() == 0)) {
-        notice(obstacle);
+        notice(reason);
       }
       return result;
     } catch (SQLException e) {
       // Classes 01 and 02: the driver objects to the kind of result, after the write was made.
       String state = String.valueOf(e.getSQLState());
-      if (attempt.isBatch() || state.startsWith("01") || state.startsWith("02")) {
-        journal.discardIfEnded();
-        notice(obstacle);
+      if (writeCall.isBatch() || state.startsWith("01") || state.startsWith("02")) {
+        buffer.discardIfEnded();
+        notice(reason);
       }
       throw e;
     }
   }
 
-  private void record(FailureGuard.Step step) throws SQLException {
+  private void collectGuarded(FailureGuard.Step step) throws SQLException {
     Exception failure = guard.failureOf(step);
-    guard.lower(failure);
+    guard.end(failure);
     if (failure != null) {
       notice(failure);
     }
   }
 
   private void notice(Exception cause) {
-    TableName name = shape == null ? write.target().name() : shape.table().name();
+    TableName name = targetTable == null ? write.target().name() : targetTable.table().name();
     if (isWatched()) {
-      journal.add(detours.gaps().write(write, name, cause));
+      buffer.add(indirectWrites.gaps().write(write, name, cause));
     }
   }
 
   private Table table() {
-    return hub.scope().keyed(Objects.requireNonNull(shape).table());
+    return context.watchedTables().withDeclaredKey(Objects.requireNonNull(targetTable));
   }
 }

@@ -5,7 +5,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for an object that came from a watched connection, and must lead back only to that. */
+/**
+ * A proxy for a statement or for metadata. Nothing that it returns may lead to the driver's own
+ * connection, where writes would go unseen.
+ */
 abstract class ConnectionChildProxy<T> extends JdbcProxy<T> {
   final WatchedConnection connection;
   private @Nullable WatchedResultSet last;
@@ -21,7 +24,7 @@ abstract class ConnectionChildProxy<T> extends JdbcProxy<T> {
   }
 
   /**
-   * Returns an answer of the driver's, with a result's stand-in in place of the result.
+   * Returns what the driver returned, or a proxy if that is a result set.
    *
    * @param owner the result's statement as the application holds it; null for the driver's own
    */

@@ -19,7 +19,7 @@ final class HiddenColumnsResultSet extends JdbcProxy<ResultSet> {
   @Nullable Object answer(Object self, Method method, Object[] arguments) throws SQLException {
     String name = method.getName();
     if (name.equals("getMetaData")) {
-      return heading(target.getMetaData());
+      return metaData(target.getMetaData());
 
     } else if (arguments.length > 0 && (name.startsWith("get") || name.equals("findColumn"))) {
       requireShown(
@@ -41,7 +41,7 @@ final class HiddenColumnsResultSet extends JdbcProxy<ResultSet> {
     }
   }
 
-  private ResultSetMetaData heading(ResultSetMetaData whole) {
+  private ResultSetMetaData metaData(ResultSetMetaData whole) {
     return new JdbcProxy<ResultSetMetaData>(whole) {
       @Override
       @Nullable Object answer(Object self, Method method, Object[] arguments) throws SQLException {

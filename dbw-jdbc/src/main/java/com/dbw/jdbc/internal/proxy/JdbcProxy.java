@@ -9,7 +9,7 @@ import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for a JDBC object. It has an identity of its own, and unwraps as its target does. */
+/** A dynamic proxy for a JDBC object. It equals only itself, and unwraps as its target does. */
 abstract class JdbcProxy<T> implements InvocationHandler {
   private static final Object[] NONE = {};
 
@@ -36,7 +36,7 @@ abstract class JdbcProxy<T> implements InvocationHandler {
     this.target = target;
   }
 
-  /** Answers a call that is not about identity. */
+  /** Handles any call but {@code equals}, {@code hashCode} and {@code unwrap}. */
   abstract @Nullable Object answer(Object self, Method method, Object[] arguments)
       throws SQLException;
 
@@ -70,7 +70,7 @@ abstract class JdbcProxy<T> implements InvocationHandler {
     return inner;
   }
 
-  /** Takes note that the application now holds the driver's own object. */
+  /** Notes that the application now holds the driver's own object. */
   void unwrapped() throws SQLException {}
 
   /** Calls a method, and throws what it throws. */

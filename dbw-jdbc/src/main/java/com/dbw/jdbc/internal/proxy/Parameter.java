@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a statement's setter, which can be made again on other statements. */
 final class Parameter {
-  private static final int LONGEST_STREAM = 8 << 20;
+  private static final int MAX_STREAM = 8 << 20;
 
   private final Method setter;
   private final @Nullable Object[] arguments;
@@ -62,18 +62,18 @@ final class Parameter {
   }
 
   private void buffer(Object stream, long length) throws SQLException {
-    int wanted = (int) (length < 0 ? LONGEST_STREAM + 1 : Math.min(length, LONGEST_STREAM + 1));
+    int wanted = (int) (length < 0 ? MAX_STREAM + 1 : Math.min(length, MAX_STREAM + 1));
     try {
       if (stream instanceof InputStream bytes) {
         byte[] head = bytes.readNBytes(wanted);
-        isRepeatable = head.length <= LONGEST_STREAM;
+        isRepeatable = head.length <= MAX_STREAM;
         arguments[1] =
             isRepeatable
                 ? new Bytes(head)
                 : new SequenceInputStream(new ByteArrayInputStream(head), bytes);
       } else {
         char[] head = read((Reader) stream, wanted);
-        isRepeatable = head.length <= LONGEST_STREAM;
+        isRepeatable = head.length <= MAX_STREAM;
         arguments[1] = isRepeatable ? new Chars(head) : unread(head, (Reader) stream);
       }
     } catch (IOException e) {

@@ -17,8 +17,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a statement's twin ready. Parameters go to both at once, since a driver reads a value when
- * it is set, and the application may change the object afterwards.
+ * Keeps a rewritten statement's parameters equal to those of the application's. Each is set on both
+ * at once: a driver reads a value when it is set, and the application may then change the object.
  */
 final class ParameterMirror {
   final Statement original;
@@ -30,11 +30,11 @@ final class ParameterMirror {
   final List<Parameters> batch = new ArrayList<>();
 
   private final Connection connection;
-  private @Nullable RewrittenStatement twin;
-  private boolean isInStep;
+  private @Nullable RewrittenStatement rewritten;
+  private boolean isInSync;
 
-  interface Echo {
-    void on(PreparedStatement twin) throws SQLException;
+  interface Action {
+    void on(PreparedStatement rewritten) throws SQLException;
   }
 
   ParameterMirror(Connection connection, Statement original) {
@@ -43,28 +43,29 @@ final class ParameterMirror {
   }
 
   /**
-   * Returns the twin for a write. One that is out of step, or that DDL has outdated, is made anew.
+   * Returns the rewritten statement. One that has missed a call, or that DDL has outdated, is
+   * prepared anew.
    *
    * @throws CannotCaptureException if there can be none
    */
-  RewrittenStatement ready(Vendor vendor, Write write, GeneratedKeysRequest keys)
+  RewrittenStatement prepareRewritten(Vendor vendor, Write write, GeneratedKeysRequest keys)
       throws SQLException {
     RewrittenSql rewrite = vendor.rewrite(write, keys);
-    if (twin != null && isInStep && twin.isFor(rewrite)) {
-      return twin;
+    if (rewritten != null && isInSync && rewritten.isFor(rewrite)) {
+      return rewritten;
     }
     close();
-    twin = RewrittenStatement.of(connection, rewrite, keys, original);
-    if (twin.statement instanceof PreparedStatement prepared
+    rewritten = RewrittenStatement.of(connection, rewrite, keys, original);
+    if (rewritten.statement instanceof PreparedStatement prepared
         && original instanceof PreparedStatement) {
       for (Parameters entry : batch) {
         entry.repeatOn(prepared);
         prepared.addBatch();
       }
       parameters.repeatOn(prepared);
-      isInStep = true;
+      isInSync = true;
     }
-    return twin;
+    return rewritten;
   }
 
   /**
@@ -75,7 +76,7 @@ final class ParameterMirror {
    * @param part runs what the statements hold
    */
   long[] runInParts(Vendor vendor, DriverBatch own, DriverCall part) throws SQLException {
-    RewrittenStatement first = isInStep ? twin : null;
+    RewrittenStatement first = isInSync ? rewritten : null;
     DriverBatch mirrored = first == null ? null : vendor.batchOf(first.statement).orElse(null);
     List<Parameters> all = List.copyOf(batch);
     try {
@@ -86,7 +87,7 @@ final class ParameterMirror {
             own.load(from, to);
             batch.clear();
             batch.addAll(all.subList(from, to));
-            if (mirrored != null && Objects.equals(twin, first)) {
+            if (mirrored != null && Objects.equals(rewritten, first)) {
               mirrored.load(from, to);
             } else {
               // It is made anew, with the entries of this part.
@@ -100,23 +101,23 @@ final class ParameterMirror {
     }
   }
 
-  /** Does to the twin what was done to the application's statement. */
-  void echo(Echo echo) {
-    if (twin != null && isInStep) {
+  /** Does to the rewritten statement what was done to the application's statement. */
+  void repeat(Action repeat) {
+    if (rewritten != null && isInSync) {
       try {
-        echo.on((PreparedStatement) twin.statement);
+        repeat.on((PreparedStatement) rewritten.statement);
       } catch (SQLException | RuntimeException e) {
-        // Catching up is tried when the statement runs, and its failure is reported then.
-        isInStep = false;
+        // The parameters are set again when the statement runs, and a failure is reported then.
+        isInSync = false;
       }
     }
   }
 
   void close() throws SQLException {
-    isInStep = false;
-    if (twin != null) {
-      twin.close();
-      twin = null;
+    isInSync = false;
+    if (rewritten != null) {
+      rewritten.close();
+      rewritten = null;
     }
   }
 }

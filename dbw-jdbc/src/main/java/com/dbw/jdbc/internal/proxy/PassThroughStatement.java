@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A prepared statement that nobody watches or listens to, at the least cost. */
+/** The cheapest proxy, for a prepared statement with nothing to capture and no listener. */
 final class PassThroughStatement extends ConnectionChildProxy<Statement> {
 
   PassThroughStatement(Statement target, WatchedConnection connection) {

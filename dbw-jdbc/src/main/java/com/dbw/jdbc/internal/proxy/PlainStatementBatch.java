@@ -16,11 +16,14 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A plain statement's batch. It gives back no rows, so one with a write runs entry by entry. */
+/**
+ * A batch of SQL texts. JDBC returns no rows from one, so if it has a write to capture, its entries
+ * run one by one.
+ */
 record PlainStatementBatch(
     WatchedConnection connection,
     Statement statement,
-    StatementResults answers,
+    StatementResults results,
     List<Command> commands,
     List<String> texts) {
   private static final Method UPDATE = update();
@@ -44,8 +47,9 @@ record PlainStatementBatch(
         whole instanceof Write && !statement.isClosed()
             ? connection.tracker().vendor()
             : Optional.empty();
-    boolean steers = commands.stream().anyMatch(PlainStatementBatch::steers);
-    if (vendor.isEmpty() || (vendor.get().isDoomed() && !steers)) {
+    boolean controlsTransaction =
+        commands.stream().anyMatch(PlainStatementBatch::controlsTransaction);
+    if (vendor.isEmpty() || (vendor.get().isAborted() && !controlsTransaction)) {
       Object counts = connection.run(whole, () -> JdbcProxy.call(statement, method));
       for (Command command : commands) {
         if (command instanceof UnwatchedWrite) {
@@ -60,7 +64,7 @@ record PlainStatementBatch(
       counts = runEach(vendor.get(), entry, new long[texts.size()]);
     } else {
       counts =
-          !steers && AutoCommitBatch.hasParts(vendor.get(), texts.size())
+          !controlsTransaction && AutoCommitBatch.hasParts(vendor.get(), texts.size())
               ? AutoCommitBatch.run(
                   vendor.get(),
                   texts.size(),
@@ -68,11 +72,11 @@ record PlainStatementBatch(
                       new PlainStatementBatch(
                               connection,
                               statement,
-                              answers,
+                              results,
                               commands.subList(from, to),
                               texts.subList(from, to))
                           .runAsOne(vendor.get(), entry, false))
-              : runAsOne(vendor.get(), entry, steers);
+              : runAsOne(vendor.get(), entry, controlsTransaction);
       // The driver's own batch would leave no update count behind.
       self.getMoreResults();
     }
@@ -80,12 +84,14 @@ record PlainStatementBatch(
   }
 
   /** Runs the entries so that they stand or fall together, unless some end the transaction. */
-  private long[] runAsOne(Vendor vendor, Entry entry, boolean steers) throws SQLException {
+  private long[] runAsOne(Vendor vendor, Entry entry, boolean controlsTransaction)
+      throws SQLException {
     long[] counts = new long[texts.size()];
     ConnectionTracker tracker = connection.tracker();
     try {
       DriverCall entries = () -> runEach(vendor, entry, counts);
-      tracker.together(steers ? entries : () -> tracker.wholly(entries), answers::warnLast);
+      tracker.inOneTransaction(
+          controlsTransaction ? entries : () -> tracker.atomically(entries), results::warnLast);
       return counts;
     } catch (BatchUpdateException e) {
       throw e;
@@ -97,9 +103,11 @@ record PlainStatementBatch(
   /** Returns a write if there is one, else what the entries amount to. */
   private Command asOne() {
     Command whole = Command.Plain.PASS;
-    boolean steers = commands.stream().anyMatch(PlainStatementBatch::steers);
+    boolean controlsTransaction =
+        commands.stream().anyMatch(PlainStatementBatch::controlsTransaction);
     for (Command each : commands) {
-      Command command = each instanceof UnwatchedWrite elsewhere ? elsewhere.otherwise() : each;
+      Command command =
+          each instanceof UnwatchedWrite unwatchedWrite ? unwatchedWrite.otherwise() : each;
       if (command instanceof Write) {
         return command;
       } else if (command == Command.Plain.OTHER || command == Command.Plain.DDL) {
@@ -107,24 +115,25 @@ record PlainStatementBatch(
       } else if (command != Command.Plain.PASS) {
         whole =
             new Command.Opaque(
-                "it is a batch with a call, or one that steers the transaction", steers);
+                "it is a batch with a call, or one that steers the transaction",
+                controlsTransaction);
       }
     }
     return whole;
   }
 
-  private static boolean steers(Command command) {
+  private static boolean controlsTransaction(Command command) {
     return command == Command.Plain.COMMIT
         || command == Command.Plain.ROLLBACK
         || command instanceof Command.Savepoint
-        || (command instanceof Command.Opaque opaque && opaque.steers());
+        || (command instanceof Command.Opaque opaque && opaque.controlsTransaction());
   }
 
   private long[] runEach(Vendor vendor, Entry entry, long[] counts) throws SQLException {
     List<SQLException> failures = new ArrayList<>();
     int last = 0;
     for (int i = 0; i < counts.length && (failures.isEmpty() || vendor.continuesBatches()); i++) {
-      answers.forgetTwin();
+      results.forgetRewritten();
       try {
         counts[i] = (Long) Objects.requireNonNull(entry.run(UPDATE, texts.get(i)));
       } catch (SQLException e) {
@@ -133,7 +142,7 @@ record PlainStatementBatch(
         failures.add(e);
         last = i;
       }
-      answers.keepWarnings();
+      results.keepWarnings();
     }
     if (!failures.isEmpty()) {
       throw failure(vendor, last, failures, counts);

@@ -8,7 +8,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the proxies of one watcher. */
-public record ProxyFactory(CaptureContext hub, StatementTimer executions) {
+public record ProxyFactory(CaptureContext context, StatementTimer timer) {
 
   public Connection wrap(Connection connection) {
     return new WatchedConnection(connection, this).self;

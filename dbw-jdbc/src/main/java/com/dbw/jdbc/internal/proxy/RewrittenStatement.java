@@ -12,12 +12,12 @@ import java.sql.Statement;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The rewritten form of a statement, which runs in its place and then answers for its results. */
+/** The statement that runs in place of the application's, and also returns the changed rows. */
 final class RewrittenStatement {
   final RewrittenSql rewrite;
   final Statement statement;
   private final GeneratedKeysRequest keys;
-  private @Nullable Statement idle;
+  private @Nullable Statement unused;
 
   private RewrittenStatement(RewrittenSql rewrite, Statement statement, GeneratedKeysRequest keys) {
     this.rewrite = rewrite;
@@ -44,12 +44,12 @@ final class RewrittenStatement {
 
   void close() throws SQLException {
     statement.close();
-    if (idle != null) {
-      idle.close();
+    if (unused != null) {
+      unused.close();
     }
   }
 
-  /** Tells whether this is the twin that a rewrite calls for. */
+  /** Tells whether this is the rewritten statement that a rewrite calls for. */
   boolean isFor(RewrittenSql other) {
     return rewrite.sql().equals(other.sql()) && Objects.deepEquals(rewrite.keys(), other.keys());
   }
@@ -94,7 +94,7 @@ final class RewrittenStatement {
     }
   }
 
-  /** The message of a failed batch quotes the statement. */
+  /** Takes dbw's addition out of the message of a failed batch, which quotes the statement. */
   private BatchUpdateException withoutAddition(BatchUpdateException e) {
     if (rewrite.addition().isEmpty() || e.getMessage() == null) {
       return e;
@@ -115,13 +115,15 @@ final class RewrittenStatement {
     return rewrite.keys() == null ? statement.getResultSet() : statement.getGeneratedKeys();
   }
 
-  /** Returns an answer of the twin's as the application would have got it from its own. */
-  @Nullable Object narrow(Method method, @Nullable Object answer) throws SQLException {
+  /**
+   * Returns a call's result as the application's own statement would have, without dbw's columns.
+   */
+  @Nullable Object withoutAddedColumns(Method method, @Nullable Object answer) throws SQLException {
     boolean isKeys = method.getName().equals("getGeneratedKeys");
     if (isKeys && !keys.areWanted()) {
       // What the driver gives when there are no keys.
-      idle = idle == null ? statement.getConnection().createStatement() : idle;
-      return idle.getGeneratedKeys();
+      unused = unused == null ? statement.getConnection().createStatement() : unused;
+      return unused.getGeneratedKeys();
     }
     return answer instanceof ResultSet result && isKeys == (rewrite.keys() != null)
         ? new HiddenColumnsResultSet(result, rewrite.hidden()).as(ResultSet.class)

@@ -6,10 +6,13 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** What a statement's last execution left behind: on itself, on its twin, or on dbw's commit. */
+/**
+ * The results, counts, keys and warnings of a statement's last execution. They come from the
+ * application's statement, or from the rewritten one that ran in its place.
+ */
 final class StatementResults {
   private final Statement original;
-  private volatile @Nullable RewrittenStatement twin;
+  private volatile @Nullable RewrittenStatement rewritten;
 
   /** The warnings that were taken from earlier entries of a batch, and those of the commit. */
   private @Nullable SQLWarning kept;
@@ -20,26 +23,26 @@ final class StatementResults {
     this.original = original;
   }
 
-  void forget() {
-    forgetTwin();
+  void reset() {
+    forgetRewritten();
     kept = null;
     lastKept = null;
   }
 
-  void forgetTwin() {
+  void forgetRewritten() {
     // A volatile write would cost every read.
-    if (twin != null) {
-      twin = null;
+    if (rewritten != null) {
+      rewritten = null;
     }
   }
 
-  void comeFrom(RewrittenStatement running) {
-    twin = running;
+  void use(RewrittenStatement running) {
+    rewritten = running;
   }
 
   /** Answers a question about results, counts, keys or warnings. */
-  @Nullable Object to(Method method, Object[] arguments) throws SQLException {
-    Object answer = narrow(method, JdbcProxy.call(source(), method, arguments));
+  @Nullable Object get(Method method, Object[] arguments) throws SQLException {
+    Object answer = withoutAddedColumns(method, JdbcProxy.call(source(), method, arguments));
     if (kept != null && method.getName().equals("clearWarnings")) {
       kept = null;
       lastKept = null;
@@ -47,9 +50,9 @@ final class StatementResults {
     return kept != null && method.getName().equals("getWarnings") ? kept : answer;
   }
 
-  @Nullable Object narrow(Method method, @Nullable Object answer) throws SQLException {
-    RewrittenStatement answering = twin;
-    return answering == null ? answer : answering.narrow(method, answer);
+  @Nullable Object withoutAddedColumns(Method method, @Nullable Object answer) throws SQLException {
+    RewrittenStatement current = rewritten;
+    return current == null ? answer : current.withoutAddedColumns(method, answer);
   }
 
   /** Saves the warnings so far from the next entry of a batch. */
@@ -73,9 +76,9 @@ final class StatementResults {
   }
 
   void cancel() throws SQLException {
-    RewrittenStatement answering = twin;
-    if (answering != null) {
-      answering.statement.cancel();
+    RewrittenStatement current = rewritten;
+    if (current != null) {
+      current.statement.cancel();
     }
   }
 
@@ -89,7 +92,7 @@ final class StatementResults {
   }
 
   private Statement source() {
-    RewrittenStatement answering = twin;
-    return answering == null ? original : answering.statement;
+    RewrittenStatement current = rewritten;
+    return current == null ? original : current.statement;
   }
 }

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 public record StatementTimer(List<StatementListener> listeners, boolean showsText) {
   private static final Logger LOG = LoggerFactory.getLogger(StatementTimer.class);
 
-  boolean areHeard() {
+  boolean hasListeners() {
     return !listeners.isEmpty();
   }
 

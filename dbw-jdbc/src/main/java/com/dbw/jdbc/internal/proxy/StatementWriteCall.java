@@ -24,10 +24,10 @@ final class StatementWriteCall implements WriteCall {
   private final Statement target;
   private final Method method;
   private final Object[] arguments;
-  private final ParameterMirror doubling;
-  private final StatementResults answers;
-  private @Nullable RewrittenStatement twin;
-  private boolean isHurried;
+  private final ParameterMirror mirror;
+  private final StatementResults results;
+  private @Nullable RewrittenStatement rewritten;
+  private boolean hasShortTimeout;
   private volatile boolean isCancelled;
 
   StatementWriteCall(
@@ -35,20 +35,20 @@ final class StatementWriteCall implements WriteCall {
       GeneratedKeysRequest keys,
       Method method,
       Object[] arguments,
-      ParameterMirror doubling,
-      StatementResults answers) {
+      ParameterMirror mirror,
+      StatementResults results) {
     this.write = write;
     this.keys = keys;
-    this.target = doubling.original;
+    this.target = mirror.original;
     this.method = method;
     this.arguments = arguments;
-    this.doubling = doubling;
-    this.answers = answers;
+    this.mirror = mirror;
+    this.results = results;
   }
 
   @Override
   public @Nullable Object runUntouched() throws SQLException {
-    int timeout = isHurried ? target.getQueryTimeout() : 0;
+    int timeout = hasShortTimeout ? target.getQueryTimeout() : 0;
     if (timeout <= 1) {
       return JdbcProxy.call(target, method, arguments);
     }
@@ -71,14 +71,14 @@ final class StatementWriteCall implements WriteCall {
         "its result does not suit " + name);
     CannotCaptureException.unless(
         target.getMaxRows() == 0 && target.getMaxFieldSize() == 0, "its result's size is limited");
-    twin = doubling.ready(vendor, write, keys);
-    return twin.rewrite;
+    rewritten = mirror.prepareRewritten(vendor, write, keys);
+    return rewritten.rewrite;
   }
 
   @Override
   public @Nullable Object runRewritten(Vendor vendor) throws SQLException {
-    RewrittenStatement running = Objects.requireNonNull(twin);
-    answers.comeFrom(running);
+    RewrittenStatement running = Objects.requireNonNull(rewritten);
+    results.use(running);
     if (!isBatch()) {
       return running.run(method, timeoutSeconds());
     }
@@ -89,14 +89,14 @@ final class StatementWriteCall implements WriteCall {
           try {
             return Objects.requireNonNull(running.run(method, timeoutSeconds()));
           } finally {
-            answers.keepWarnings();
+            results.keepWarnings();
           }
         });
   }
 
   @Override
   public ResultSet result() throws SQLException {
-    return Objects.requireNonNull(twin).rows();
+    return Objects.requireNonNull(rewritten).rows();
   }
 
   @Override
@@ -109,7 +109,7 @@ final class StatementWriteCall implements WriteCall {
     long count =
         returned instanceof Number number
             ? number.longValue()
-            : Objects.requireNonNull(twin).statement.getUpdateCount();
+            : Objects.requireNonNull(rewritten).statement.getUpdateCount();
     return count < 0 ? List.of() : List.of(count);
   }
 
@@ -120,12 +120,12 @@ final class StatementWriteCall implements WriteCall {
 
   @Override
   public int entries() {
-    return isBatch() ? doubling.batch.size() : 1;
+    return isBatch() ? mirror.batch.size() : 1;
   }
 
   @Override
   public InternalStatements.Binder binder(int entry, @Nullable List<Integer> numbers) {
-    Parameters values = isBatch() ? doubling.batch.get(entry) : doubling.parameters;
+    Parameters values = isBatch() ? mirror.batch.get(entry) : mirror.parameters;
     return numbers == null ? values::repeatOn : query -> values.repeatOn(query, numbers);
   }
 
@@ -135,13 +135,13 @@ final class StatementWriteCall implements WriteCall {
   }
 
   @Override
-  public void hurry() {
-    isHurried = true;
+  public void shortenTimeout() {
+    hasShortTimeout = true;
   }
 
   @Override
   public void warn(SQLWarning warnings) {
-    answers.warnLast(warnings);
+    results.warnLast(warnings);
   }
 
   void cancel() {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection that reports how its transactions end. One that only reads needs no tracker. */
 final class WatchedConnection extends JdbcProxy<Connection> {
-  final ProxyFactory proxies;
+  final ProxyFactory factory;
 
   /** The connection as the application holds it. */
   final Connection self = as(Connection.class);
@@ -32,9 +32,9 @@ final class WatchedConnection extends JdbcProxy<Connection> {
   /** The database's URL if a write to one name can reach another's rows there, else empty. */
   private @Nullable String indirectUrl;
 
-  WatchedConnection(Connection target, ProxyFactory proxies) {
+  WatchedConnection(Connection target, ProxyFactory factory) {
     super(target);
-    this.proxies = proxies;
+    this.factory = factory;
   }
 
   @Override
@@ -43,10 +43,10 @@ final class WatchedConnection extends JdbcProxy<Connection> {
     return switch (method.getName()) {
       case "createStatement", "prepareStatement", "prepareCall" ->
           statement(method, arguments).as(method.getReturnType());
-      case "commit" -> steer(Plain.COMMIT, call);
+      case "commit" -> controlTransaction(Plain.COMMIT, call);
       case "setAutoCommit" ->
           tracker != null && (Boolean) arguments[0] && !target.getAutoCommit()
-              ? steer(Plain.COMMIT, call)
+              ? controlTransaction(Plain.COMMIT, call)
               : call.run();
       case "rollback" ->
           arguments.length == 0
@@ -58,7 +58,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
               arguments.length == 0 || arguments[0] == null ? new Object() : arguments[0], call);
       case "releaseSavepoint" -> run(savepoint(Action.RELEASE, arguments[0]), call);
       case "setSchema", "setCatalog", "setTransactionIsolation", "setClientInfo" ->
-          steer(Plain.OTHER, call);
+          controlTransaction(Plain.OTHER, call);
       case "createArrayOf" -> watched(call.run());
       case "getMetaData" -> metaData((DatabaseMetaData) Objects.requireNonNull(call.run()));
       default -> call.run();
@@ -70,8 +70,8 @@ final class WatchedConnection extends JdbcProxy<Connection> {
     boolean passes =
         (arguments.length == 1 || arguments.length == 2)
             && arguments[0] instanceof String sql
-            && !proxies.executions().areHeard()
-            && simplified(proxies.hub().commands().ofPrepared(sql)) == Plain.PASS;
+            && !factory.timer().hasListeners()
+            && simplified(factory.context().commands().ofPrepared(sql)) == Plain.PASS;
     return passes
         ? new PassThroughStatement(statement, this)
         : new WatchedStatement(statement, this, method.getName(), arguments);
@@ -85,7 +85,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
 
   @Override
   void unwrapped() throws SQLException {
-    if (!target.isClosed() && proxies.hub().scope().watchesAny()) {
+    if (!target.isClosed() && factory.context().watchedTables().watchesAny()) {
       tracker().unwrapped();
     }
   }
@@ -109,14 +109,15 @@ final class WatchedConnection extends JdbcProxy<Connection> {
   boolean wasUnrelated(UnwatchedWrite write) throws SQLException {
     String url = indirectUrl();
     return write.names().stream()
-        .allMatch(name -> proxies.hub().unlistedNames().wasUnrelated(url, name));
+        .allMatch(name -> factory.context().unlistedNames().wasUnrelated(url, name));
   }
 
   /** Tells whether a write that is about to run may reach a watched table. */
   boolean mayReachWatched(UnwatchedWrite write) throws SQLException {
     // A pool hands out a new connection for each transaction, and a tracker is costly to make.
     boolean isKnown =
-        tracker == null && proxies.hub().unlistedNames().areUnrelated(indirectUrl(), write.names());
+        tracker == null
+            && factory.context().unlistedNames().areUnrelated(indirectUrl(), write.names());
     return !isKnown && tracker().mayReachWatched(write);
   }
 
@@ -124,7 +125,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
     if (indirectUrl == null) {
       DatabaseMetaData about = target.getMetaData();
       indirectUrl =
-          proxies.hub().scope().watchesAny() && Vendor.hasIndirectWrites(about)
+          factory.context().watchedTables().watchesAny() && Vendor.hasIndirectWrites(about)
               ? String.valueOf(about.getURL())
               : "";
     }
@@ -134,13 +135,13 @@ final class WatchedConnection extends JdbcProxy<Connection> {
   ConnectionTracker tracker() throws SQLException {
     ConnectionTracker known = tracker;
     if (known == null) {
-      known = ConnectionTracker.of(target, proxies.hub());
+      known = ConnectionTracker.of(target, factory.context());
       tracker = known;
     }
     return known;
   }
 
-  /** Runs a call that does what a command says, unless that is a write to follow. */
+  /** Runs a call that does what a command says, unless that is a write to capture. */
   @Nullable Object run(Command command, DriverCall call) throws SQLException {
     return command == Plain.PASS || target.isClosed() ? call.run() : tracker().run(command, call);
   }
@@ -159,7 +160,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
     }
   }
 
-  private @Nullable Object steer(Plain command, DriverCall call) throws SQLException {
+  private @Nullable Object controlTransaction(Plain command, DriverCall call) throws SQLException {
     return tracker == null ? call.run() : run(command, call);
   }
 
@@ -177,7 +178,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
   /** In auto-commit a driver may refuse, and a transaction that SQL began goes on. */
   private @Nullable Object rollBack(DriverCall call) throws SQLException {
     call.run();
-    return steer(Plain.ROLLBACK, () -> null);
+    return controlTransaction(Plain.ROLLBACK, () -> null);
   }
 
   private @Nullable Object setSavepoint(Object id, DriverCall call) throws SQLException {

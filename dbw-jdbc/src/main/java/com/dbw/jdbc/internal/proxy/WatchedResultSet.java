@@ -44,7 +44,7 @@ abstract class WatchedResultSet implements ResultSet {
   }
 
   /**
-   * Stands in for a result.
+   * Makes the proxy for a result.
    *
    * @param owner its statement as the application holds it; null if the driver made that
    */

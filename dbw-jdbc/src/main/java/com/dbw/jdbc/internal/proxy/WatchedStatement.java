@@ -27,7 +27,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
       new Command.Opaque(
           "its table has come to lead to a watched one since it was prepared", false);
 
-  private final StatementTimer executions;
+  private final StatementTimer timer;
   private final Object[] creation;
   private final boolean isCall;
   private final boolean isUpdatable;
@@ -39,16 +39,16 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   private @Nullable Write mirrored;
 
   private final List<String> texts = new ArrayList<>();
-  private final ParameterMirror doubling;
-  private final StatementResults answers;
-  private boolean hasBegunDoubling;
+  private final ParameterMirror mirror;
+  private final StatementResults results;
+  private boolean hasBegunMirroring;
   private volatile @Nullable StatementWriteCall running;
 
   WatchedStatement(
       Statement target, WatchedConnection connection, String creator, Object[] creation)
       throws SQLException {
     super(target, connection);
-    this.executions = connection.proxies.executions();
+    this.timer = connection.factory.timer();
     this.creation = creation;
     this.isCall = creator.equals("prepareCall");
     boolean isPlain = creator.equals("createStatement");
@@ -61,8 +61,8 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
             ? commandForAnyTable((String) creation[0])
             : prepared;
     this.mirrored = expected instanceof Write write ? write : null;
-    this.doubling = new ParameterMirror(connection.target, target);
-    this.answers = new StatementResults(target);
+    this.mirror = new ParameterMirror(connection.target, target);
+    this.results = new StatementResults(target);
   }
 
   @Override
@@ -83,7 +83,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
           "getMoreResults",
           "getWarnings",
           "clearWarnings" -> {
-        return watched(answers.to(method, arguments), (Statement) self);
+        return watched(results.get(method, arguments), (Statement) self);
       }
       case "getConnection" -> {
         call(target, method, arguments);
@@ -91,13 +91,13 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
       }
       case "addBatch", "clearBatch", "clearParameters" -> {
         call(target, method, arguments);
-        gather(method, arguments);
+        recordCall(method, arguments);
         return null;
       }
       case "cancel" -> cancel();
       case "close" -> {
-        answers.forget();
-        doubling.close();
+        results.reset();
+        mirror.close();
       }
       default -> {
         if (keepsParameters() && arguments.length >= 2 && method.getName().startsWith("set")) {
@@ -111,15 +111,15 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   }
 
   private boolean keepsParameters() {
-    return mirrored != null || (prepared != null && executions.areHeard());
+    return mirrored != null || (prepared != null && timer.hasListeners());
   }
 
   private Command command(@Nullable String sql) throws SQLException {
-    return forThisStatement(connection.simplified(connection.proxies.hub().commands().of(sql)));
+    return forThisStatement(connection.simplified(connection.factory.context().commands().of(sql)));
   }
 
   private Command commandForAnyTable(String sql) {
-    return forThisStatement(connection.proxies.hub().anyTableCommands().of(sql));
+    return forThisStatement(connection.factory.context().anyTableCommands().of(sql));
   }
 
   /** Decides, just before a write to unlisted names runs, whether it is captured after all. */
@@ -130,7 +130,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
       return Command.Plain.PASS;
     } else if (!connection.mayReachWatched(write)) {
       mirrored = null;
-      doubling.close();
+      mirror.close();
       return command;
     }
     Command watched = mirrored != null ? mirrored : commandForAnyTable((String) sql);
@@ -147,21 +147,21 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   }
 
   private void set(Method setter, Object[] arguments) throws SQLException {
-    beginDoubling();
+    beginMirroring();
     Parameter parameter = new Parameter(setter, arguments, mirrored != null);
     parameter.setOn((PreparedStatement) target, arguments[0]);
-    doubling.parameters.put(arguments[0], parameter);
-    doubling.echo(twin -> parameter.repeatOn(twin, arguments[0]));
+    mirror.parameters.put(arguments[0], parameter);
+    mirror.repeat(rewritten -> parameter.repeatOn(rewritten, arguments[0]));
   }
 
-  private void beginDoubling() {
+  private void beginMirroring() {
     Write write = mirrored;
-    if (!hasBegunDoubling && write != null) {
-      hasBegunDoubling = true;
+    if (!hasBegunMirroring && write != null) {
+      hasBegunMirroring = true;
       try {
         Optional<Vendor> vendor = connection.tracker().vendor();
         if (vendor.isPresent()) {
-          doubling.ready(vendor.get(), write, GeneratedKeysRequest.of(creation));
+          mirror.prepareRewritten(vendor.get(), write, GeneratedKeysRequest.of(creation));
         }
       } catch (SQLException | RuntimeException e) {
         // It is tried again when the statement runs, and a failure is reported then.
@@ -169,65 +169,64 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
     }
   }
 
-  private void gather(Method method, Object[] arguments) {
+  private void recordCall(Method method, Object[] arguments) {
     if (method.getName().equals("clearParameters")) {
-      doubling.parameters.clear();
+      mirror.parameters.clear();
     } else if (method.getName().equals("clearBatch")) {
-      doubling.batch.clear();
+      mirror.batch.clear();
       texts.clear();
     } else if (prepared == null) {
       texts.add((String) arguments[0]);
     } else if (keepsParameters()) {
-      beginDoubling();
-      doubling.batch.add(doubling.parameters.copy());
+      beginMirroring();
+      mirror.batch.add(mirror.parameters.copy());
     }
-    doubling.echo(twin -> call(twin, method, arguments));
+    mirror.repeat(rewritten -> call(rewritten, method, arguments));
   }
 
   private void cancel() throws SQLException {
-    StatementWriteCall attempt = running;
-    if (attempt != null) {
-      attempt.cancel();
+    StatementWriteCall writeCall = running;
+    if (writeCall != null) {
+      writeCall.cancel();
       connection.cancel();
-      answers.cancel();
+      results.cancel();
     }
   }
 
   private @Nullable Object execute(Statement self, Method method, Object[] arguments)
       throws SQLException {
     boolean isBatch = method.getName().endsWith("Batch");
-    answers.forget();
+    results.reset();
     try {
-      if (!executions.areHeard()) {
-        return dispatch(self, method, arguments);
+      if (!timer.hasListeners()) {
+        return route(self, method, arguments);
       }
       Object text =
           prepared != null ? creation[0] : isBatch ? String.join(";\n", texts) : arguments[0];
       List<Parameters> entries =
-          prepared == null ? List.of() : isBatch ? doubling.batch : List.of(doubling.parameters);
-      return executions.time(
-          String.valueOf(text), entries, () -> dispatch(self, method, arguments));
+          prepared == null ? List.of() : isBatch ? mirror.batch : List.of(mirror.parameters);
+      return timer.time(String.valueOf(text), entries, () -> route(self, method, arguments));
     } catch (SQLException e) {
       connection.failed();
       throw e;
     } finally {
       if (isBatch) {
-        doubling.batch.clear();
+        mirror.batch.clear();
         texts.clear();
-        doubling.echo(Statement::clearBatch);
+        mirror.repeat(Statement::clearBatch);
       }
     }
   }
 
-  private @Nullable Object dispatch(Statement self, Method method, Object[] arguments)
+  private @Nullable Object route(Statement self, Method method, Object[] arguments)
       throws SQLException {
     if (prepared == null && arguments.length == 0) {
       List<Command> commands = new ArrayList<>();
       for (String text : texts) {
         commands.add(resolved(command(text), text));
       }
-      return new PlainStatementBatch(connection, target, answers, commands, texts)
-          .run(self, method, (update, text) -> dispatch(self, update, new Object[] {text}));
+      return new PlainStatementBatch(connection, target, results, commands, texts)
+          .run(self, method, (update, text) -> route(self, update, new Object[] {text}));
     }
     Command command =
         prepared != null
@@ -243,7 +242,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
             || connection.target.isClosed()
             || (prepared != null && arguments.length > 0);
     boolean isBatch = method.getName().endsWith("Batch");
-    if (isRefused || (isBatch && keepsParameters() && doubling.batch.isEmpty())) {
+    if (isRefused || (isBatch && keepsParameters() && mirror.batch.isEmpty())) {
       return untouched.run();
     } else if (!(command instanceof Write write)) {
       return connection.run(command, untouched);
@@ -258,7 +257,7 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
   private @Nullable Object captureBatch(Method method, DriverCall capture) throws SQLException {
     Vendor vendor = connection.tracker().vendor().orElse(null);
     DriverBatch own =
-        vendor != null && AutoCommitBatch.hasParts(vendor, doubling.batch.size())
+        vendor != null && AutoCommitBatch.hasParts(vendor, mirror.batch.size())
             ? vendor.batchOf(target).orElse(null)
             : null;
     if (vendor == null || own == null) {
@@ -266,24 +265,24 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
     }
     DriverCall part =
         () -> {
-          answers.forgetTwin();
+          results.forgetRewritten();
           try {
             return capture.run();
           } finally {
-            answers.keepWarnings();
+            results.keepWarnings();
           }
         };
-    return AutoCommitBatch.asResultOf(method, doubling.runInParts(vendor, own, part));
+    return AutoCommitBatch.asResultOf(method, mirror.runInParts(vendor, own, part));
   }
 
   private @Nullable Object capture(
       Write write, GeneratedKeysRequest keys, Method method, Object[] arguments)
       throws SQLException {
-    StatementWriteCall attempt =
-        new StatementWriteCall(write, keys, method, arguments, doubling, answers);
-    running = attempt;
+    StatementWriteCall writeCall =
+        new StatementWriteCall(write, keys, method, arguments, mirror, results);
+    running = writeCall;
     try {
-      return answers.narrow(method, connection.tracker().follow(write, attempt));
+      return results.withoutAddedColumns(method, connection.tracker().capture(write, writeCall));
     } finally {
       running = null;
     }

@@ -7,20 +7,20 @@ import java.util.function.Function;
 /** The rows that a write touches, as far as its text tells. Column names are unquoted. */
 public sealed interface AffectedRows {
 
-  /** No stored row is read: the text spells out the new rows, or the table is truncated. */
-  record Spelled() implements AffectedRows {}
+  /** An INSERT with VALUES, or a TRUNCATE. No stored row needs to be read. */
+  record Literal() implements AffectedRows {}
 
-  /** Inserts the rows of a query, whose size the lookup tells. */
-  record Selected(RowQuery source) implements AffectedRows {}
+  /** Inserts the rows of a query, whose size the query tells. */
+  record FromQuery(RowQuery source) implements AffectedRows {}
 
-  /** Updates or deletes the rows of the lookup. */
+  /** Updates or deletes the rows of the query. */
   record Matched(RowQuery rows, List<String> assigned) implements AffectedRows {}
 
   /**
-   * Updates the rows of the lookup, and inserts others.
+   * Updates the rows of the query, and inserts others.
    *
    * @param conflict the columns by which it finds a stored row; empty for the key
-   * @param sources a lookup for the size of each query that supplies rows
+   * @param sources a query for the size of each query that supplies rows
    */
   record Upserted(
       Function<Table, RowQuery> rows,

@@ -32,12 +32,12 @@ final class AffectedRowsParser {
   static AffectedRows of(Verb verb, Target target, SqlTokens tokens) {
     try {
       return switch (verb) {
-        case TRUNCATE -> new AffectedRows.Spelled();
+        case TRUNCATE -> new AffectedRows.Literal();
         case UPDATE -> update((Update) SqlParser.parse(tokens), target, tokens);
         case DELETE -> delete((Delete) SqlParser.parse(tokens), target, tokens);
         case INSERT ->
-            isSpelled(tokens)
-                ? new AffectedRows.Spelled()
+            isLiteral(tokens)
+                ? new AffectedRows.Literal()
                 : insert((Insert) SqlParser.parse(tokens), target);
         case MERGE ->
             tokens.outside("using") < 0
@@ -49,7 +49,7 @@ final class AffectedRowsParser {
     }
   }
 
-  private static boolean isSpelled(SqlTokens tokens) {
+  private static boolean isLiteral(SqlTokens tokens) {
     return tokens.outside("values") >= 0
         && tokens.outside("select") < 0
         && tokens.outside("update") < 0;
@@ -102,8 +102,8 @@ final class AffectedRowsParser {
     if (insert.getConflictAction() == null
         || orEmpty(insert.getConflictAction().getUpdateSets()).isEmpty()) {
       return insert.getSelect() == null
-          ? new AffectedRows.Spelled()
-          : new AffectedRows.Selected(source(insert));
+          ? new AffectedRows.Literal()
+          : new AffectedRows.FromQuery(source(insert));
     }
     List<String> conflict =
         insert.getConflictTarget() == null

@@ -33,9 +33,9 @@ public sealed interface Command
   }
 
   /**
-   * May change rows in a way that cannot be followed.
+   * May change rows in a way that cannot be captured.
    *
-   * @param steers whether it may also end the transaction, or roll back a part of it
+   * @param controlsTransaction whether it may also end the transaction, or roll back a part of it
    */
-  record Opaque(String reason, boolean steers) implements Command {}
+  record Opaque(String reason, boolean controlsTransaction) implements Command {}
 }

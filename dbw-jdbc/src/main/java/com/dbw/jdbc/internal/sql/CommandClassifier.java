@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * writes to watched tables pay for the parser. Thread-safe.
  */
 public final class CommandClassifier {
-  private static final int LONGEST_CACHED = 8192;
-  private static final int LONGEST_HEAD = 200;
-  private static final String SETS = "set_config";
+  private static final int MAX_CACHED_LENGTH = 8192;
+  private static final int MAX_PREFIX = 200;
+  private static final String SET_CONFIG = "set_config";
   private static final Set<String> WRITES = words("insert update delete merge");
   private static final Set<String> QUERIES = words("select with values table show explain (");
-  private static final Set<String> STEERING =
+  private static final Set<String> TRANSACTION_CONTROL =
       words("commit end rollback abort savepoint release prepare");
   private static final Set<String> ROWLESS =
       words(
@@ -41,10 +41,10 @@ public final class CommandClassifier {
   private final Predicate<TableName> mayBeWatched;
   private final BoundedCache<String, Command> cache = new BoundedCache<>();
 
-  /** Apart, so that many cheap queries do not push out what was costly to parse. */
+  /** A cache of its own, so that many cheap queries do not push out what was costly to parse. */
   private final BoundedCache<String, Command> prepared = new BoundedCache<>();
 
-  private final BoundedCache<String, UnwatchedWrite> unwatchedHeads = new BoundedCache<>();
+  private final BoundedCache<String, UnwatchedWrite> unwatchedPrefixes = new BoundedCache<>();
 
   /** The test gets names as statements have them: the schema may be missing. */
   public CommandClassifier(Predicate<TableName> mayBeWatched) {
@@ -60,9 +60,9 @@ public final class CommandClassifier {
     if (sql == null || sql.isBlank() || isPlainSelect(sql)) {
       return Plain.PASS;
     }
-    Command command = byItsStart(sql);
+    Command command = byPrefix(sql);
     if (command == null) {
-      command = sql.length() <= LONGEST_CACHED ? cache.get(sql, this::read) : read(sql);
+      command = sql.length() <= MAX_CACHED_LENGTH ? cache.get(sql, this::read) : read(sql);
     }
     return command;
   }
@@ -73,7 +73,7 @@ public final class CommandClassifier {
     if (known != null) {
       return known;
     }
-    return sql.length() <= LONGEST_CACHED ? prepared.put(sql, of(sql)) : of(sql);
+    return sql.length() <= MAX_CACHED_LENGTH ? prepared.put(sql, of(sql)) : of(sql);
   }
 
   /** A SELECT writes only through a second statement, or through {@code … TABLE (INSERT …)}. */
@@ -82,20 +82,21 @@ public final class CommandClassifier {
       return false;
     }
     String lower = sql.indexOf('(') < 0 ? "" : sql.toLowerCase(Locale.ROOT);
-    return !lower.contains("table") && !lower.contains(SETS);
+    return !lower.contains("table") && !lower.contains(SET_CONFIG);
   }
 
   /**
-   * Writes with their values spelled out never repeat, but their start does. A name ends at the
-   * second or third space, or at a parenthesis, unless a dot or a comment follows.
+   * Recognizes a write to an unlisted table by the start of its text, without the lexer. Texts with
+   * literal values never repeat, but {@code insert into log} does. The name ends at the second or
+   * third space or parenthesis, unless a dot or a comment follows.
    */
-  private @Nullable UnwatchedWrite byItsStart(String sql) {
-    for (int at = 0, words = 0; at < Math.min(sql.length() - 1, LONGEST_HEAD) && words < 3; at++) {
+  private @Nullable UnwatchedWrite byPrefix(String sql) {
+    for (int at = 0, words = 0; at < Math.min(sql.length() - 1, MAX_PREFIX) && words < 3; at++) {
       char c = sql.charAt(at);
       if ((c == ' ' || c == '(') && ++words > 1) {
         char next = sql.charAt(at + 1);
         boolean endsName = c == '(' || next == '(' || Character.isLetter(next);
-        UnwatchedWrite known = endsName ? unwatchedHeads.find(sql.substring(0, at)) : null;
+        UnwatchedWrite known = endsName ? unwatchedPrefixes.find(sql.substring(0, at)) : null;
         if (known != null) {
           return sql.indexOf(';', at) < 0 ? known : null;
         }
@@ -118,7 +119,8 @@ public final class CommandClassifier {
   }
 
   private Command script(SqlTokens tokens, List<Integer> starts) {
-    boolean steers = starts.stream().map(tokens::word).anyMatch(STEERING::contains);
+    boolean controlsTransaction =
+        starts.stream().map(tokens::word).anyMatch(TRANSACTION_CONTROL::contains);
     boolean hasDdl = starts.stream().map(tokens::word).anyMatch(DDL::contains);
     boolean isRowless = true;
     List<TableName> written = new ArrayList<>();
@@ -132,9 +134,9 @@ public final class CommandClassifier {
         isRowless &= ROWLESS.contains(verb);
       }
     }
-    return isRowless && !steers && written.stream().noneMatch(mayBeWatched)
-        ? elsewhere(written, hasDdl ? Plain.DDL : Plain.OTHER)
-        : new Opaque("it is several statements in one text", steers);
+    return isRowless && !controlsTransaction && written.stream().noneMatch(mayBeWatched)
+        ? unwatchedWrite(written, hasDdl ? Plain.DDL : Plain.OTHER)
+        : new Opaque("it is several statements in one text", controlsTransaction);
   }
 
   private Command statement(SqlTokens tokens, int start) {
@@ -146,9 +148,9 @@ public final class CommandClassifier {
       if (written.stream().anyMatch(mayBeWatched)) {
         return new Opaque("it writes from within a query or after WITH", false);
       }
-      return elsewhere(written, tokens.outside(SETS) >= 0 ? Plain.OTHER : Plain.PASS);
-    } else if (STEERING.contains(verb)) {
-      return steering(tokens, start);
+      return unwatchedWrite(written, tokens.outside(SET_CONFIG) >= 0 ? Plain.OTHER : Plain.PASS);
+    } else if (TRANSACTION_CONTROL.contains(verb)) {
+      return transactionControl(tokens, start);
     } else if (DDL.contains(verb)) {
       return Plain.DDL;
     }
@@ -157,7 +159,7 @@ public final class CommandClassifier {
         : new Opaque("it is a call, or of a kind whose rows the proxy cannot see", false);
   }
 
-  private static Command elsewhere(List<TableName> written, Plain otherwise) {
+  private static Command unwatchedWrite(List<TableName> written, Plain otherwise) {
     return written.isEmpty() ? otherwise : new UnwatchedWrite(List.copyOf(written), otherwise);
   }
 
@@ -170,7 +172,7 @@ public final class CommandClassifier {
       // TRUNCATE commits on some databases, and may go on to name further tables.
       return verb == Verb.TRUNCATE
           ? new UnwatchedWrite(written, Plain.OTHER)
-          : unwatchedHeads.get(
+          : unwatchedPrefixes.get(
               tokens.through(nameEnd(tokens, start)),
               head -> new UnwatchedWrite(written, Plain.PASS));
     }
@@ -180,7 +182,7 @@ public final class CommandClassifier {
         verb, target, tokens.statement(), returns, AffectedRowsParser.of(verb, target, tokens));
   }
 
-  private static Command steering(SqlTokens tokens, int start) {
+  private static Command transactionControl(SqlTokens tokens, int start) {
     int last = start;
     while (tokens.has(last + 1) && !tokens.is(last + 1, ";")) {
       last++;

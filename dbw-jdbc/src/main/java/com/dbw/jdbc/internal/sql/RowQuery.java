@@ -27,7 +27,7 @@ public record RowQuery(String sql, List<Integer> parameters, boolean isLocal) {
               + " jsonb_typeof jsonb_extract_path_text jsonb_build_object");
 
   /**
-   * Reads a text in which parameters have their stand-ins.
+   * Reads a text in which parameters have their placeholders.
    *
    * @throws CannotCaptureException if running it might have an effect
    */

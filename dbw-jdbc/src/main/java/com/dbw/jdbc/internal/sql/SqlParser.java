@@ -8,8 +8,8 @@ import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.statement.Statement;
 
 /**
- * JSqlParser's grammar. Parameters and some names reach it as stand-ins, which last through cutting
- * a statement up and writing its parts out again.
+ * Parses with JSqlParser. Each {@code ?} is first replaced with a numbered name such as {@code
+ * dbw_parameter_2}, so that a clause cut out of the statement still tells which parameters it has.
  */
 final class SqlParser {
   /** With its number, stands for a parameter. */
@@ -20,8 +20,8 @@ final class SqlParser {
    */
   private static final String NAME = "dbw_name_";
 
-  private static final int LONGEST_PARSED = 1 << 20;
-  private static final int DEEPEST = 50;
+  private static final int MAX_LENGTH = 1 << 20;
+  private static final int MAX_DEPTH = 50;
   private static final long PARSE_MILLIS = 3000;
   private static final Set<String> BEFORE_NAME = CommandClassifier.words("update into .");
   private static final Set<String> AFTER_NAME =
@@ -41,7 +41,7 @@ final class SqlParser {
     for (int i = 0, depth = 0; tokens.has(i); i++) {
       depth += tokens.step(i);
       CannotCaptureException.unless(
-          depth <= DEEPEST, "it has more than " + DEEPEST + " levels of parentheses");
+          depth <= MAX_DEPTH, "it has more than " + MAX_DEPTH + " levels of parentheses");
     }
     try {
       return parse(tokens, false);
@@ -73,7 +73,7 @@ final class SqlParser {
               }
               return hidesNames && isName(tokens, i) ? NAME + image : image;
             });
-    CannotCaptureException.unless(text.length() <= LONGEST_PARSED, "it is longer than 1 MiB");
+    CannotCaptureException.unless(text.length() <= MAX_LENGTH, "it is longer than 1 MiB");
     try {
       return CCJSqlParserUtil.parse(text, parser -> parser.withTimeOut(PARSE_MILLIS));
     } catch (JSQLParserException e) {

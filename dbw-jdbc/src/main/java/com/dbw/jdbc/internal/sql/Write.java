@@ -8,7 +8,8 @@ import com.dbw.TableName;
  * @param text the statement without a closing semicolon
  * @param returns whether it has a RETURNING clause
  */
-public record Write(Verb verb, Target target, String text, boolean returns, AffectedRows reach)
+public record Write(
+    Verb verb, Target target, String text, boolean returns, AffectedRows affectedRows)
     implements Command {
 
   /** The statement's first word. */

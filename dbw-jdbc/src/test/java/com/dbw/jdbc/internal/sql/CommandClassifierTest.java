@@ -65,12 +65,12 @@ class CommandClassifierTest {
           delete from item where current of c                        | JSqlParser cannot read it
           """)
   void findsTheRowsOfAWrite(String sql, String expected) {
-    AffectedRows reach = ((Write) commands.of(sql)).reach();
+    AffectedRows affectedRows = ((Write) commands.of(sql)).affectedRows();
 
     assertThat(
-            reach instanceof AffectedRows.Matched matched
+            affectedRows instanceof AffectedRows.Matched matched
                 ? matched.rows().sql() + " " + matched.rows().parameters()
-                : ((AffectedRows.Unknown) reach).reason())
+                : ((AffectedRows.Unknown) affectedRows).reason())
         .isEqualTo(expected);
   }
 
@@ -79,9 +79,9 @@ class CommandClassifierTest {
     String deep = "delete from item where " + "(".repeat(20_000) + "a" + ")".repeat(20_000);
     String wide = "delete from item where a in (" + "1234567890,".repeat(100_000) + "0)";
 
-    assertThat(((Write) commands.of(deep)).reach())
+    assertThat(((Write) commands.of(deep)).affectedRows())
         .isEqualTo(new AffectedRows.Unknown("it has more than 50 levels of parentheses"));
-    assertThat(((Write) commands.of(wide)).reach())
+    assertThat(((Write) commands.of(wide)).affectedRows())
         .isEqualTo(new AffectedRows.Unknown("it is longer than 1 MiB"));
   }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The old and new row of one change. */
 final class DecodedChange {
-  private final TupleDescriptor shape;
+  private final TupleDescriptor descriptor;
   private final Value[] before;
   private final Value[] after;
   private final Kind kind;
@@ -24,53 +24,56 @@ final class DecodedChange {
    *
    * @param isWhole whether all of its transaction is in the log
    */
-  DecodedChange(TupleDescriptor shape, Change change, boolean isWhole, Tuple.OutOfLine outOfLine) {
-    this.shape = shape;
+  DecodedChange(
+      TupleDescriptor descriptor, Change change, boolean isWhole, Tuple.OutOfLine outOfLine) {
+    this.descriptor = descriptor;
     this.kind = change.kind();
-    this.fits = shape.fits();
-    int count = shape.table().columns().size();
+    this.fits = descriptor.fits();
+    int count = descriptor.table().columns().size();
     this.before = new Value[count];
     this.after = new Value[count];
-    Tuple old = split(change.before());
-    Tuple fresh = split(change.after());
+    Tuple oldTuple = split(change.before());
+    Tuple newTuple = split(change.after());
     for (int i = 0; i < count; i++) {
-      Value fixed = shape.fixed(i);
-      if (fixed != null) {
-        before[i] = fixed;
-        after[i] = fixed;
+      Value override = descriptor.override(i);
+      if (override != null) {
+        before[i] = override;
+        after[i] = override;
         continue;
       }
-      int source = shape.source(i);
+      int source = descriptor.source(i);
       before[i] =
-          old != null && change.keyOnly() && old.isNull(source)
+          oldTuple != null && change.keyOnly() && oldTuple.isNull(source)
               ? Value.Absent.UNKNOWN
-              : value(old, i, outOfLine);
-      boolean isSame = old != null && fresh != null && old.isSame(source, fresh);
-      after[i] = isSame ? before[i] : value(fresh, i, outOfLine);
+              : value(oldTuple, i, outOfLine);
+      boolean isSame = oldTuple != null && newTuple != null && oldTuple.isSame(source, newTuple);
+      after[i] = isSame ? before[i] : value(newTuple, i, outOfLine);
       if (after[i] instanceof Value.Text) {
         continue;
       }
       if (isSame && before[i].isUnknown()) {
+        // Both tuples store the same bytes, such as a TOAST pointer, so the update left it alone.
         before[i] = Value.Absent.UNNEEDED;
         after[i] = Value.Absent.UNNEEDED;
       } else if (isWhole
           && kind == Kind.UPDATE
           && after[i].isUnknown()
-          && fresh != null
-          && fresh.isOutOfReach(source, outOfLine)) {
-        // A new value's chunks would be in the log, so this is the old one, which REPLICA
-        // IDENTITY FULL logs in line.
+          && newTuple != null
+          && newTuple.isToastMissing(source, outOfLine)) {
+        // The new tuple points to TOAST chunks that are not in the WAL. Had the update written
+        // them, they would be. So the value is the old one, which REPLICA IDENTITY FULL logs in
+        // line, and for that reason does not look the same.
         after[i] = before[i];
       }
     }
   }
 
   @Nullable Row before() {
-    return kind == Kind.INSERT ? null : new Row(shape.table(), List.of(before));
+    return kind == Kind.INSERT ? null : new Row(descriptor.table(), List.of(before));
   }
 
   @Nullable Row after() {
-    return kind == Kind.DELETE ? null : new Row(shape.table(), List.of(after));
+    return kind == Kind.DELETE ? null : new Row(descriptor.table(), List.of(after));
   }
 
   /** Returns about how much text the rows hold, which a tuple's length does not tell. */
@@ -87,15 +90,15 @@ final class DecodedChange {
     if (tuple == null) {
       return Value.Absent.UNKNOWN;
     }
-    int source = shape.source(position);
-    Value value = tuple.lacks(source) ? shape.missing(position) : tuple.get(source, outOfLine);
+    int source = descriptor.source(position);
+    Value value = tuple.lacks(source) ? descriptor.missing(position) : tuple.get(source, outOfLine);
     characters += value instanceof Value.Text known ? known.text().length() : 0;
     return value;
   }
 
   private @Nullable Tuple split(byte @Nullable [] bytes) {
     try {
-      return bytes == null ? null : shape.split(bytes, 0, bytes.length);
+      return bytes == null ? null : descriptor.split(bytes, 0, bytes.length);
     } catch (UndecodableException e) {
       fits = false;
       return null;

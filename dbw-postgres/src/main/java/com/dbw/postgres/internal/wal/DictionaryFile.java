@@ -39,13 +39,13 @@ record DictionaryFile(
     List<ForeignKey> foreignKeys) {
   static final int VERSION = 1;
 
-  private static final long LARGEST = 1L << 30;
+  private static final long MAX_SIZE = 1L << 30;
   private static final String CHECKSUM = "checksum";
 
   static DictionaryFile read(Path file) {
     ObjectMapper mapper = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     try (InputStream in = Files.newInputStream(file)) {
-      JsonNode tree = Files.size(file) > LARGEST ? null : mapper.readTree(in);
+      JsonNode tree = Files.size(file) > MAX_SIZE ? null : mapper.readTree(in);
       if (!(tree instanceof ObjectNode saved) || !saved.path("dbwDictionary").isInt()) {
         throw notOne(file, null);
       } else if (saved.path("dbwDictionary").asInt() > VERSION) {

@@ -23,32 +23,32 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The operations and notices of the next batch. */
+/** Turns committed changes into operations, and collects them with notices into batches. */
 final class EventBatcher {
   private static final String OTHER_DICTIONARY =
       "A dictionary of that time, or more segments, may help.";
-  private static final int MOST_NAMED = 5;
+  private static final int MAX_NAMED = 5;
   private static final int BATCH = 256;
   private static final int BATCH_CHARACTERS = 1 << 20;
 
-  private final WalCoverage reach;
+  private final WalCoverage coverage;
   private final RelationFiles relations;
   private final ToastChunks toast;
   private final NavigableMap<Long, Notice> notices;
 
-  private final Set<String> told = new HashSet<>();
+  private final Set<String> reported = new HashSet<>();
   private final Set<String> outdated = new HashSet<>();
   private List<Event> events = new ArrayList<>();
   private long characters;
   private long count;
-  private long doubted = -1;
+  private long lastIncompleteSpan = -1;
   private boolean hasUnknownFile;
 
-  EventBatcher(WalCoverage reach, RelationFiles relations, ToastChunks toast) {
-    this.reach = reach;
+  EventBatcher(WalCoverage coverage, RelationFiles relations, ToastChunks toast) {
+    this.coverage = coverage;
     this.relations = relations;
     this.toast = toast;
-    this.notices = reach.notices();
+    this.notices = coverage.notices();
   }
 
   boolean isFull() {
@@ -63,48 +63,51 @@ final class EventBatcher {
     return taken;
   }
 
-  /** Adds a committed change. Its transaction is whole if it began inside the stretch. */
-  void add(
-      Transaction transaction, long lsn, Change change, boolean isWhole, ContiguousWal stretch) {
-    TupleDescriptor shape = relations.shape(change.file(), lsn);
-    if (shape == null) {
+  /**
+   * Adds a committed change.
+   *
+   * @param isWhole whether its transaction is known to have begun inside the span
+   */
+  void add(Transaction transaction, long lsn, Change change, boolean isWhole, WalSpan span) {
+    TupleDescriptor descriptor = relations.descriptor(change.file(), lsn);
+    if (descriptor == null) {
       if (!relations.isKnown(change.file(), lsn)) {
-        tellUnknown(change.file());
+        reportUnknownFile(change.file());
       }
       return;
     }
-    if (!isWhole && doubted != stretch.start()) {
-      doubted = stretch.start();
-      tell(
+    if (!isWhole && lastIncompleteSpan != span.start()) {
+      lastIncompleteSpan = span.start();
+      reportGap(
           Cause.UNREADABLE,
           "Transaction %s, and others of its time, may have begun before the WAL that is left (%s), so their first changes may be missing. %s"
               .formatted(
-                  transaction.id(), WalSegments.position(stretch.start()), WalCoverage.EARLIER));
+                  transaction.id(), WalSegments.position(span.start()), WalCoverage.ARCHIVE_HINT));
     }
     if (change.kind() == Kind.TRUNCATE) {
-      add(transaction, Kind.TRUNCATE, shape.truncated(), null, null);
+      add(transaction, Kind.TRUNCATE, descriptor.truncated(), null, null);
       return;
     }
     DecodedChange rows =
         new DecodedChange(
-            shape,
+            descriptor,
             change,
-            isWhole && reach.hasReadAll(),
+            isWhole && coverage.hasReadAll(),
             (table, id, size) -> toast.find(relations.file(table, lsn), id, size));
-    if (shape.mayBeOutdated() && outdated.add(shape.table().id())) {
-      reach.markIncomplete();
-      tell(
+    if (descriptor.mayBeOutdated() && outdated.add(descriptor.table().id())) {
+      coverage.markIncomplete();
+      reportGap(
           Cause.DICTIONARY_MISMATCH,
           "The dictionary is older than this WAL, so the columns of %s may have had other names or types than are shown. Save a new dictionary, or add the segments since this one was saved."
-              .formatted(shape.table().name()));
+              .formatted(descriptor.table().name()));
     }
     if (!rows.fits()) {
-      tell(
+      reportGap(
           Cause.DICTIONARY_MISMATCH,
           "The dictionary does not fit %s, which may have been altered where this WAL does not show it, so values are unknown or left out. %s"
-              .formatted(shape.table().name(), OTHER_DICTIONARY));
+              .formatted(descriptor.table().name(), OTHER_DICTIONARY));
     }
-    add(transaction, change.kind(), shape.table(), rows.before(), rows.after());
+    add(transaction, change.kind(), descriptor.table(), rows.before(), rows.after());
     characters += rows.characters();
   }
 
@@ -114,59 +117,61 @@ final class EventBatcher {
         new Operation(++count, transaction, transaction.at(), kind, table, before, after, null));
   }
 
-  void tellUpTo(long position) {
+  /** Adds the first pass's notices that belong before or at a position. */
+  void addNoticesUpTo(long position) {
     Map<Long, Notice> due = notices.headMap(position, true);
     events.addAll(due.values());
     due.clear();
   }
 
-  void tellUnknown(long file) {
-    reach.leftOut();
+  /** Counts a change to a file that belongs to no known table, and reports the first. */
+  void reportUnknownFile(long file) {
+    coverage.leftOut();
     if (!hasUnknownFile) {
       hasUnknownFile = true;
-      tell(
+      reportGap(
           Cause.DICTIONARY_MISMATCH,
           "Changes to file %d, and maybe others, are left out: the dictionary has no such table, which was made, rewritten or dropped where this WAL does not show it. %s"
               .formatted(file & 0xFFFFFFFFL, OTHER_DICTIONARY));
     }
   }
 
-  /** Tells of a file that the catalog, as far as it can be read, does not explain. */
-  void tellNewFile(long transaction, long file, long lsn) {
-    TupleDescriptor shape = relations.shape(file, lsn);
-    tell(
+  /** Reports a new file for which no change to pg_class can be read. TRUNCATE makes such files. */
+  void reportUnexplainedFile(long transaction, long file, long lsn) {
+    TupleDescriptor descriptor = relations.descriptor(file, lsn);
+    reportGap(
         Cause.DICTIONARY_MISMATCH,
         "%s, but the WAL does not show the change to the catalog. %s"
             .formatted(
-                shape == null
+                descriptor == null
                     ? "Tables may have been truncated"
                     : "Transaction %d may have truncated %s"
-                        .formatted(transaction, shape.truncated().name()),
-                shape == null ? OTHER_DICTIONARY : WalCoverage.EARLIER));
+                        .formatted(transaction, descriptor.truncated().name()),
+                descriptor == null ? OTHER_DICTIONARY : WalCoverage.ARCHIVE_HINT));
   }
 
-  /** It is no gap, since a script for the other tables is still right. */
-  void tellUnlogged(List<TableName> tables) {
+  /** Names the unlogged tables. That is not a gap, since a script for the others is still right. */
+  void reportUnlogged(List<TableName> tables) {
     if (!tables.isEmpty()) {
       events.add(
-          reach.notice(
+          coverage.notice(
               Cause.NOT_APPLIED,
               "The WAL holds no changes made to a table while it is unlogged: %s%s."
                   .formatted(
                       tables.stream()
-                          .limit(MOST_NAMED)
+                          .limit(MAX_NAMED)
                           .map(TableName::toString)
                           .collect(Collectors.joining(", ")),
-                      tables.size() > MOST_NAMED
-                          ? " and " + (tables.size() - MOST_NAMED) + " more"
+                      tables.size() > MAX_NAMED
+                          ? " and " + (tables.size() - MAX_NAMED) + " more"
                           : "")));
     }
   }
 
   /** Adds a gap, unless the same has been reported before. */
-  void tell(Cause cause, String message) {
-    if (told.add(message)) {
-      events.add(reach.gap(cause, message));
+  void reportGap(Cause cause, String message) {
+    if (reported.add(message)) {
+      events.add(coverage.gap(cause, message));
     }
   }
 }

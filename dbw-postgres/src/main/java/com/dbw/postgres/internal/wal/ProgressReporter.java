@@ -2,7 +2,7 @@ package com.dbw.postgres.internal.wal;
 
 import java.util.function.DoubleConsumer;
 
-/** Turns positions into progress, once per megabyte. */
+/** Reports, once per megabyte, what fraction of the WAL has been read. */
 final class ProgressReporter {
   private final long start;
   private final long end;

@@ -13,12 +13,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes of transactions that have not reached their commit. Beyond a limit, they wait on
- * disk.
+ * Holds each transaction's changes until its commit record is read, since the WAL interleaves
+ * transactions. Beyond a memory limit they go to a temporary file.
  */
 final class ReorderBuffer implements AutoCloseable {
   private static final int BLOCK = 1 << 18;
-  private static final int MOST_IN_MEMORY = 4 << 20;
+  private static final int MAX_IN_MEMORY = 4 << 20;
   private static final int OVERHEAD = 100;
   private static final byte[] NO_TUPLE = {};
   private static final List<Operation.Kind> KINDS = List.of(Operation.Kind.values());
@@ -78,7 +78,8 @@ final class ReorderBuffer implements AutoCloseable {
   }
 
   /**
-   * One transaction's changes, in order: those read back from disk, those on disk, and the rest.
+   * One transaction's changes. From oldest to newest they are in {@code oldest}, a block that was
+   * read back from disk; in {@code blocks}, on disk; and in {@code newest}, in memory.
    */
   final class Queue {
     private final Deque<Block> blocks = new ArrayDeque<>(0);
@@ -111,8 +112,8 @@ final class ReorderBuffer implements AutoCloseable {
       size++;
       weight += entry.weight();
       inMemory += entry.weight();
-      while (inMemory > MOST_IN_MEMORY && weight >= BLOCK) {
-        store();
+      while (inMemory > MAX_IN_MEMORY && weight >= BLOCK) {
+        spill();
       }
     }
 
@@ -123,7 +124,7 @@ final class ReorderBuffer implements AutoCloseable {
       return entry;
     }
 
-    private void store() {
+    private void spill() {
       ByteBuffer bytes = ByteBuffer.allocate(Math.max(BLOCK, newest.element().weight()));
       while (!newest.isEmpty() && newest.element().weight() <= bytes.remaining()) {
         write(bytes, takeFromMemory());

@@ -10,23 +10,27 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The committed transactions of a range. */
+/**
+ * The transactions of a range that committed, as found by the first pass. The second pass buffers
+ * only their changes.
+ */
 final class SelectedCommits implements AutoCloseable {
-  private static final long LONG_RUN = 1 << 20;
+  private static final long DISTANT = 1 << 20;
 
   private final Database database;
   private final CatalogSnapshot snapshot;
   private final LogRange range;
   private final XidSet selected = new XidSet();
   private final SpillingMap parents = new SpillingMap();
-  private final Map<Long, CommitRecord> longRuns = new HashMap<>();
+  private final Map<Long, CommitRecord> distantCommits = new HashMap<>();
   private long firstCommit = Long.MAX_VALUE;
   private long lastCommit;
 
   SelectedCommits(WalDictionary dictionary, LogRange asked) {
     this.database = dictionary.database();
     this.snapshot = dictionary.snapshot();
-    this.range = new LogRange(asked.from(), asked.to(), whole(asked.fromId()), whole(asked.toId()));
+    this.range =
+        new LogRange(asked.from(), asked.to(), withEpoch(asked.fromId()), withEpoch(asked.toId()));
   }
 
   /** Takes each of the log's commits, in order. */
@@ -36,8 +40,8 @@ final class SelectedCommits implements AutoCloseable {
       for (int subtransaction : commit.subtransactions()) {
         parents.put(0, subtransaction, commit.xid());
       }
-      if (lsn - lastCommit > LONG_RUN) {
-        longRuns.put(lastCommit, commit.withoutLists());
+      if (lsn - lastCommit > DISTANT) {
+        distantCommits.put(lastCommit, commit.withoutLists());
       }
       firstCommit = Math.min(firstCommit, lsn);
       lastCommit = lsn;
@@ -59,9 +63,13 @@ final class SelectedCommits implements AutoCloseable {
     return lastCommit;
   }
 
-  /** Returns the range's next commit after one at a position, or after 0, if it is far away. */
+  /**
+   * Returns the selected commit that follows the one at a position (0 for the first), if more than
+   * a megabyte of WAL lies between them. Such a transaction may be large, and since it is known to
+   * commit next, its changes can go out as they are read.
+   */
   @Nullable CommitRecord distantCommitAfter(long lsn) {
-    return longRuns.get(lsn);
+    return distantCommits.get(lsn);
   }
 
   /** Returns the transaction of the range to which a record's id belongs, or 0. */
@@ -75,7 +83,7 @@ final class SelectedCommits implements AutoCloseable {
 
   /** Returns an id with its epoch. */
   long id(int xid) {
-    return XidSet.widen(xid, snapshot.nextXid());
+    return XidSet.withEpoch(xid, snapshot.nextXid());
   }
 
   Transaction transaction(CommitRecord commit) {
@@ -88,7 +96,7 @@ final class SelectedCommits implements AutoCloseable {
     parents.close();
   }
 
-  /** One id may be a savepoint's, as a row's xmin shows it. */
+  /** A single id may be a subtransaction's: that is the xmin of a row written under a savepoint. */
   private boolean isInRange(CommitRecord commit) {
     if (range.isOneTransaction()) {
       for (int subtransaction : commit.subtransactions()) {
@@ -100,10 +108,12 @@ final class SelectedCommits implements AutoCloseable {
     return range.contains(id(commit.xid()), commit.at());
   }
 
-  /** A user may have the id without its epoch, as a row's xmin shows it. */
-  private long whole(long id) {
+  /**
+   * Adds the epoch, the count of wraparounds, to an id that was copied from a row's 32-bit xmin.
+   */
+  private long withEpoch(long id) {
     return id > 0 && id >> 32 == 0 && snapshot.nextXid() >> 32 > 0
-        ? XidSet.widen((int) id, snapshot.nextXid())
+        ? XidSet.withEpoch((int) id, snapshot.nextXid())
         : id;
   }
 }

@@ -16,10 +16,10 @@ final class TruncateDetector {
   private final Map<Long, HeapDecoder.Use> uses;
   private final HeapDecoder.Listener listener;
   private final EventBatcher events;
-  private long next;
+  private long nextTruncateLsn;
 
-  /** CREATE DATABASE makes each of its template's files, and changes no catalog. */
-  private int databaseMaker;
+  /** The transaction of CREATE DATABASE, whose new files come with no change to pg_class. */
+  private int createDatabaseXid;
 
   TruncateDetector(
       long database,
@@ -40,14 +40,14 @@ final class TruncateDetector {
   void read(WalRecord record) {
     if (record.manager() == WalRecord.STORAGE) {
       readStorage(record);
-    } else if (record.isAbout(database)) {
-      databaseMaker = record.xid();
-    } else if (record.lsn() >= next) {
+    } else if (record.isDatabaseOperation(database)) {
+      createDatabaseXid = record.xid();
+    } else if (record.lsn() >= nextTruncateLsn) {
       Long file = relations.truncations().get(record.lsn());
       if (file != null) {
         report(record, file);
       }
-      next =
+      nextTruncateLsn =
           Objects.requireNonNullElse(
               relations.truncations().higherKey(record.lsn()), Long.MAX_VALUE);
     }
@@ -55,18 +55,19 @@ final class TruncateDetector {
 
   private void readStorage(WalRecord record) {
     int transaction = commits.transactionOf(record.xid());
-    if (transaction == 0 || transaction == databaseMaker) {
+    if (transaction == 0 || transaction == createDatabaseXid) {
       return;
     }
     long emptied = record.emptiedFile(database);
     long created = record.createdFile(database);
-    // Vacuum empties files too, but not in the transaction that made them.
+    // TRUNCATE keeps and empties a file that its own transaction made. Vacuum empties files too,
+    // but never in that transaction.
     if (emptied != 0 && commits.transactionOf(relations.creator(emptied)) == transaction) {
       report(record, emptied);
     } else if (created != 0 && relations.creator(created) == 0) {
       HeapDecoder.Use use = uses.get(created);
-      if (use == null ? relations.isBlurred(record.lsn()) : use == HeapDecoder.Use.ROWS) {
-        events.tellNewFile(commits.id(transaction), created, record.lsn());
+      if (use == null ? relations.hasUnreadChange(record.lsn()) : use == HeapDecoder.Use.ROWS) {
+        events.reportUnexplainedFile(commits.id(transaction), created, record.lsn());
       }
     }
   }

@@ -14,13 +14,13 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** How much of a range the log holds, and what is to be said of the rest. */
+/** Which parts of the selected range the WAL holds, and the notices for those that it lacks. */
 final class WalCoverage {
-  static final String EARLIER =
+  static final String ARCHIVE_HINT =
       "If the server has an archive, name it and a copy of pg_wal with --files.";
 
   private final WalSegments segments;
-  private final WalScanner walk;
+  private final WalScanner scanner;
   private final Database database;
   private final CatalogSnapshot snapshot;
   private final LogRange range;
@@ -31,39 +31,39 @@ final class WalCoverage {
   private long leftOut;
 
   WalCoverage(
-      WalSegments segments, WalScanner walk, WalDictionary dictionary, SelectedCommits commits) {
+      WalSegments segments, WalScanner scanner, WalDictionary dictionary, SelectedCommits commits) {
     this.segments = segments;
-    this.walk = walk;
+    this.scanner = scanner;
     this.database = dictionary.database();
     this.snapshot = dictionary.snapshot();
     this.range = commits.range();
     this.firstCommit = commits.firstCommit();
   }
 
-  List<ContiguousWal> stretches() {
-    return walk.stretches();
+  List<WalSpan> spans() {
+    return scanner.spans();
   }
 
   String extent() {
-    Instant from = earliest(walk.stretches().stream());
+    Instant from = earliest(scanner.spans().stream());
     boolean hasTimes = !from.equals(Instant.MAX);
     return "The WAL reaches from %s to %s."
         .formatted(
             hasTimes ? Words.time(from) : WalSegments.position(first().start()),
             hasTimes
-                ? Words.time(latest(walk.stretches().stream()))
-                : WalSegments.position(walk.end()));
+                ? Words.time(latest(scanner.spans().stream()))
+                : WalSegments.position(scanner.end()));
   }
 
   boolean isDamaged() {
-    return isIncomplete || !hasReadAll() || walk.gaps().stream().anyMatch(this::mayHideRange);
+    return isIncomplete || !hasReadAll() || scanner.gaps().stream().anyMatch(this::mayHideRange);
   }
 
   boolean hasGapWithin() {
     return hasGap || isDamaged() || wasMinimal();
   }
 
-  /** Notes a gap that only the changes themselves show, and returns its notice. */
+  /** Notes a gap that is found in the second pass, and returns its notice. */
   Notice gap(Cause cause, String message) {
     hasGap = true;
     return notice(cause, message);
@@ -79,7 +79,7 @@ final class WalCoverage {
   }
 
   /** Notes a record whose checksum is right, but whose rows make no sense. */
-  void damaged() {
+  void markBadRecord() {
     hasBadRecord = true;
   }
 
@@ -97,7 +97,10 @@ final class WalCoverage {
     return Notice.now(database, cause, null, message);
   }
 
-  /** Returns what must be said, by the position to which it belongs. */
+  /**
+   * Returns the first pass's notices by their position in the WAL. The keys 0 to 2 put those about
+   * the WAL as a whole first.
+   */
   NavigableMap<Long, Notice> notices() {
     NavigableMap<Long, Notice> notices = new TreeMap<>();
     if (wasMinimal()) {
@@ -107,13 +110,13 @@ final class WalCoverage {
               Cause.STATEMENT_NOT_CAPTURED,
               "With wal_level=minimal, rows that a transaction writes to a table that it has created or truncated are not logged. The default, replica, logs them."));
     }
-    if (snapshot.position() > (segments.end() == Long.MAX_VALUE ? walk.end() : segments.end())) {
+    if (snapshot.position() > (segments.end() == Long.MAX_VALUE ? scanner.end() : segments.end())) {
       notices.put(1L, notice(Cause.DICTIONARY_MISMATCH, newerDictionary()).as(Notice.Kind.STATUS));
     }
     if (startsBeforeLog()) {
       notices.put(2L, notice(Cause.UNREADABLE, tooEarly()));
     } else if (range.isOneTransaction()
-        && walk.stretches().stream().noneMatch(each -> each.hasCommitted((int) range.fromId()))) {
+        && scanner.spans().stream().noneMatch(each -> each.hasCommitted((int) range.fromId()))) {
       notices.put(
           2L,
           notice(
@@ -121,7 +124,7 @@ final class WalCoverage {
               "This WAL holds no commit of transaction %d. It was rolled back, is still open, or came later."
                   .formatted(range.fromId())));
     }
-    for (WalGap gap : walk.gaps()) {
+    for (WalGap gap : scanner.gaps()) {
       notices.put(
           gap.position(),
           notice(Cause.UNREADABLE, gap.message())
@@ -132,23 +135,24 @@ final class WalCoverage {
 
   private boolean wasMinimal() {
     return snapshot.walLevel().equals("minimal")
-        || walk.stretches().stream().anyMatch(each -> each.minimalUntil() > firstCommit);
+        || scanner.spans().stream().anyMatch(each -> each.minimalUntil() > firstCommit);
   }
 
   private String newerDictionary() {
     return "The dictionary is newer than this WAL, which ends at %s: the server had written up to %s. Later changes are not shown, and tables have their later names."
-        .formatted(WalSegments.position(walk.end()), WalSegments.position(snapshot.position()));
+        .formatted(WalSegments.position(scanner.end()), WalSegments.position(snapshot.position()));
   }
 
   private String tooEarly() {
     if (range.isOneTransaction()) {
-      return "Transaction %d is older than this WAL. %s".formatted(range.fromId(), EARLIER);
+      return "Transaction %d is older than this WAL. %s".formatted(range.fromId(), ARCHIVE_HINT);
     }
     Instant start = first().earliest();
     return "The range starts before the WAL does%s. Start later, or choose one transaction with --tx. %s"
-        .formatted(start.equals(Instant.MAX) ? "" : " (" + Words.time(start) + ")", EARLIER);
+        .formatted(start.equals(Instant.MAX) ? "" : " (" + Words.time(start) + ")", ARCHIVE_HINT);
   }
 
+  /** A range without a start means whatever WAL is left, and so never starts before it. */
   private boolean startsBeforeLog() {
     boolean isFirstEver = first().start() == segments.size();
     boolean hasTime = !range.from().equals(Instant.MIN);
@@ -156,36 +160,37 @@ final class WalCoverage {
     return !isFirstEver
         && (hasTime || hasId)
         && range.from().isBefore(first().earliest())
-        && (!hasId || first().follows((int) range.fromId()));
+        && (!hasId || first().startsAfter((int) range.fromId()));
   }
 
+  /**
+   * Tells whether a gap may have held changes of the range. It cannot if the range ends before the
+   * gap or starts after it, by time or by id, or is one transaction that is whole in one span.
+   */
   private boolean mayHideRange(WalGap gap) {
-    List<ContiguousWal> later =
-        walk.stretches().stream().filter(each -> each.start() > gap.position()).toList();
+    List<WalSpan> later =
+        scanner.spans().stream().filter(each -> each.start() > gap.position()).toList();
     int id = (int) range.fromId();
     return !range
             .to()
             .isBefore(
-                latest(walk.stretches().stream().filter(each -> each.start() <= gap.position())))
+                latest(scanner.spans().stream().filter(each -> each.start() <= gap.position())))
         && !range.from().isAfter(earliest(later.stream()))
         && !(range.fromId() > 0 && later.stream().anyMatch(each -> each.holdsStartOf(id)))
         && !(range.isOneTransaction()
-            && walk.stretches().stream()
+            && scanner.spans().stream()
                 .anyMatch(each -> each.hasCommitted(id) && each.holdsStartOf(id)));
   }
 
-  private ContiguousWal first() {
-    return walk.stretches().get(0);
+  private WalSpan first() {
+    return scanner.spans().get(0);
   }
 
-  private static Instant earliest(Stream<ContiguousWal> stretches) {
-    return stretches
-        .map(ContiguousWal::earliest)
-        .min(Comparator.naturalOrder())
-        .orElse(Instant.MAX);
+  private static Instant earliest(Stream<WalSpan> spans) {
+    return spans.map(WalSpan::earliest).min(Comparator.naturalOrder()).orElse(Instant.MAX);
   }
 
-  private static Instant latest(Stream<ContiguousWal> stretches) {
-    return stretches.map(ContiguousWal::latest).max(Comparator.naturalOrder()).orElse(Instant.MIN);
+  private static Instant latest(Stream<WalSpan> spans) {
+    return spans.map(WalSpan::latest).max(Comparator.naturalOrder()).orElse(Instant.MIN);
   }
 }

@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /**
- * A dictionary.
+ * The catalog by which the WAL's tuples are decoded.
  *
  * @param schemas what scripts need to know of some tables, from the server or from a file
  */

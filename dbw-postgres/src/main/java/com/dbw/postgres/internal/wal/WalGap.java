@@ -7,7 +7,7 @@ import com.dbw.postgres.internal.wal.log.WalSegments;
  * A place where the log cannot be read.
  *
  * @param reason what is wrong with the segment, such as "is missing"
- * @param resumption where it goes on, or -1
+ * @param resumption the position at which reading goes on, or -1 if nothing after it can be read
  */
 record WalGap(long position, String segment, String reason, long resumption) {
   static WalGap of(WalSegments segments, WalReader.Stop stop, long resumption) {

@@ -11,11 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleConsumer;
 
-/** Reads a whole log once, and finds its unbroken stretches and the gaps between them. */
+/** Reads a whole WAL once, and splits it into spans and the gaps between them. */
 final class WalScanner {
   private final WalSegments segments;
-  private final ProgressReporter meter;
-  private final List<ContiguousWal> stretches = new ArrayList<>();
+  private final ProgressReporter progressReporter;
+  private final List<WalSpan> spans = new ArrayList<>();
   private final List<WalGap> gaps = new ArrayList<>();
 
   /** Takes the records. It may throw {@link UndecodableException}, which makes a gap. */
@@ -31,17 +31,17 @@ final class WalScanner {
   WalScanner(WalSegments segments, DoubleConsumer progress) {
     this.segments = segments;
     long last = Math.min(segments.end(), segments.byStart().lastKey() + segments.size());
-    this.meter = new ProgressReporter(segments.byStart().firstKey(), last, progress);
+    this.progressReporter = new ProgressReporter(segments.byStart().firstKey(), last, progress);
   }
 
   void run(Visitor visitor) {
     WalReader reader = new WalReader(segments, true);
     for (long at = segments.byStart().firstKey(); at >= 0; ) {
-      ContiguousWal stretch = new ContiguousWal(at);
+      WalSpan span = new WalSpan(at);
       reader.seek(at);
-      Stop stop = read(reader, stretch, visitor);
-      if (stretch.end() > stretch.start()) {
-        stretches.add(stretch);
+      Stop stop = read(reader, span, visitor);
+      if (span.end() > span.start()) {
+        spans.add(span);
       }
       at = stop.cause() == Cause.END ? -1 : reader.nextPage(Math.max(at, stop.position()) + 1);
       if (at >= 0 || !isNaturalEnd(stop, reader.hasPartOfRecord())) {
@@ -51,8 +51,8 @@ final class WalScanner {
     }
   }
 
-  List<ContiguousWal> stretches() {
-    return stretches;
+  List<WalSpan> spans() {
+    return spans;
   }
 
   List<WalGap> gaps() {
@@ -61,21 +61,21 @@ final class WalScanner {
 
   /** Returns the position after the last record, or 0. */
   long end() {
-    return stretches.isEmpty() ? 0 : stretches.get(stretches.size() - 1).end();
+    return spans.isEmpty() ? 0 : spans.get(spans.size() - 1).end();
   }
 
   /** Returns a transaction id with its epoch, from any checkpoint; or 0. */
   long nextXid() {
-    return stretches.stream().mapToLong(ContiguousWal::nextXid).max().orElse(0);
+    return spans.stream().mapToLong(WalSpan::nextXid).max().orElse(0);
   }
 
-  private Stop read(WalReader reader, ContiguousWal stretch, Visitor visitor) {
+  private Stop read(WalReader reader, WalSpan span, Visitor visitor) {
     for (WalRecord record = reader.next(); record != null; record = reader.next()) {
       try {
-        stretch.learn(record);
-        if (CommitRecord.isOne(record)) {
+        span.read(record);
+        if (CommitRecord.matches(record)) {
           CommitRecord commit = CommitRecord.of(record);
-          stretch.add(commit);
+          span.add(commit);
           visitor.commit(record.lsn(), commit);
         } else {
           visitor.other(record);
@@ -83,8 +83,8 @@ final class WalScanner {
       } catch (UndecodableException e) {
         return new Stop(record.lsn(), Cause.DAMAGED);
       }
-      stretch.extendTo(reader.position());
-      meter.reached(record.lsn());
+      span.extendTo(reader.position());
+      progressReporter.reached(record.lsn());
     }
     return reader.stop();
   }
@@ -98,7 +98,7 @@ final class WalScanner {
   private boolean isNaturalEnd(Stop stop, boolean isInsideRecord) {
     return switch (stop.cause()) {
       case END -> true;
-      case MISSING, UNWRITTEN, RECYCLED -> segments.end() == Long.MAX_VALUE && !stretches.isEmpty();
+      case MISSING, UNWRITTEN, RECYCLED -> segments.end() == Long.MAX_VALUE && !spans.isEmpty();
       case TRUNCATED -> !isInsideRecord && segments.name(stop.position()).endsWith(".partial");
       case DAMAGED, OVERWRITTEN, UNFINISHED -> false;
     };

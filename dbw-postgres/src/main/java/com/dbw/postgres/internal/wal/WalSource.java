@@ -20,8 +20,8 @@ import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The second reading: follows the wanted tables' pages, and gives out each transaction at its
- * commit.
+ * The second pass over the WAL. It keeps track of the chosen tables' pages, buffers their changes,
+ * and gives out each transaction at its commit.
  */
 final class WalSource implements AuditSource, HeapDecoder.Listener {
   private static final int HELD_BACK = 256;
@@ -30,23 +30,23 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   private final WalSegments segments;
 
   private final SelectedCommits commits;
-  private final WalCoverage reach;
+  private final WalCoverage coverage;
 
   private final WalReader reader;
   private final Map<Long, HeapDecoder.Use> uses;
-  private final ProgressReporter meter;
+  private final ProgressReporter progressReporter;
   private final HeapDecoder heap;
-  private final ReorderBuffer backlog = new ReorderBuffer();
-  private final Iterator<ContiguousWal> stretches;
+  private final ReorderBuffer reorderBuffer = new ReorderBuffer();
+  private final Iterator<WalSpan> spans;
   private final EventBatcher events;
   private final TruncateDetector truncations;
-  private ContiguousWal stretch;
+  private WalSpan span;
 
   /** The transaction that is being given out, and how many of its changes must still wait. */
   private @Nullable Committed committed;
 
   private int heldBack;
-  private @Nullable CommitRecord coming;
+  private @Nullable CommitRecord nextCommit;
   private boolean hasEnded;
   private long lastFile = -1;
   private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
@@ -57,27 +57,27 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
       WalSegments segments,
       long database,
       SelectedCommits commits,
-      WalCoverage reach,
+      WalCoverage coverage,
       RelationFiles relations,
       LogTables choice,
       DoubleConsumer progress) {
     this.segments = segments;
 
     this.commits = commits;
-    this.reach = reach;
+    this.coverage = coverage;
 
     this.reader = new WalReader(segments, false);
     this.uses = relations.uses(choice);
     this.heap = new HeapDecoder(database, this);
-    this.events = new EventBatcher(reach, relations, heap.toast());
+    this.events = new EventBatcher(coverage, relations, heap.toast());
     this.truncations = new TruncateDetector(database, commits, relations, uses, this, events);
-    this.stretches = reach.stretches().iterator();
-    this.stretch = stretches.next();
-    this.meter = new ProgressReporter(stretch.start(), commits.lastCommit(), progress);
-    reader.seek(stretch.start());
-    events.tellUpTo(stretch.start());
-    events.tellUnlogged(relations.names().unlogged(choice));
-    this.coming = commits.distantCommitAfter(0);
+    this.spans = coverage.spans().iterator();
+    this.span = spans.next();
+    this.progressReporter = new ProgressReporter(span.start(), commits.lastCommit(), progress);
+    reader.seek(span.start());
+    events.addNoticesUpTo(span.start());
+    events.reportUnlogged(relations.names().unlogged(choice));
+    this.nextCommit = commits.distantCommitAfter(0);
   }
 
   @Override
@@ -85,7 +85,7 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
     for (int steps = 0; !hasEnded && steps < BATCH_RECORDS && !events.isFull(); steps++) {
       if (committed != null && committed.changes.size() > heldBack) {
         ReorderBuffer.Entry next = committed.changes.next();
-        events.add(committed.transaction, next.lsn(), next.change(), committed.isWhole, stretch);
+        events.add(committed.transaction, next.lsn(), next.change(), committed.isWhole, span);
       } else {
         committed = heldBack == 0 ? null : committed;
         read();
@@ -100,7 +100,7 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   synchronized void close() {
     hasEnded = true;
     heap.close();
-    backlog.close();
+    reorderBuffer.close();
   }
 
   @Override
@@ -116,38 +116,39 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   public void changed(WalRecord record, Change change) {
     int transaction = commits.transactionOf(record.xid());
     if (transaction != 0) {
-      ReorderBuffer.Queue changes = backlog.of(transaction);
+      ReorderBuffer.Queue changes = reorderBuffer.of(transaction);
       changes.add(record.lsn(), change);
-      // What is known to commit next can go out as it is read. Its last changes wait, since the
-      // TOAST chunks of a deleted row follow it.
-      if (coming != null && coming.xid() == transaction && changes.size() > HELD_BACK) {
-        begin(coming, changes);
+      // The transaction that is known to commit next need not wait for its commit record. Only its
+      // newest changes are held back: a DELETE is logged before the page images that hold the
+      // row's TOAST chunks, so its values cannot be decoded yet.
+      if (nextCommit != null && nextCommit.xid() == transaction && changes.size() > HELD_BACK) {
+        begin(nextCommit, changes);
         heldBack = HELD_BACK;
-        coming = null;
+        nextCommit = null;
       }
     }
   }
 
   @Override
-  public void passedOver(WalRecord record, long file) {
+  public void skipped(WalRecord record, long file) {
     if (!uses.containsKey(file)
         && !RelationFiles.isSystemFile(file)
         && commits.transactionOf(record.xid()) != 0) {
-      events.tellUnknown(file);
+      events.reportUnknownFile(file);
     }
   }
 
   private void read() {
     if (reader.position() > commits.lastCommit()) {
       end();
-    } else if (reader.position() >= stretch.end()) {
-      stretch = stretches.next();
+    } else if (reader.position() >= span.end()) {
+      span = spans.next();
       heap.close();
       if (committed != null) {
         committed = new Committed(committed.transaction, committed.changes, false);
       }
-      reader.seek(stretch.start());
-      events.tellUpTo(stretch.start() - 1);
+      reader.seek(span.start());
+      events.addNoticesUpTo(span.start() - 1);
     } else {
       WalRecord record = reader.next();
       if (record == null) {
@@ -156,11 +157,11 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
                 .formatted(WalGap.of(segments, reader.stop(), -1).message()));
       }
       try {
-        follow(record);
+        apply(record);
       } catch (UndecodableException e) {
         heap.close();
-        reach.damaged();
-        events.tell(
+        coverage.markBadRecord();
+        events.reportGap(
             Notice.Cause.UNREADABLE,
             WalGap.of(
                     segments,
@@ -168,20 +169,20 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
                     reader.position())
                 .message());
       }
-      meter.reached(record.lsn());
+      progressReporter.reached(record.lsn());
     }
   }
 
-  private void follow(WalRecord record) {
-    if (CommitRecord.isOne(record)) {
+  private void apply(WalRecord record) {
+    if (CommitRecord.matches(record)) {
       CommitRecord commit = CommitRecord.of(record);
-      ReorderBuffer.Queue changes = backlog.remove(commit.xid());
+      ReorderBuffer.Queue changes = reorderBuffer.remove(commit.xid());
       if (changes != null) {
         begin(commit, changes);
         heldBack = 0;
       }
       if (commits.transactionOf(commit.xid()) != 0) {
-        coming = commits.distantCommitAfter(record.lsn());
+        nextCommit = commits.distantCommitAfter(record.lsn());
       }
     } else {
       heap.read(record);
@@ -191,11 +192,11 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
 
   private void begin(CommitRecord commit, ReorderBuffer.Queue changes) {
     committed =
-        new Committed(commits.transaction(commit), changes, stretch.holdsStartOf(commit.xid()));
+        new Committed(commits.transaction(commit), changes, span.holdsStartOf(commit.xid()));
   }
 
   private void end() {
-    events.tellUpTo(Long.MAX_VALUE);
+    events.addNoticesUpTo(Long.MAX_VALUE);
     hasEnded = true;
   }
 }

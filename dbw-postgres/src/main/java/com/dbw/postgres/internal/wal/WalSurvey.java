@@ -25,12 +25,12 @@ import java.util.function.DoubleConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
-/** The first reading: which transactions of a range committed, and how the catalog changed. */
+/** The first pass over the WAL: which transactions committed, and how the catalog changed. */
 final class WalSurvey implements LogMining.Survey {
   private final WalSegments segments;
   private final CatalogSnapshot snapshot;
   private final SelectedCommits commits;
-  private final WalCoverage reach;
+  private final WalCoverage coverage;
   private final RelationFiles relations;
   private final Set<TableName> tables;
   private final List<WalSource> sources = new ArrayList<>();
@@ -46,25 +46,26 @@ final class WalSurvey implements LogMining.Survey {
               .formatted(snapshot.major(), snapshot.system(), segments.major(), segments.system()));
     }
     this.commits = new SelectedCommits(dictionary, asked);
-    WalScanner walk = new WalScanner(segments, progress);
+    WalScanner scanner = new WalScanner(segments, progress);
     CatalogHistory history = new CatalogHistory(snapshot);
     try (HeapDecoder heap = new HeapDecoder(snapshot.database(), history)) {
-      walk.run(new Reading(history, heap));
+      scanner.run(new FirstPass(history, heap));
     }
-    if (walk.stretches().isEmpty()) {
+    if (scanner.spans().isEmpty()) {
       throw new DbwException(
-          walk.gaps().isEmpty()
+          scanner.gaps().isEmpty()
               ? "The WAL holds no whole record. Add more segments."
-              : walk.gaps().get(0).message());
+              : scanner.gaps().get(0).message());
     }
     NavigableMap<Long, HistoricCatalog> catalogs = new TreeMap<>();
-    for (ContiguousWal stretch : walk.stretches()) {
-      // A frozen row keeps its writer, which a wraparound may make look like one of the future.
-      IntPredicate isUnseen =
-          xid -> XidSet.precedes(xid, (int) snapshot.nextXid()) && stretch.mayPrecede(xid);
-      catalogs.put(stretch.start(), history.catalog(stretch.start(), stretch.end(), isUnseen));
+    for (WalSpan span : scanner.spans()) {
+      // A frozen catalog row keeps its xmin, which after a wraparound can be higher than the
+      // dictionary's next id. Such a row is very old, not newer than the span.
+      IntPredicate mayBeLater =
+          xid -> XidSet.precedes(xid, (int) snapshot.nextXid()) && span.mayCommitLater(xid);
+      catalogs.put(span.start(), history.catalog(span.start(), span.end(), mayBeLater));
     }
-    this.reach = new WalCoverage(segments, walk, dictionary, commits);
+    this.coverage = new WalCoverage(segments, scanner, dictionary, commits);
     this.relations = history.relations(catalogs);
     this.tables = relations.names().tables();
   }
@@ -81,22 +82,22 @@ final class WalSurvey implements LogMining.Survey {
 
   @Override
   public String extent() {
-    return reach.extent();
+    return coverage.extent();
   }
 
   @Override
   public boolean isDamaged() {
-    return reach.isDamaged();
+    return coverage.isDamaged();
   }
 
   @Override
   public boolean hasGapWithin() {
-    return reach.hasGapWithin();
+    return coverage.hasGapWithin();
   }
 
   @Override
   public long unattributed() {
-    return reach.unattributed();
+    return coverage.unattributed();
   }
 
   @Override
@@ -111,7 +112,7 @@ final class WalSurvey implements LogMining.Survey {
             segments,
             snapshot.database(),
             commits,
-            reach,
+            coverage,
             relations,
             relations.withDescendants(choice),
             progress);
@@ -124,11 +125,11 @@ final class WalSurvey implements LogMining.Survey {
     commits.close();
   }
 
-  private final class Reading implements WalScanner.Visitor {
+  private final class FirstPass implements WalScanner.Visitor {
     private final CatalogHistory history;
     private final HeapDecoder heap;
 
-    Reading(CatalogHistory history, HeapDecoder heap) {
+    FirstPass(CatalogHistory history, HeapDecoder heap) {
       this.history = history;
       this.heap = heap;
     }

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.DoubleConsumer;
 
-/** A write-ahead log. */
+/** One server's WAL, read from the server or from copied files. */
 final class WriteAheadLog implements LogMining.Log {
   private final WalFiles files;
   private final List<WalSurvey> surveys = new ArrayList<>();
@@ -28,8 +28,8 @@ final class WriteAheadLog implements LogMining.Log {
   public List<Segment> segments(DoubleConsumer progress) {
     WalSegments segments = new WalSegments(files);
     Map<Long, Commits> commits = new HashMap<>();
-    WalScanner walk = new WalScanner(segments, progress);
-    walk.run(
+    WalScanner scanner = new WalScanner(segments, progress);
+    scanner.run(
         (lsn, commit) -> {
           long id = Integer.toUnsignedLong(commit.xid());
           commits.merge(
@@ -39,18 +39,18 @@ final class WriteAheadLog implements LogMining.Log {
         });
     List<Segment> listed = new ArrayList<>();
     Set<Long> starts = new TreeSet<>(segments.byStart().keySet());
-    walk.gaps().forEach(gap -> starts.add(segments.start(gap.position())));
+    scanner.gaps().forEach(gap -> starts.add(segments.start(gap.position())));
     for (long start : starts) {
       Commits own = commits.get(start);
       String remark =
-          walk.gaps().stream()
+          scanner.gaps().stream()
               .filter(gap -> segments.start(gap.position()) == start)
               .map(WalGap::reason)
               .findFirst()
-              .orElse(start >= walk.end() ? "is not in use" : "");
+              .orElse(start >= scanner.end() ? "is not in use" : "");
       listed.add(
           new Segment(
-              segments.name(start), own == null ? null : widened(own, walk.nextXid()), remark));
+              segments.name(start), own == null ? null : widened(own, scanner.nextXid()), remark));
     }
     return listed;
   }
@@ -84,7 +84,7 @@ final class WriteAheadLog implements LogMining.Log {
         commits.count(),
         commits.from(),
         commits.to(),
-        XidSet.widen((int) commits.fromId(), near),
-        XidSet.widen((int) commits.toId(), near));
+        XidSet.withEpoch((int) commits.fromId(), near),
+        XidSet.withEpoch((int) commits.toId(), near));
   }
 }

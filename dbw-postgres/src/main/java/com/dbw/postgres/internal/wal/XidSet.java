@@ -11,8 +11,8 @@ final class XidSet {
   private BitSet last = new BitSet();
   private int lastBlock = -1;
 
-  /** Returns the whole id, given any that is near it in time. */
-  static long widen(int xid, long near) {
+  /** Adds the epoch to a 32-bit id, given a 64-bit id from about the same time. */
+  static long withEpoch(int xid, long near) {
     long whole = near + (xid - (int) near);
     return whole < 0 ? Integer.toUnsignedLong(xid) : whole;
   }
@@ -37,7 +37,7 @@ final class XidSet {
     return block(xid).get(xid & 0xFFFF);
   }
 
-  /** Neighbours in the log nearly always share a block. */
+  /** Caches the last block, since consecutive records nearly always have ids in the same one. */
   private BitSet block(int xid) {
     if (xid >>> 16 != lastBlock) {
       lastBlock = xid >>> 16;

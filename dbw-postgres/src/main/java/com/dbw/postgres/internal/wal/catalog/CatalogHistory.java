@@ -4,8 +4,8 @@ import com.dbw.Operation;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot.StoredType;
-import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Blur;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
+import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.UnreadChange;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
 import com.dbw.postgres.internal.wal.log.CommitRecord;
@@ -27,21 +27,24 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the changes to the catalog, whose tables are logged like any other. */
+/**
+ * Collects the committed changes to the system catalogs, which the WAL holds like those of any
+ * table. With them, {@link HistoricCatalog} winds a dictionary back or forward.
+ */
 public final class CatalogHistory implements HeapDecoder.Listener {
   private static final Set<String> KINDS = Set.of("r", "p", "t", "m", "c");
 
   private final CatalogSnapshot snapshot;
-  private final HistoricCatalog plain;
+  private final HistoricCatalog unchanged;
   private final Map<Long, CatalogRow> saved = new HashMap<>();
   private final Map<Long, StoredType> types = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
   private final Set<Long> ignored = new HashSet<>();
   private final Map<Integer, List<Edit>> open = new HashMap<>();
-  private final Map<Integer, List<Blur>> unread = new HashMap<>();
+  private final Map<Integer, List<UnreadChange>> unread = new HashMap<>();
   private final List<Edit> edits = new ArrayList<>();
-  private final List<Blur> blurs = new ArrayList<>();
-  private final Map<SystemCatalog, Blur> arrivals = new EnumMap<>(SystemCatalog.class);
+  private final List<UnreadChange> unreadChanges = new ArrayList<>();
+  private final Map<SystemCatalog, UnreadChange> rewrites = new EnumMap<>(SystemCatalog.class);
   private long lastFile = -1;
   private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
 
@@ -50,19 +53,20 @@ public final class CatalogHistory implements HeapDecoder.Listener {
 
   public CatalogHistory(CatalogSnapshot snapshot) {
     this.snapshot = snapshot;
-    snapshot.facts().forEach(fact -> saved.put(fact.key(), fact));
+    snapshot.facts().forEach(catalogRow -> saved.put(catalogRow.key(), catalogRow));
     snapshot.types().forEach(type -> types.put(type.oid(), type));
-    this.plain = new HistoricCatalog(snapshot, saved, 0, 0, List.of(), List.of(), xid -> false);
+    this.unchanged = new HistoricCatalog(snapshot, saved, 0, 0, List.of(), List.of(), xid -> false);
     for (SystemCatalog table : SystemCatalog.values()) {
-      List<CatalogRow> attributes = plain.attributes(table.oid(), 0);
+      List<CatalogRow> attributes = unchanged.attributes(table.oid(), 0);
       List<String> names = attributes.stream().map(each -> each.text("attname")).toList();
       Layout layout =
           new Layout(
               table,
-              new ColumnDecoders(types, plain, 0).fields(attributes),
+              new ColumnDecoders(types, unchanged, 0).fields(attributes),
               table.columns().stream().map(names::indexOf).toList());
-      layouts.put(snapshot.file(Objects.requireNonNull(plain.relation(table.oid(), 0))), layout);
-      // Where it was until a VACUUM FULL first moved it.
+      layouts.put(
+          snapshot.file(Objects.requireNonNull(unchanged.relation(table.oid(), 0))), layout);
+      // A catalog's file number is its OID until a VACUUM FULL first rewrites it.
       layouts.put(WalRecord.file(snapshot.tablespace(), table.oid()), layout);
     }
   }
@@ -71,9 +75,10 @@ public final class CatalogHistory implements HeapDecoder.Listener {
   public List<TableName> tables() {
     return snapshot.facts().stream()
         .filter(
-            fact ->
-                fact.table() == SystemCatalog.PG_CLASS && fact.id() >= RelationFiles.FIRST_USER_OID)
-        .map(relation -> plain.name(relation, 0))
+            catalogRow ->
+                catalogRow.table() == SystemCatalog.PG_CLASS
+                    && catalogRow.id() >= RelationFiles.FIRST_USER_OID)
+        .map(relation -> unchanged.name(relation, 0))
         .toList();
   }
 
@@ -89,17 +94,21 @@ public final class CatalogHistory implements HeapDecoder.Listener {
   @Override
   public void changed(WalRecord record, Change change) {
     Layout layout = Objects.requireNonNull(layouts.get(change.file()));
-    CatalogRow before = fact(layout, change.before(), 0);
-    CatalogRow after = fact(layout, change.after(), record.xid());
+    CatalogRow before = catalogRow(layout, change.before(), 0);
+    CatalogRow after = catalogRow(layout, change.after(), record.xid());
     if ((before == null && change.kind() != Operation.Kind.INSERT)
         || (after == null && change.kind() != Operation.Kind.DELETE)) {
-      // The commit names the relations that it altered, but not the users of a label.
-      List<Blur> own = unread.computeIfAbsent(record.xid(), xid -> new ArrayList<>());
-      own.add(new Blur(record.lsn(), layout.table == SystemCatalog.PG_ENUM ? Blur.ANY : Blur.NONE));
+      // The row cannot be read. The commit record will list the relations that were altered, but
+      // for an enum's label it does not list the tables that use it, so that concerns all.
+      List<UnreadChange> own = unread.computeIfAbsent(record.xid(), xid -> new ArrayList<>());
+      own.add(
+          new UnreadChange(
+              record.lsn(),
+              layout.table == SystemCatalog.PG_ENUM ? UnreadChange.ANY : UnreadChange.NONE));
       return;
     }
-    before = before != null && matters(before) ? before : null;
-    after = after != null && matters(after) ? after : null;
+    before = before != null && isRelevant(before) ? before : null;
+    after = after != null && isRelevant(after) ? after : null;
     CatalogRow either = after != null ? after : before;
     if (either != null
         && (before == null
@@ -112,23 +121,24 @@ public final class CatalogHistory implements HeapDecoder.Listener {
   }
 
   /**
-   * Notes whether a record moves a catalog, which may have come from a file that is not followed.
+   * Notes a record that gives a catalog a new file, or moves the database. Changes to the catalog
+   * in its earlier file were not followed, since that file's number is not known.
    */
   public void read(WalRecord record) {
     if (record.manager() == WalRecord.STORAGE) {
       long file = record.createdFile(snapshot.database());
       Layout layout = layouts.get(file);
       if (layout != null && !RelationFiles.isSystemFile(file)) {
-        Blur arrival = new Blur(record.lsn(), Blur.ANY);
-        blurs.add(arrival);
-        arrivals.put(layout.table, arrival);
+        UnreadChange rewrite = new UnreadChange(record.lsn(), UnreadChange.ANY);
+        unreadChanges.add(rewrite);
+        rewrites.put(layout.table, rewrite);
       }
-    } else if (record.isAbout(snapshot.database())) {
-      blurs.add(new Blur(record.lsn(), Blur.ANY));
+    } else if (record.isDatabaseOperation(snapshot.database())) {
+      unreadChanges.add(new UnreadChange(record.lsn(), UnreadChange.ANY));
     }
   }
 
-  /** Makes the changes of a transaction count. */
+  /** Keeps the catalog changes of a transaction that has committed. */
   public void committed(long lsn, CommitRecord commit) {
     if (commit.dropped().length > 0) {
       LongStream.of(commit.droppedIn(snapshot.database())).forEach(file -> dropped(lsn, file));
@@ -140,71 +150,85 @@ public final class CatalogHistory implements HeapDecoder.Listener {
         IntStream.concat(IntStream.of(commit.xid()), IntStream.of(commit.subtransactions()))
             .toArray()) {
       edits.addAll(Objects.requireNonNullElse(open.remove(xid), List.of()));
-      for (Blur blur : Objects.requireNonNullElse(unread.remove(xid), List.<Blur>of())) {
-        blurs.add(blur);
+      for (UnreadChange unreadChange :
+          Objects.requireNonNullElse(unread.remove(xid), List.<UnreadChange>of())) {
+        unreadChanges.add(unreadChange);
         IntStream.of(commit.altered())
             .distinct()
-            .forEach(oid -> blurs.add(new Blur(blur.lsn(), Integer.toUnsignedLong(oid))));
+            .forEach(
+                oid ->
+                    unreadChanges.add(
+                        new UnreadChange(unreadChange.lsn(), Integer.toUnsignedLong(oid))));
       }
     }
   }
 
   /**
-   * Returns the catalog of an unbroken stretch of the log.
+   * Returns the catalog of a span of the log.
    *
-   * @param isUnseen tells whether a transaction may have changed the catalog after the stretch
+   * @param mayBeLater tells whether a transaction may have changed the catalog after the span
    */
-  public HistoricCatalog catalog(long start, long end, IntPredicate isUnseen) {
+  public HistoricCatalog catalog(long start, long end, IntPredicate mayBeLater) {
     long from = Math.min(start, snapshot.position());
     List<Edit> own =
         edits.stream()
             .filter(edit -> edit.lsn() >= from && edit.lsn() < Math.max(end, snapshot.position()))
             .toList();
-    return new HistoricCatalog(snapshot, saved, start, end, own, blurs, isUnseen);
+    return new HistoricCatalog(snapshot, saved, start, end, own, unreadChanges, mayBeLater);
   }
 
-  /** Returns the relations, given each stretch's catalog by its start. */
+  /** Returns the relations, given each span's catalog by its start. */
   public RelationFiles relations(NavigableMap<Long, HistoricCatalog> catalogs) {
     return new RelationFiles(snapshot, types, edits, catalogs);
   }
 
-  /** An edit that changes nothing of interest still explains the dictionary's row. */
-  private boolean isSaved(CatalogRow fact) {
-    CatalogRow last = saved.get(fact.key());
-    return last != null && last.writer() == fact.writer();
+  /**
+   * Tells whether this is the version of a row that the dictionary has. An edit that wrote it is
+   * kept even if it changed no column of interest: it shows that the row's xmin hides no later
+   * change.
+   */
+  private boolean isSaved(CatalogRow catalogRow) {
+    CatalogRow last = saved.get(catalogRow.key());
+    return last != null && last.writer() == catalogRow.writer();
   }
 
-  /** Nothing is missed if a catalog went from its first file straight to the dictionary's. */
+  /**
+   * Notes that a catalog's file was dropped. If that was its original file, and the next one is the
+   * dictionary's, both were followed and no change is missing.
+   */
   private void dropped(long lsn, long file) {
     Layout layout = layouts.get(file);
     if (layout != null
-        && !(RelationFiles.isSystemFile(file) && blurs.remove(arrivals.get(layout.table)))) {
-      blurs.add(new Blur(lsn, Blur.ANY));
+        && !(RelationFiles.isSystemFile(file)
+            && unreadChanges.remove(rewrites.get(layout.table)))) {
+      unreadChanges.add(new UnreadChange(lsn, UnreadChange.ANY));
     }
   }
 
   /**
    * Temporary tables and indexes are left out, since some applications make them by the million.
    */
-  private boolean matters(CatalogRow fact) {
-    return switch (fact.table()) {
+  private boolean isRelevant(CatalogRow catalogRow) {
+    return switch (catalogRow.table()) {
       case PG_CLASS -> {
-        boolean matters =
-            KINDS.contains(fact.text("relkind")) && !fact.text("relpersistence").equals("t");
-        if (matters || fact.writer() == 0) {
-          ignored.remove(fact.id());
+        boolean isRelevant =
+            KINDS.contains(catalogRow.text("relkind"))
+                && !catalogRow.text("relpersistence").equals("t");
+        if (isRelevant || catalogRow.writer() == 0) {
+          ignored.remove(catalogRow.id());
         } else {
-          ignored.add(fact.id());
+          ignored.add(catalogRow.id());
         }
-        yield matters;
+        yield isRelevant;
       }
-      case PG_ATTRIBUTE -> fact.number("attnum") > 0 && !ignored.contains(fact.id());
-      case PG_INDEX -> fact.is("indisprimary") && !ignored.contains(fact.id());
+      case PG_ATTRIBUTE -> catalogRow.number("attnum") > 0 && !ignored.contains(catalogRow.id());
+      case PG_INDEX -> catalogRow.is("indisprimary") && !ignored.contains(catalogRow.id());
       case PG_ENUM, PG_NAMESPACE, PG_INHERITS -> true;
     };
   }
 
-  private static @Nullable CatalogRow fact(Layout layout, byte @Nullable [] bytes, int writer) {
+  private static @Nullable CatalogRow catalogRow(
+      Layout layout, byte @Nullable [] bytes, int writer) {
     if (bytes == null) {
       return null;
     }

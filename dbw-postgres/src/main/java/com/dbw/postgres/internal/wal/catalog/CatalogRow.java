@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A row of a catalog.
+ * A row of a system catalog. Saved dictionaries depend on its components' names.
  *
- * @param writer the transaction that wrote it
+ * @param writer its xmin
  * @param values the text of each of {@link SystemCatalog#columns}; empty for NULL
  */
 public record CatalogRow(SystemCatalog table, int writer, List<String> values) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds how the values of a column are stored and written, at one position of the log. */
 final class ColumnDecoders {
-  private static final int DEEPEST = 100;
+  private static final int MAX_DEPTH = 100;
 
   private final Map<Long, StoredType> types;
   private final HistoricCatalog catalog;
@@ -58,7 +58,7 @@ final class ColumnDecoders {
   }
 
   private ValueDecoder decoder(StoredType type, int depth) {
-    if (depth > DEEPEST) {
+    if (depth > MAX_DEPTH) {
       return ValueDecoder.NONE;
     }
     return switch (type.output()) {
@@ -96,8 +96,8 @@ final class ColumnDecoders {
   private ValueDecoder composite(long relation, int depth) {
     List<CatalogRow> attributes = catalog.attributes(relation, lsn);
     if (attributes.isEmpty()
-        || catalog.isBlurred(relation, lsn)
-        || attributes.stream().anyMatch(catalog::isDoubtful)) {
+        || catalog.hasUnreadChange(relation, lsn)
+        || attributes.stream().anyMatch(catalog::isOnlyKnownFromAfter)) {
       return ValueDecoder.NONE;
     }
     return ContainerDecoders.composite(
@@ -110,7 +110,7 @@ final class ColumnDecoders {
 
   private String label(long oid) {
     CatalogRow label = catalog.at(SystemCatalog.PG_ENUM, oid, 0, lsn);
-    if (label == null || catalog.isDoubtful(label)) {
+    if (label == null || catalog.isOnlyKnownFromAfter(label)) {
       throw new UndecodableException();
     }
     return label.text("enumlabel");
@@ -119,7 +119,7 @@ final class ColumnDecoders {
   private @Nullable StoredType base(long oid) {
     StoredType type = types.get(oid);
     for (int depth = 0;
-        type != null && type.output().equals("domain") && depth < DEEPEST;
+        type != null && type.output().equals("domain") && depth < MAX_DEPTH;
         depth++) {
       type = types.get(type.inner());
     }

@@ -15,25 +15,33 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The catalog's rows at any position of one unbroken stretch of the log. */
+/**
+ * The rows of the system catalogs as they were at any position of one span of the WAL. A row that
+ * the WAL never changes is the dictionary's. Any other is the new version of the last edit before
+ * the position, or the old version of the first edit after it.
+ */
 public final class HistoricCatalog {
   private final CatalogSnapshot snapshot;
   private final long start;
   private final long end;
   private final Map<Long, CatalogRow> saved;
-  private final IntPredicate isUnseen;
-  private final List<Blur> blurs;
+  private final IntPredicate mayBeLater;
+  private final List<UnreadChange> unreadChanges;
   private final Map<Long, NavigableMap<Long, Edit>> edits = new HashMap<>();
   private final Set<CatalogRow> editedLabels = new HashSet<>();
-  private final TreeSet<Long> blursOfAll = new TreeSet<>();
+  private final TreeSet<Long> unreadOfAllRelations = new TreeSet<>();
   private final TreeSet<Long> positions = new TreeSet<>();
 
   /** A change to a row of a catalog. A row that is not there is null. */
   record Edit(
       long lsn, int xid, long key, @Nullable CatalogRow before, @Nullable CatalogRow after) {}
 
-  /** A change to a relation that could not be read. */
-  record Blur(long lsn, long relation) {
+  /**
+   * A change to the catalog whose rows could not be read.
+   *
+   * @param relation the OID of the relation that it altered, {@link #ANY} or {@link #NONE}
+   */
+  record UnreadChange(long lsn, long relation) {
     static final long ANY = 0;
     static final long NONE = -1;
   }
@@ -42,7 +50,7 @@ public final class HistoricCatalog {
    * Makes the catalog for the WAL between two positions.
    *
    * @param committed the edits from its start on, in order of commit
-   * @param isUnseen tells whether a transaction may have changed the catalog after the stretch
+   * @param mayBeLater tells whether a transaction may have changed the catalog after the span
    */
   HistoricCatalog(
       CatalogSnapshot snapshot,
@@ -50,26 +58,26 @@ public final class HistoricCatalog {
       long start,
       long end,
       List<Edit> committed,
-      List<Blur> blurs,
-      IntPredicate isUnseen) {
+      List<UnreadChange> unreadChanges,
+      IntPredicate mayBeLater) {
     this.start = start;
     this.end = end;
     this.snapshot = snapshot;
     this.saved = saved;
-    this.blurs = blurs;
-    this.isUnseen = isUnseen;
+    this.unreadChanges = unreadChanges;
+    this.mayBeLater = mayBeLater;
     for (Edit edit : committed) {
       edits.computeIfAbsent(edit.key, key -> new TreeMap<>()).put(edit.lsn, edit);
       positions.add(edit.lsn);
-      CatalogRow fact = saved.get(edit.key);
-      if (fact != null && fact.table() == SystemCatalog.PG_ENUM) {
-        editedLabels.add(fact);
+      CatalogRow catalogRow = saved.get(edit.key);
+      if (catalogRow != null && catalogRow.table() == SystemCatalog.PG_ENUM) {
+        editedLabels.add(catalogRow);
       }
     }
-    for (Blur blur : blurs) {
-      positions.add(blur.lsn);
-      if (blur.relation == Blur.ANY) {
-        blursOfAll.add(blur.lsn);
+    for (UnreadChange unreadChange : unreadChanges) {
+      positions.add(unreadChange.lsn);
+      if (unreadChange.relation == UnreadChange.ANY) {
+        unreadOfAllRelations.add(unreadChange.lsn);
       }
     }
   }
@@ -96,10 +104,13 @@ public final class HistoricCatalog {
     return next != null ? next.getValue().before : saved.get(key);
   }
 
-  /** Tells whether unseen changes may have followed an edit, which the dictionary does show. */
+  /**
+   * Tells whether an edit is followed by an unread change that the dictionary already includes. The
+   * dictionary's row is then the better one.
+   */
   private boolean isOutdated(long edit, long lsn) {
-    Long blur = blursOfAll.higher(edit);
-    return blur != null && blur <= Math.min(lsn, snapshot.position());
+    Long unreadChange = unreadOfAllRelations.higher(edit);
+    return unreadChange != null && unreadChange <= Math.min(lsn, snapshot.position());
   }
 
   @Nullable CatalogRow relation(long oid, long lsn) {
@@ -122,27 +133,31 @@ public final class HistoricCatalog {
 
   /** Returns the topmost table of which a relation is a partition, or else the relation. */
   CatalogRow root(CatalogRow relation, long lsn) {
-    List<CatalogRow> line = relation.is("relispartition") ? line(relation, lsn) : List.of(relation);
-    return line.get(line.size() - 1);
+    List<CatalogRow> ancestry =
+        relation.is("relispartition") ? ancestry(relation, lsn) : List.of(relation);
+    return ancestry.get(ancestry.size() - 1);
   }
 
   /** Returns a relation and its ancestors, nearest first. Of several parents, one is known. */
-  List<CatalogRow> line(CatalogRow relation, long lsn) {
-    List<CatalogRow> line = new ArrayList<>();
+  List<CatalogRow> ancestry(CatalogRow relation, long lsn) {
+    List<CatalogRow> ancestry = new ArrayList<>();
     CatalogRow next = relation;
     // Bounded, since a damaged dictionary could hold a cycle.
-    while (next != null && line.size() < 1000) {
-      line.add(next);
+    while (next != null && ancestry.size() < 1000) {
+      ancestry.add(next);
       CatalogRow link = at(SystemCatalog.PG_INHERITS, next.id(), 0, lsn);
       next = link == null ? null : relation(link.number("inhparent"), lsn);
     }
-    return line;
+    return ancestry;
   }
 
-  /** Tells whether a row is known only from after the stretch, and may have changed in between. */
-  boolean isDoubtful(CatalogRow fact) {
-    NavigableMap<Long, Edit> history = edits.get(fact.key());
-    return history == null ? isUnseen.test(fact.writer()) : history.firstKey() >= end;
+  /**
+   * Tells whether a row is known only from after the span. Say the files end at noon, a column is
+   * renamed at one and the dictionary saved at two: its name at noon cannot be known.
+   */
+  boolean isOnlyKnownFromAfter(CatalogRow catalogRow) {
+    NavigableMap<Long, Edit> history = edits.get(catalogRow.key());
+    return history == null ? mayBeLater.test(catalogRow.writer()) : history.firstKey() >= end;
   }
 
   /**
@@ -157,12 +172,12 @@ public final class HistoricCatalog {
   /**
    * Tells whether an unreadable change to a relation lies between a position and the dictionary.
    */
-  boolean isBlurred(long relation, long lsn) {
-    return blurs.stream()
+  boolean hasUnreadChange(long relation, long lsn) {
+    return unreadChanges.stream()
         .anyMatch(
-            blur ->
-                (blur.relation == Blur.ANY || blur.relation == relation)
-                    && (lsn < blur.lsn) != (snapshot.position() < blur.lsn));
+            unreadChange ->
+                (unreadChange.relation == UnreadChange.ANY || unreadChange.relation == relation)
+                    && (lsn < unreadChange.lsn) != (snapshot.position() < unreadChange.lsn));
   }
 
   /** Tells whether an enum's label was not the dictionary's at a position. */

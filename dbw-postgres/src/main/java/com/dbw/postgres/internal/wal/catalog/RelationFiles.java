@@ -19,7 +19,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which table each of the log's files belonged to, and when. */
+/**
+ * Maps the relation files that WAL records name to the tables that had them at the time. TRUNCATE
+ * and rewrites such as VACUUM FULL give a table a new file.
+ */
 public final class RelationFiles {
   /** Lower OIDs and file numbers are the server's own. */
   static final long FIRST_USER_OID = 16_384;
@@ -33,10 +36,11 @@ public final class RelationFiles {
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
-  private final Map<Long, Cached> shapes = new HashMap<>();
+  private final Map<Long, FileOwner> fileOwners = new HashMap<>();
   private final Map<Table, Table> tables = new HashMap<>();
 
-  private record Cached(long from, long to, @Nullable TupleDescriptor shape, boolean isKnown) {}
+  private record FileOwner(
+      long from, long to, @Nullable TupleDescriptor descriptor, boolean isKnown) {}
 
   RelationFiles(
       CatalogSnapshot snapshot,
@@ -47,13 +51,13 @@ public final class RelationFiles {
     this.types = types;
     this.catalogs = catalogs;
     this.names = new PastNames(oid -> name(oid, Long.MAX_VALUE));
-    for (CatalogRow fact : snapshot.facts()) {
-      note(fact, catalogs.firstKey());
-      note(fact, Long.MAX_VALUE);
+    for (CatalogRow catalogRow : snapshot.facts()) {
+      register(catalogRow, catalogs.firstKey());
+      register(catalogRow, Long.MAX_VALUE);
     }
     for (Edit edit : edits) {
-      note(edit.before(), edit.lsn() - 1);
-      note(edit.after(), edit.lsn());
+      register(edit.before(), edit.lsn() - 1);
+      register(edit.after(), edit.lsn());
       CatalogRow deleted = edit.after() == null ? edit.before() : null;
       if (deleted != null
           && deleted.table() == SystemCatalog.PG_INHERITS
@@ -62,12 +66,12 @@ public final class RelationFiles {
       }
       if (PastNames.renamesOthers(edit)) {
         for (long oid : names.oids()) {
-          note(catalog(edit.lsn()).relation(oid, edit.lsn()), edit.lsn());
+          register(catalog(edit.lsn()).relation(oid, edit.lsn()), edit.lsn());
         }
       }
     }
 
-    edits.forEach(this::noteNewFile);
+    edits.forEach(this::registerNewFile);
     inheritance.forEachAncestor(names::addRelated);
   }
 
@@ -117,18 +121,18 @@ public final class RelationFiles {
   }
 
   /** Tells whether the catalog as a whole cannot be followed from a position to the dictionary. */
-  public boolean isBlurred(long lsn) {
-    return catalog(lsn).isBlurred(HistoricCatalog.Blur.ANY, lsn);
+  public boolean hasUnreadChange(long lsn) {
+    return catalog(lsn).hasUnreadChange(HistoricCatalog.UnreadChange.ANY, lsn);
   }
 
   /** Tells whether a file belonged to a known relation at a position. */
   public boolean isKnown(long file, long lsn) {
-    return cached(file, lsn).isKnown;
+    return fileOwner(file, lsn).isKnown;
   }
 
   /** Returns the table that had a file at a position, unless it is none whose rows are shown. */
-  public @Nullable TupleDescriptor shape(long file, long lsn) {
-    return cached(file, lsn).shape;
+  public @Nullable TupleDescriptor descriptor(long file, long lsn) {
+    return fileOwner(file, lsn).descriptor;
   }
 
   /** Returns the file that a relation had at a position, or 0. */
@@ -137,13 +141,13 @@ public final class RelationFiles {
     return relation == null ? 0 : snapshot.file(relation);
   }
 
-  private Cached cached(long file, long lsn) {
-    Cached cached = shapes.get(file);
-    if (cached == null || lsn < cached.from || lsn >= cached.to) {
+  private FileOwner fileOwner(long file, long lsn) {
+    FileOwner fileOwner = fileOwners.get(file);
+    if (fileOwner == null || lsn < fileOwner.from || lsn >= fileOwner.to) {
       HistoricCatalog catalog = catalog(lsn);
       CatalogRow owner = owner(file, lsn);
-      cached =
-          new Cached(
+      fileOwner =
+          new FileOwner(
               Math.max(
                   catalog.editAtOrBefore(lsn),
                   Objects.requireNonNullElse(catalogs.floorKey(lsn), 0L)),
@@ -159,9 +163,9 @@ public final class RelationFiles {
                       table -> tables.computeIfAbsent(table, same -> same))
                   : null,
               owner != null);
-      shapes.put(file, cached);
+      fileOwners.put(file, fileOwner);
     }
-    return cached;
+    return fileOwner;
   }
 
   private Optional<TableName> name(long oid, long lsn) {
@@ -171,7 +175,9 @@ public final class RelationFiles {
   }
 
   /**
-   * If the end of a rewrite cannot be read, the real table seems to have had the file all along.
+   * Returns the relation that had a file at a position. A rewrite fills a transient table, and then
+   * hands its file to the real one. If that step cannot be read, both seem to have the file, and
+   * the transient one is taken, so that the copied rows do not show as inserts.
    */
   private @Nullable CatalogRow owner(long file, long lsn) {
     return owners.getOrDefault(file, Set.of()).stream()
@@ -186,55 +192,56 @@ public final class RelationFiles {
   }
 
   private boolean isShown(CatalogRow relation, long lsn) {
-    return relation.text("relpersistence").equals("p") && isUsers(relation, lsn);
+    return relation.text("relpersistence").equals("p") && isUserTable(relation, lsn);
   }
 
-  /** A rewrite fills a table of its own, whose file the real one then takes over. */
-  private boolean isUsers(CatalogRow relation, long lsn) {
+  /** Leaves out the server's tables, dbw's own, and the transient table of a rewrite. */
+  private boolean isUserTable(CatalogRow relation, long lsn) {
     HistoricCatalog catalog = catalog(lsn);
     return relation.id() >= FIRST_USER_OID
         && (relation.text("relkind").equals("r") || relation.text("relkind").equals("p"))
         && relation.number("relrewrite") == 0
-        && !isOwn(catalog.name(relation, lsn))
+        && !isDbwTable(catalog.name(relation, lsn))
         && !snapshot.copies().contains(relation.id())
         && !snapshot.copies().contains(catalog.root(relation, lsn).id())
-        && !ResultTable.isOne(
+        && !ResultTable.matches(
             catalog.attributes(relation.id(), lsn).stream()
                 .map(each -> each.text("attname"))
                 .toList());
   }
 
   /** A role named dbw may keep its own tables in that schema. */
-  private static boolean isOwn(TableName table) {
+  private static boolean isDbwTable(TableName table) {
     return "dbw".equals(table.schema()) && table.name().startsWith("dbw_");
   }
 
-  private void note(@Nullable CatalogRow fact, long lsn) {
-    if (fact != null && fact.table() == SystemCatalog.PG_INHERITS) {
-      inheritance.addLink(fact);
+  private void register(@Nullable CatalogRow catalogRow, long lsn) {
+    if (catalogRow != null && catalogRow.table() == SystemCatalog.PG_INHERITS) {
+      inheritance.addLink(catalogRow);
       // The table may have become a partition, and so have got its root's name.
-      note(catalog(lsn).relation(fact.id(), lsn), lsn);
-    } else if (fact != null && fact.table() == SystemCatalog.PG_ATTRIBUTE) {
-      names.addColumn(fact);
-    } else if (fact != null && fact.table() == SystemCatalog.PG_CLASS) {
-      add(owners, snapshot.file(fact), fact.id());
-      add(toastTables, fact.id(), fact.number("reltoastrelid"));
-      // A new table's columns follow its row, so they are looked for later on too.
-      if (isUsers(fact, lsn) && isUsers(fact, Long.MAX_VALUE)) {
+      register(catalog(lsn).relation(catalogRow.id(), lsn), lsn);
+    } else if (catalogRow != null && catalogRow.table() == SystemCatalog.PG_ATTRIBUTE) {
+      names.addColumn(catalogRow);
+    } else if (catalogRow != null && catalogRow.table() == SystemCatalog.PG_CLASS) {
+      add(owners, snapshot.file(catalogRow), catalogRow.id());
+      add(toastTables, catalogRow.id(), catalogRow.number("reltoastrelid"));
+      // CREATE TABLE writes pg_attribute after pg_class, so only the end of the WAL tells whether
+      // this is a table that --into made.
+      if (isUserTable(catalogRow, lsn) && isUserTable(catalogRow, Long.MAX_VALUE)) {
         HistoricCatalog catalog = catalog(lsn);
-        names.addTable(fact, catalog.name(catalog.root(fact, lsn), lsn));
+        names.addTable(catalogRow, catalog.name(catalog.root(catalogRow, lsn), lsn));
         catalog
-            .line(fact, lsn)
-            .forEach(each -> names.addRelated(fact.id(), catalog.name(each, lsn)));
-        if (fact.text("relkind").equals("r") && !fact.is("relispartition")) {
-          inheritance.addName(fact.id(), catalog.name(fact, lsn));
+            .ancestry(catalogRow, lsn)
+            .forEach(each -> names.addRelated(catalogRow.id(), catalog.name(each, lsn)));
+        if (catalogRow.text("relkind").equals("r") && !catalogRow.is("relispartition")) {
+          inheritance.addName(catalogRow.id(), catalog.name(catalogRow, lsn));
         }
       }
     }
   }
 
   /** Below wal_level=logical, all that tells of a TRUNCATE is a new file that no rewrite filled. */
-  private void noteNewFile(Edit edit) {
+  private void registerNewFile(Edit edit) {
     CatalogRow before = edit.before();
     CatalogRow after = edit.after();
     if (after == null || after.table() != SystemCatalog.PG_CLASS) {

@@ -20,7 +20,7 @@ public final class TupleDescriptor {
   private final FieldLayout[] fields;
   private final int[] sources;
   private final Value[] defaults;
-  private final @Nullable Value[] fixed;
+  private final @Nullable Value[] overrides;
   private final boolean fits;
   private final boolean mayBeOutdated;
 
@@ -38,22 +38,23 @@ public final class TupleDescriptor {
         catalog.attributes(root.id(), lsn).stream()
             .filter(each -> !each.is("attisdropped"))
             .toList();
-    boolean isBlurred = catalog.isBlurred(relation.id(), lsn) || catalog.isBlurred(root.id(), lsn);
+    boolean hasUnreadChange =
+        catalog.hasUnreadChange(relation.id(), lsn) || catalog.hasUnreadChange(root.id(), lsn);
     this.fields = decoders.fields(stored);
     this.sources =
         shown.stream().mapToInt(each -> storedNames.indexOf(each.text("attname"))).toArray();
     this.defaults = new Value[shown.size()];
-    this.fixed = new Value[shown.size()];
+    this.overrides = new Value[shown.size()];
     for (int i = 0; i < sources.length; i++) {
       CatalogRow attribute = sources[i] < 0 ? null : stored.get(sources[i]);
-      if (attribute == null || isBlurred || catalog.isDoubtful(attribute)) {
-        fixed[i] = Value.Absent.UNKNOWN;
+      if (attribute == null || hasUnreadChange || catalog.isOnlyKnownFromAfter(attribute)) {
+        overrides[i] = Value.Absent.UNKNOWN;
       } else if (attribute
           .text("attgenerated")
           .equals("v")) { // computed when read, and never stored
-        fixed[i] = Value.Absent.UNNEEDED;
+        overrides[i] = Value.Absent.UNNEEDED;
       } else {
-        // Its text is in the dictionary's labels.
+        // The dictionary has a default as text, in which an enum has its label of that time.
         boolean isStale =
             attribute.number("atttypid") >= RelationFiles.FIRST_USER_OID
                 && catalog.hasOtherLabels(lsn);
@@ -62,8 +63,8 @@ public final class TupleDescriptor {
     }
     // A column that the dictionary shows as dropped may still have been there.
     this.fits =
-        !Arrays.asList(fixed).contains(Value.Absent.UNKNOWN)
-            && stored.stream().noneMatch(catalog::isDoubtful);
+        !Arrays.asList(overrides).contains(Value.Absent.UNKNOWN)
+            && stored.stream().noneMatch(catalog::isOnlyKnownFromAfter);
     this.mayBeOutdated = stored.stream().anyMatch(catalog::isOnlyKnownFromBefore);
     List<Column> columns =
         shown.stream()
@@ -115,8 +116,8 @@ public final class TupleDescriptor {
   }
 
   /** Returns the value that a column has whatever the tuple holds, if there is one. */
-  public @Nullable Value fixed(int position) {
-    return fixed[position];
+  public @Nullable Value override(int position) {
+    return overrides[position];
   }
 
   /** Returns a column's value in tuples that are older than the column. */

@@ -6,7 +6,7 @@ import com.dbw.internal.spill.TempFile;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Byte strings in a temporary file, by a relation's file and a number. */
+/** Byte arrays in a temporary file, keyed by a relation's file and a page or chunk number. */
 final class DiskBlobStore implements AutoCloseable {
   private static final int LENGTH_BITS = 22;
 

@@ -14,8 +14,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns records into changed tuples. At default settings a record does not hold the old tuple, but
- * a page's first change after each checkpoint holds the whole page, so every later one can be had.
+ * Turns heap records into old and new tuples. At default settings a record does not hold the old
+ * tuple. But a page's first change after each checkpoint is logged with an image of the whole page,
+ * so keeping that page up to date yields the old tuple of every later change.
  */
 public final class HeapDecoder implements AutoCloseable {
   private static final int INSERT = 0x00;
@@ -55,7 +56,7 @@ public final class HeapDecoder implements AutoCloseable {
     void changed(WalRecord record, Change change);
 
     /** Takes a record that changes rows of a file that has no use. */
-    default void passedOver(WalRecord record, long file) {}
+    default void skipped(WalRecord record, long file) {}
   }
 
   public HeapDecoder(long database, Listener listener) {
@@ -78,7 +79,7 @@ public final class HeapDecoder implements AutoCloseable {
     for (int i = 0; i < record.blockCount(); i++) {
       Block block = record.block(i);
       if (block.isMainForkIn(database) && listener.use(block.file()) != Use.NONE) {
-        refresh(block);
+        loadImage(block);
         target = block.id() == 0 ? block : target;
         source = block.id() == 1 ? block : source;
       }
@@ -90,7 +91,7 @@ public final class HeapDecoder implements AutoCloseable {
               ? operation <= HOT_UPDATE
               : manager == WalRecord.HEAP2 && operation == MULTI_INSERT;
       if (changesRows && record.blockCount() > 0 && record.block(0).isMainForkIn(database)) {
-        listener.passedOver(record, record.block(0).file());
+        listener.skipped(record, record.block(0).file());
       }
     } else if (manager == WalRecord.HEAP2 && operation == MULTI_INSERT) {
       multiInsert(record, target);
@@ -113,7 +114,7 @@ public final class HeapDecoder implements AutoCloseable {
     speculative.clear();
   }
 
-  private void refresh(Block block) {
+  private void loadImage(Block block) {
     if (listener.use(block.file()) == Use.TOAST) {
       if (block.hasImage()) {
         toast.addAll(block.file(), block.image());
@@ -184,7 +185,14 @@ public final class HeapDecoder implements AutoCloseable {
     report(record, changed(Kind.UPDATE, record, block, 14, flags >> 2, stored, after));
   }
 
-  /** The identity's bits say whether the old row (1) or its key (2) follows the record's fields. */
+  /**
+   * Makes the change for an update or delete.
+   *
+   * @param fields the length of the record's fixed fields
+   * @param identity bit 1 if the whole old row follows them, bit 2 if only its replica identity
+   *     does
+   * @param stored the old tuple from the page, if that is known
+   */
   private static Change changed(
       Kind kind,
       WalRecord record,
@@ -202,7 +210,10 @@ public final class HeapDecoder implements AutoCloseable {
     return new Change(kind, block.file(), stored, false, after);
   }
 
-  /** An update within a page leaves out the data that starts and ends both tuples. */
+  /**
+   * Rebuilds the new tuple. Within one page, the prefix and suffix that it shares with the old one
+   * are not logged.
+   */
   private static byte @Nullable [] newTuple(
       byte[] bytes, Block block, int flags, byte @Nullable [] old) {
     boolean hasPrefix = (flags & 0x20) != 0;

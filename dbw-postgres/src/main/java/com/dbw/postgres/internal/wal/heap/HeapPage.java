@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * The tuples that are known of one page, by slot. A tuple keeps its slot while it lives, and a
  * slot's next tuple is logged too, so pruning and vacuum need not be followed.
  *
- * <p>All is in one array, a table of the slots and then the tuples, which goes to disk as it is and
- * is then used for another page. Objects that live that long would keep the collector busy.
+ * <p>The slot table and the tuples share one array, which is written to disk as it is and then
+ * reused for another page. An object for each tuple would cost much garbage collection.
  */
 final class HeapPage {
   /** The bytes of a stored tuple's header that are not logged. */
   static final int UNLOGGED = 18;
 
-  static final int MOST_SLOTS = 291;
+  static final int MAX_SLOTS = 291;
 
-  private static final int TABLE = 4 * (MOST_SLOTS + 1);
+  private static final int TABLE = 4 * (MAX_SLOTS + 1);
   private static final int USUAL_SIZE = 12 * 1024;
   private static final int LENGTH_BITS = 13;
-  private static final int LARGEST = 1 << (31 - LENGTH_BITS);
+  private static final int MAX_SIZE = 1 << (31 - LENGTH_BITS);
   private static final int HEADER = 24;
   private static final int NORMAL = 1;
 
@@ -42,7 +42,7 @@ final class HeapPage {
   /** Takes the tuples of a whole page, in place of its own. */
   void load(byte[] image) {
     clear();
-    for (int slot = 1, last = Math.min(MOST_SLOTS, (u16(image, 12) - HEADER) / 4);
+    for (int slot = 1, last = Math.min(MAX_SLOTS, (u16(image, 12) - HEADER) / 4);
         slot <= last;
         slot++) {
       int pointer = i32(image, HEADER + 4 * (slot - 1));
@@ -66,7 +66,7 @@ final class HeapPage {
 
   /** Returns a slot's tuple, if it is known. Slots count from 1. */
   byte @Nullable [] get(int slot) {
-    int place = slot < 1 || slot > MOST_SLOTS ? 0 : i32(bytes, 4 * slot);
+    int place = slot < 1 || slot > MAX_SLOTS ? 0 : i32(bytes, 4 * slot);
     return place == 0
         ? null
         : Arrays.copyOfRange(bytes, offset(place), offset(place) + length(place));
@@ -75,8 +75,8 @@ final class HeapPage {
   /** Fills a slot; null if its new tuple is not known. */
   void put(int slot, byte @Nullable [] tuple) {
     UndecodableException.unless(
-        slot >= 1 && slot <= MOST_SLOTS && (tuple == null || tuple.length < WalSegments.PAGE));
-    point(slot, 0);
+        slot >= 1 && slot <= MAX_SLOTS && (tuple == null || tuple.length < WalSegments.PAGE));
+    setSlot(slot, 0);
     if (tuple != null) {
       append(slot, tuple, 0, tuple.length);
     }
@@ -87,7 +87,7 @@ final class HeapPage {
       compact(length);
     }
     System.arraycopy(source, from, bytes, used, length);
-    point(slot, used << LENGTH_BITS | length);
+    setSlot(slot, used << LENGTH_BITS | length);
     used += length;
   }
 
@@ -96,17 +96,17 @@ final class HeapPage {
    */
   private void compact(int more) {
     int size = TABLE + more;
-    for (int slot = 1; slot <= MOST_SLOTS; slot++) {
+    for (int slot = 1; slot <= MAX_SLOTS; slot++) {
       size += length(i32(bytes, 4 * slot));
     }
-    if (size > LARGEST) {
+    if (size > MAX_SIZE) {
       clear();
       return;
     }
     byte[] old = bytes;
-    bytes = new byte[Math.max(USUAL_SIZE, Math.min(LARGEST, size + size / 4))];
+    bytes = new byte[Math.max(USUAL_SIZE, Math.min(MAX_SIZE, size + size / 4))];
     used = TABLE;
-    for (int slot = 1; slot <= MOST_SLOTS; slot++) {
+    for (int slot = 1; slot <= MAX_SLOTS; slot++) {
       int place = i32(old, 4 * slot);
       if (place != 0) {
         append(slot, old, offset(place), length(place));
@@ -114,7 +114,7 @@ final class HeapPage {
     }
   }
 
-  private void point(int slot, int place) {
+  private void setSlot(int slot, int place) {
     for (int i = 0; i < 4; i++) {
       bytes[4 * slot + i] = (byte) (place >> (8 * i));
     }

@@ -5,18 +5,18 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Every page that the log has told of. Those not used lately wait on disk. */
+/** Every heap page that the WAL has changed. The least recently used go to a temporary file. */
 final class HeapPageCache implements AutoCloseable {
   /** Each takes about 12 kB. A smaller heap gets fewer. */
-  private static final long MOST_IN_MEMORY = Math.min(8192, Runtime.getRuntime().maxMemory() >> 16);
+  private static final long MAX_IN_MEMORY = Math.min(8192, Runtime.getRuntime().maxMemory() >> 16);
 
   private final Map<Key, HeapPage> recent = new LinkedHashMap<>(16, 0.75f, true);
-  private final DiskBlobStore shelf = new DiskBlobStore();
+  private final DiskBlobStore disk = new DiskBlobStore();
   private Key lastKey = new Key(0, 0);
   private @Nullable HeapPage last;
 
   private record Key(long file, int number) {
-    // Written out, since a record's own are slow under the CLI's compiler.
+    // Written out: a record's generated methods are slow under C1, the only JIT that the CLI uses.
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Key that && file == that.file && number == that.number;
@@ -36,8 +36,8 @@ final class HeapPageCache implements AutoCloseable {
     Key key = new Key(file, number);
     HeapPage page = recent.get(key);
     if (page == null) {
-      page = recent.size() < MOST_IN_MEMORY ? new HeapPage() : evict();
-      byte[] packed = shelf.get(file, number);
+      page = recent.size() < MAX_IN_MEMORY ? new HeapPage() : evict();
+      byte[] packed = disk.get(file, number);
       if (packed != null) {
         page.unpack(packed);
       }
@@ -53,13 +53,13 @@ final class HeapPageCache implements AutoCloseable {
   public void close() {
     last = null;
     recent.clear();
-    shelf.close();
+    disk.close();
   }
 
   private HeapPage evict() {
     Key oldest = recent.keySet().iterator().next();
     HeapPage page = Objects.requireNonNull(recent.remove(oldest));
-    shelf.put(oldest.file, oldest.number, page.pack());
+    disk.put(oldest.file, oldest.number, page.pack());
     page.clear();
     return page;
   }

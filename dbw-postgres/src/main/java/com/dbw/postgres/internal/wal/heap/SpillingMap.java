@@ -9,8 +9,8 @@ import java.nio.LongBuffer;
  */
 public final class SpillingMap implements AutoCloseable {
   private static final int FIRST_SLOTS = 1 << 8;
-  private static final int MOST_SLOTS_ON_HEAP = 1 << 16;
-  private static final int MOST_SLOTS = 1 << 26;
+  private static final int MAX_SLOTS_ON_HEAP = 1 << 16;
+  private static final int MAX_SLOTS = 1 << 26;
 
   private final TempFile file = new TempFile();
   private LongBuffer table = LongBuffer.allocate(3 * FIRST_SLOTS);
@@ -52,14 +52,14 @@ public final class SpillingMap implements AutoCloseable {
   }
 
   private void grow() {
-    if (slots == MOST_SLOTS) {
+    if (slots == MAX_SLOTS) {
       throw new DbwException(
           "The WAL holds over 50 million pages, TOAST chunks or subtransactions. Read fewer files, or fewer tables, at a time.");
     }
     LongBuffer old = table;
     slots *= 2;
     size = 0;
-    table = slots <= MOST_SLOTS_ON_HEAP ? LongBuffer.allocate(3 * slots) : file.map(3 * slots);
+    table = slots <= MAX_SLOTS_ON_HEAP ? LongBuffer.allocate(3 * slots) : file.map(3 * slots);
     for (int at = 0; at < old.limit(); at += 3) {
       if (old.get(at + 2) != 0) {
         put(old.get(at), old.get(at + 1), old.get(at + 2));

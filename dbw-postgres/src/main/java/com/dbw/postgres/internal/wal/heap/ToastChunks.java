@@ -29,7 +29,7 @@ public final class ToastChunks implements AutoCloseable {
 
   void addAll(long file, byte[] image) {
     page.load(image);
-    for (int slot = 1; slot <= HeapPage.MOST_SLOTS; slot++) {
+    for (int slot = 1; slot <= HeapPage.MAX_SLOTS; slot++) {
       add(file, page.get(slot));
     }
   }

@@ -1,8 +1,7 @@
 package com.dbw.postgres.internal.wal.log;
 
 /**
- * Little-endian numbers in an array. Written out, since the CLI's compiler makes little of a
- * buffer.
+ * Reads little-endian numbers. ByteBuffer is much slower under C1, the only JIT that the CLI uses.
  */
 public final class Bytes {
   private Bytes() {}

@@ -21,14 +21,14 @@ public record CommitRecord(
   private static final int MESSAGE = 16;
   private static final int RELATION_MESSAGE = -2;
 
-  /** Tells whether a record is one. */
-  public static boolean isOne(WalRecord record) {
+  /** Tells whether a record is a COMMIT or a COMMIT PREPARED. */
+  public static boolean matches(WalRecord record) {
     int operation = record.info() & 0x70;
     return record.manager() == WalRecord.TRANSACTION
         && (operation == 0 || operation == COMMIT_PREPARED);
   }
 
-  /** Reads one. Its optional parts do not come in the order of their bits. */
+  /** Parses a commit record. Its optional parts do not come in the order of their flag bits. */
   public static CommitRecord of(WalRecord record) {
     int parts = (record.info() & 0x80) != 0 ? record.mainInt(8) : 0;
     int at = (parts & 1) != 0 ? 20 : 12;

@@ -19,11 +19,14 @@ import org.postgresql.PGStatement;
 
 /** The files of a log, read through the server that writes them. */
 public final class ServerFiles implements WalFiles {
-  /** The oldest segments are read only once, since the next checkpoint may recycle them. */
-  private static final long MOST_KEPT = 1L << 30;
+  /**
+   * So much is copied to a temporary file for the second pass, since a checkpoint may recycle the
+   * oldest segments after the first.
+   */
+  private static final long MAX_COPIED = 1L << 30;
 
   /** Three times the default wal_writer_delay, by when an asynchronous commit is written. */
-  private static final Duration LONGEST_LAG = Duration.ofMillis(600);
+  private static final Duration MAX_WRITE_DELAY = Duration.ofMillis(600);
 
   private static final String READER = "pg_read_binary_file(text, bigint, bigint, boolean)";
 
@@ -34,8 +37,8 @@ public final class ServerFiles implements WalFiles {
   private final Sql sql;
   private final TempFile copies = new TempFile();
   private final Map<Part, Copy> copied = new HashMap<>();
-  private @Nullable Part expected;
-  private CompletableFuture<Optional<byte[]>> arriving =
+  private @Nullable Part prefetchedPart;
+  private CompletableFuture<Optional<byte[]>> prefetch =
       CompletableFuture.completedFuture(Optional.empty());
   private long end;
 
@@ -63,9 +66,9 @@ public final class ServerFiles implements WalFiles {
     long inserted =
         number(
             "(case when pg_is_in_recovery() then 0 else pg_current_wal_insert_lsn() - '0/0' end)::bigint");
-    long deadline = System.nanoTime() + LONGEST_LAG.toNanos();
+    long deadline = System.nanoTime() + MAX_WRITE_DELAY.toNanos();
     while (number(WRITTEN) < inserted && System.nanoTime() - deadline < 0) {
-      LockSupport.parkNanos(LONGEST_LAG.toNanos() / 30);
+      LockSupport.parkNanos(MAX_WRITE_DELAY.toNanos() / 30);
     }
   }
 
@@ -89,17 +92,19 @@ public final class ServerFiles implements WalFiles {
       copies.read(copy.position, into, copy.length);
       return copy.length;
     }
-    Optional<byte[]> ahead = settle();
-    byte[] bytes = (part.equals(expected) && ahead.isPresent() ? ahead : fetch(part)).orElse(null);
+    Optional<byte[]> prefetched = awaitPrefetch();
+    byte[] bytes =
+        (part.equals(prefetchedPart) && prefetched.isPresent() ? prefetched : fetch(part))
+            .orElse(null);
     if (bytes == null) {
       return -1;
     } else if (length
-        > WalSegments.PAGE) { // more than a header, so the rest is likely to be wanted
+        > WalSegments.PAGE) { // not just a header, so fetch the next part while this one is parsed
       Part next = new Part(name, offset + length, length);
-      expected = next;
-      arriving = CompletableFuture.supplyAsync(() -> fetch(next));
+      prefetchedPart = next;
+      prefetch = CompletableFuture.supplyAsync(() -> fetch(next));
     }
-    if (copies.size() < MOST_KEPT) {
+    if (copies.size() < MAX_COPIED) {
       copied.put(part, new Copy(copies.append(bytes, bytes.length), bytes.length));
     }
     System.arraycopy(bytes, 0, into, 0, bytes.length);
@@ -108,13 +113,13 @@ public final class ServerFiles implements WalFiles {
 
   @Override
   public void close() {
-    settle();
+    awaitPrefetch();
     copies.close();
   }
 
   /** Waits for what is being read ahead. If that fails, so will the reading that needs it. */
-  private Optional<byte[]> settle() {
-    return arriving.exceptionally(failure -> Optional.empty()).join();
+  private Optional<byte[]> awaitPrefetch() {
+    return prefetch.exceptionally(failure -> Optional.empty()).join();
   }
 
   private long number(String expression) {

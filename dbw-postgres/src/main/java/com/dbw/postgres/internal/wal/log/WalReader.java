@@ -144,7 +144,10 @@ public final class WalReader {
     return at < end ? at : -1;
   }
 
-  /** Gathers a record from several pages. Returns the bytes that it has, or -1 after a stop. */
+  /**
+   * Copies a record that spans pages into {@code joined}. Returns its length; less if a crash left
+   * it unfinished and the server wrote on over it; or -1 after a stop.
+   */
   private int join(int at, int room, int length) {
     System.arraycopy(chunk, at, joined, 0, room);
     int have = room;

@@ -9,7 +9,7 @@ import static com.dbw.postgres.internal.wal.log.Bytes.u8;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One record, taken apart. The reader fills the same object again for each. */
+/** A parsed WAL record. The reader reuses one object for all records. */
 public final class WalRecord {
   public static final int XLOG = 0;
   public static final int TRANSACTION = 1;
@@ -108,11 +108,14 @@ public final class WalRecord {
   }
 
   /** Tells whether it makes a database, drops it, or moves it to another tablespace. */
-  public boolean isAbout(long database) {
+  public boolean isDatabaseOperation(long database) {
     return manager() == DATABASE && mainInt(0) == (int) database;
   }
 
-  /** Returns the file of a database that it makes, or 0. A relation's maps do not count. */
+  /**
+   * Returns the file of a database that it makes, or 0. Free space and visibility maps do not
+   * count.
+   */
   public long createdFile(long database) {
     return manager() == STORAGE && info() == CREATE_FILE && mainInt(12) == 0
         ? fileAt(0, database)
@@ -135,7 +138,10 @@ public final class WalRecord {
     return manager() == XLOG && info() == 0x40;
   }
 
-  /** Tells whether the record's parts add up to its length. An index's record is given no parts. */
+  /**
+   * Parses the headers, and tells whether their lengths add up to the record's. Those of index
+   * records are skipped.
+   */
   boolean parse(long position, byte[] source, int from, int length) {
     lsn = position;
     bytes = source;

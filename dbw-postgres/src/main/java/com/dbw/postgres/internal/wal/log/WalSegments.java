@@ -26,7 +26,7 @@ public final class WalSegments {
   private static final Map<Integer, Integer> MAJORS =
       Map.of(0xD106, 13, 0xD10D, 14, 0xD110, 15, 0xD113, 16, 0xD116, 17, 0xD118, 18);
   private static final Pattern SEGMENT = Pattern.compile("(?i)[0-9A-F]{24}(\\.partial)?");
-  private static final Pattern PACKED =
+  private static final Pattern COMPRESSED =
       Pattern.compile("(?i)[0-9A-F]{24}\\b.*\\.(gz|lz4|zst|bz2|xz|br|zip)(\\.partial)?");
   private static final Pattern SWITCH =
       Pattern.compile("(?m)^\\W*(\\d{1,9})\\s+(\\p{XDigit}{1,8})/(\\p{XDigit}{1,8})");
@@ -43,7 +43,7 @@ public final class WalSegments {
     Set<String> all = files.names();
     List<String> names = all.stream().filter(SEGMENT.asMatchPredicate()).sorted().toList();
     for (String name : new TreeSet<>(all)) {
-      if (PACKED.matcher(name).matches() && !all.contains(name.substring(0, 24))) {
+      if (COMPRESSED.matcher(name).matches() && !all.contains(name.substring(0, 24))) {
         throw new UsageException(
             name + " is compressed. Unpack it, or leave it out with --exclude.");
       }

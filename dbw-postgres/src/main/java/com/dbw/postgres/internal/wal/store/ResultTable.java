@@ -81,8 +81,8 @@ public final class ResultTable implements Output {
     this.relations = relations;
   }
 
-  /** Tells whether a table with these columns is one, whose rows are never mined in their turn. */
-  public static boolean isOne(List<String> columns) {
+  /** Tells whether a table with these columns is a result table, whose rows are never mined. */
+  public static boolean matches(List<String> columns) {
     return columns.size() >= COLUMNS.size() && columns.subList(0, COLUMNS.size()).equals(COLUMNS);
   }
 

@@ -45,9 +45,9 @@ final class RowSql {
     } else if (from == null) {
       return to == null ? "TRUNCATE " + target + ";" : insert(name, to);
     }
-    List<Integer> finding = table.key().isEmpty() ? stored(table) : table.key();
+    List<Integer> identifying = table.key().isEmpty() ? stored(table) : table.key();
     List<Integer> changed = stored(table).stream().filter(step::changes).toList();
-    if (finding.stream().anyMatch(i -> from.get(i).isUnknown())
+    if (identifying.stream().anyMatch(i -> from.get(i).isUnknown())
         || (to != null && changed.isEmpty())) {
       return null;
     }
@@ -56,8 +56,10 @@ final class RowSql {
             ? " WHERE (tableoid, ctid) = (SELECT tableoid, ctid FROM %s WHERE %s LIMIT 1);"
                 .formatted(
                     target,
-                    finding.isEmpty() ? "true" : join(finding, " AND ", i -> sameText(from, i)))
-            : " WHERE " + join(finding, " AND ", i -> pair(from, i)) + ";";
+                    identifying.isEmpty()
+                        ? "true"
+                        : join(identifying, " AND ", i -> sameText(from, i)))
+            : " WHERE " + join(identifying, " AND ", i -> pair(from, i)) + ";";
     return to == null
         ? "DELETE FROM " + target + where
         : "UPDATE " + target + " SET " + join(changed, ", ", i -> pair(to, i)) + where;

@@ -9,9 +9,12 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.LongFunction;
 
-/** The types that hold others. Their alignment counts from a four-byte length header. */
+/**
+ * Arrays, composites and ranges. Their elements are aligned as if the value still had its four-byte
+ * length header, hence each {@code at - 4}.
+ */
 public final class ContainerDecoders {
-  private static final int MOST_DIMENSIONS = 6;
+  private static final int MAX_DIMENSIONS = 6;
   private static final String SPACES = " \t\n\r\f\013";
 
   private ContainerDecoders() {}
@@ -77,7 +80,7 @@ public final class ContainerDecoders {
     if (dimensions == 0) {
       return "{}";
     }
-    UndecodableException.unless(dimensions > 0 && dimensions <= MOST_DIMENSIONS);
+    UndecodableException.unless(dimensions > 0 && dimensions <= MAX_DIMENSIONS);
     StringBuilder text = new StringBuilder();
     boolean showsBounds = false;
     long[] strides = new long[dimensions];

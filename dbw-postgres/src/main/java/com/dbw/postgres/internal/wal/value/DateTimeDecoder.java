@@ -15,23 +15,23 @@ final class DateTimeDecoder {
       return infinity(days);
     }
     StringBuilder text = new StringBuilder(13);
-    String era = day(text, days);
+    String era = appendDate(text, days);
     return text.append(era).toString();
   }
 
   static String time(long micros) {
-    return clock(new StringBuilder(15), micros).toString();
+    return appendTime(new StringBuilder(15), micros).toString();
   }
 
   /** The offset is stored in seconds west of UTC. */
   static String zone(int west) {
     int seconds = Math.abs(west);
-    StringBuilder text = two(new StringBuilder(west <= 0 ? "+" : "-"), seconds / 3600);
+    StringBuilder text = twoDigits(new StringBuilder(west <= 0 ? "+" : "-"), seconds / 3600);
     if (seconds % 3600 != 0) {
-      two(text.append(':'), seconds / 60 % 60);
+      twoDigits(text.append(':'), seconds / 60 % 60);
     }
     if (seconds % 60 != 0) {
-      two(text.append(':'), seconds % 60);
+      twoDigits(text.append(':'), seconds % 60);
     }
     return text.toString();
   }
@@ -41,8 +41,11 @@ final class DateTimeDecoder {
       return infinity(micros);
     }
     StringBuilder text = new StringBuilder(32);
-    String era = day(text, Math.floorDiv(micros, DAY));
-    return clock(text.append(' '), Math.floorMod(micros, DAY)).append(zone).append(era).toString();
+    String era = appendDate(text, Math.floorDiv(micros, DAY));
+    return appendTime(text.append(' '), Math.floorMod(micros, DAY))
+        .append(zone)
+        .append(era)
+        .toString();
   }
 
   static String interval(int months, int days, long micros, int major) {
@@ -65,7 +68,7 @@ final class DateTimeDecoder {
     }
     if (text.isEmpty() || micros != 0) {
       text.append(text.isEmpty() ? "" : " ").append(micros < 0 ? "-" : afterNegative ? "+" : "");
-      clock(text, micros);
+      appendTime(text, micros);
     }
     return text.toString();
   }
@@ -75,18 +78,20 @@ final class DateTimeDecoder {
   }
 
   /** Writes a date, and returns its era, which goes last. */
-  private static String day(StringBuilder text, long days) {
+  private static String appendDate(StringBuilder text, long days) {
     LocalDate date = LocalDate.ofEpochDay(EPOCH_DAY + days);
     int year = date.getYear() > 0 ? date.getYear() : 1 - date.getYear();
-    two(two(text, year / 100), year % 100).append('-');
-    two(two(text, date.getMonthValue()).append('-'), date.getDayOfMonth());
+    twoDigits(twoDigits(text, year / 100), year % 100).append('-');
+    twoDigits(twoDigits(text, date.getMonthValue()).append('-'), date.getDayOfMonth());
     return date.getYear() > 0 ? "" : " BC";
   }
 
   /** Writes a length of time without its sign. */
-  private static StringBuilder clock(StringBuilder text, long micros) {
+  private static StringBuilder appendTime(StringBuilder text, long micros) {
     long seconds = Math.abs(micros / SECOND);
-    two(two(two(text, seconds / 3600).append(':'), seconds / 60 % 60).append(':'), seconds % 60);
+    twoDigits(
+        twoDigits(twoDigits(text, seconds / 3600).append(':'), seconds / 60 % 60).append(':'),
+        seconds % 60);
     int fraction = (int) Math.abs(micros % SECOND);
     if (fraction != 0) {
       text.append('.');
@@ -97,7 +102,7 @@ final class DateTimeDecoder {
     return text;
   }
 
-  private static StringBuilder two(StringBuilder text, long number) {
+  private static StringBuilder twoDigits(StringBuilder text, long number) {
     return number < 100
         ? text.append((char) ('0' + (int) number / 10)).append((char) ('0' + (int) number % 10))
         : text.append(number);

@@ -31,7 +31,7 @@ final class FloatDecoder {
         6);
   }
 
-  static String precise(byte[] bytes, int at) {
+  static String doublePrecision(byte[] bytes, int at) {
     double value = Double.longBitsToDouble(i64(bytes, at));
     double size = Math.abs(value);
     if (!Double.isFinite(value) || value == 0) {
@@ -47,7 +47,7 @@ final class FloatDecoder {
         15);
   }
 
-  /** Where neither Java nor the server writes an exponent, they differ in one thing only. */
+  /** Without an exponent, the only difference is that Java writes 1.0 for 1. */
   private static String plain(String java) {
     return java.endsWith(".0") ? java.substring(0, java.length() - 2) : java;
   }

@@ -13,13 +13,13 @@ final class InetDecoder {
   private InetDecoder() {}
 
   static String text(byte[] bytes, int at, boolean isNetwork) {
-    boolean isShort = bytes[at] == IPV4;
+    boolean isIpv4 = bytes[at] == IPV4;
     int bits = u8(bytes, at + 1);
-    String address = isShort ? dotted(bytes, at + 2) : colons(bytes, at + 2);
-    return isNetwork || bits != (isShort ? 32 : 128) ? address + "/" + bits : address;
+    String address = isIpv4 ? ipv4(bytes, at + 2) : ipv6(bytes, at + 2);
+    return isNetwork || bits != (isIpv4 ? 32 : 128) ? address + "/" + bits : address;
   }
 
-  private static String dotted(byte[] bytes, int at) {
+  private static String ipv4(byte[] bytes, int at) {
     return u8(bytes, at)
         + "."
         + u8(bytes, at + 1)
@@ -30,7 +30,7 @@ final class InetDecoder {
   }
 
   /** The first of the longest runs of two or more zeros is left out. */
-  private static String colons(byte[] bytes, int at) {
+  private static String ipv6(byte[] bytes, int at) {
     List<String> words = new ArrayList<>();
     int longest = 0;
     int end = 0;
@@ -46,7 +46,7 @@ final class InetDecoder {
     if (longest < 2) {
       return String.join(":", words);
     } else if (end == longest && (end == 6 || (end == 5 && words.get(5).equals("ffff")))) {
-      return (end == 6 ? "::" : "::ffff:") + dotted(bytes, at + 12);
+      return (end == 6 ? "::" : "::ffff:") + ipv4(bytes, at + 12);
     }
     return String.join(":", words.subList(0, end - longest))
         + "::"

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 /** The type jsonb. A container is a count, an entry for each key and value, and their data. */
 final class JsonbDecoder {
   /** Deeper documents are unknown, so that the stack is safe. */
-  private static final int DEEPEST = 1000;
+  private static final int MAX_DEPTH = 1000;
 
   private static final int SIZE = 0x0FFFFFFF;
   private static final int SCALAR = 0x10000000;
@@ -35,7 +35,7 @@ final class JsonbDecoder {
     int count = header & SIZE;
     boolean isObject = (header & OBJECT) != 0;
     int entries = isObject ? 2 * count : count;
-    UndecodableException.unless(depth < DEEPEST && entries <= (end - at - 4) / 4);
+    UndecodableException.unless(depth < MAX_DEPTH && entries <= (end - at - 4) / 4);
     int[] offsets = new int[entries + 1];
     for (int i = 0; i < entries; i++) {
       // Most entries hold a length; those with the top bit, where their data ends.

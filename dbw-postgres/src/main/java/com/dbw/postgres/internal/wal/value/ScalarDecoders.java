@@ -51,7 +51,7 @@ public final class ScalarDecoders {
       case "oidout", "xidout" -> (bytes, at, length) -> Long.toString(u32(bytes, at));
       case "xid8out" -> (bytes, at, length) -> Long.toUnsignedString(i64(bytes, at));
       case "float4out" -> (bytes, at, length) -> FloatDecoder.real(bytes, at);
-      case "float8out" -> (bytes, at, length) -> FloatDecoder.precise(bytes, at);
+      case "float8out" -> (bytes, at, length) -> FloatDecoder.doublePrecision(bytes, at);
       case "numeric_out" -> NumericDecoder::numeric;
       case "cash_out" -> (bytes, at, length) -> NumericDecoder.money(i64(bytes, at));
       case "textout", "varcharout", "bpcharout", "json_out" -> this::text;
@@ -79,13 +79,13 @@ public final class ScalarDecoders {
       case "macaddr_out", "macaddr8_out" ->
           (bytes, at, length) -> HEX.withDelimiter(":").formatHex(bytes, at, at + length);
       case "pg_lsn_out" -> (bytes, at, length) -> WalSegments.position(i64(bytes, at));
-      case "point_out" -> figure("(%s,%s)");
-      case "lseg_out" -> figure("[(%s,%s),(%s,%s)]");
-      case "box_out" -> figure("(%s,%s),(%s,%s)");
-      case "line_out" -> figure("{%s,%s,%s}");
-      case "circle_out" -> figure("<(%s,%s),%s>");
-      case "int2vectorout" -> ScalarDecoders::vector;
-      case "tsvectorout" -> this::lexemes;
+      case "point_out" -> geometric("(%s,%s)");
+      case "lseg_out" -> geometric("[(%s,%s),(%s,%s)]");
+      case "box_out" -> geometric("(%s,%s),(%s,%s)");
+      case "line_out" -> geometric("{%s,%s,%s}");
+      case "circle_out" -> geometric("<(%s,%s),%s>");
+      case "int2vectorout" -> ScalarDecoders::int2Vector;
+      case "tsvectorout" -> this::tsvector;
       default -> ValueDecoder.NONE;
     };
   }
@@ -129,15 +129,15 @@ public final class ScalarDecoders {
         .toString();
   }
 
-  private static ValueDecoder figure(String form) {
+  private static ValueDecoder geometric(String form) {
     return (bytes, at, length) ->
         form.formatted(
             IntStream.range(0, length / 8)
-                .mapToObj(i -> FloatDecoder.precise(bytes, at + 8 * i))
+                .mapToObj(i -> FloatDecoder.doublePrecision(bytes, at + 8 * i))
                 .toArray());
   }
 
-  private static String vector(byte[] bytes, int at, int length) {
+  private static String int2Vector(byte[] bytes, int at, int length) {
     StringJoiner text = new StringJoiner(" ");
     for (int offset = 20; offset < length; offset += 2) {
       text.add(Integer.toString(i16(bytes, at + offset)));
@@ -145,7 +145,7 @@ public final class ScalarDecoders {
     return text.toString();
   }
 
-  private String lexemes(byte[] bytes, int at, int length) {
+  private String tsvector(byte[] bytes, int at, int length) {
     int count = i32(bytes, at);
     int words = at + 4 + 4 * count;
     StringBuilder text = new StringBuilder();

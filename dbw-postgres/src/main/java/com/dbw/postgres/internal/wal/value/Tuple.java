@@ -57,7 +57,7 @@ public final class Tuple {
   }
 
   /** Tells whether the value at an index is stored out of line, and its bytes are not at hand. */
-  public boolean isOutOfReach(int index, OutOfLine outOfLine) {
+  public boolean isToastMissing(int index, OutOfLine outOfLine) {
     return !isNull(index)
         && fields[index].length() < 0
         && bytes[bounds[2 * index]] == 1

@@ -4,8 +4,8 @@ import com.dbw.postgres.internal.wal.log.CommitRecord;
 import com.dbw.postgres.internal.wal.log.WalRecord;
 import java.time.Instant;
 
-/** An unbroken run of records. */
-final class ContiguousWal {
+/** A part of the WAL without a gap, and what its records tell of times and transactions. */
+final class WalSpan {
   private static final int RUNNING_TRANSACTIONS = 0x10;
   private static final int ONLINE_CHECKPOINT = 0x10;
   private static final int NEW_SETTINGS = 0x60;
@@ -18,30 +18,32 @@ final class ContiguousWal {
   private Instant latest = Instant.MIN;
   private int lowestXid;
 
-  /** Transactions from this one on are known to have begun inside the stretch; 0 if none is. */
-  private int horizon;
+  /** Transactions from this one on are known to have begun inside the span; 0 if none is. */
+  private int firstWholeXid;
 
   private long nextXid;
   private long minimalUntil;
 
-  ContiguousWal(long start) {
+  WalSpan(long start) {
     this.start = start;
     this.end = start;
   }
 
-  /** Learns what a record says of time and of running transactions. */
-  void learn(WalRecord record) {
+  /**
+   * Takes times and transaction ids from checkpoints and from the lists of running transactions.
+   */
+  void read(WalRecord record) {
     if (record.xid() != 0 && (lowestXid == 0 || XidSet.precedes(record.xid(), lowestXid))) {
       lowestXid = record.xid();
     }
     if (record.manager() == WalRecord.STANDBY && record.info() == RUNNING_TRANSACTIONS) {
-      lowerHorizon(record.mainInt(12));
+      lowerFirstWholeXid(record.mainInt(12));
     } else if (record.manager() == WalRecord.XLOG && record.info() <= ONLINE_CHECKPOINT) {
       nextXid = record.mainLong(24);
-      // It describes the moment of its redo point, which may lie before the stretch.
+      // A checkpoint's time and next id are those of its redo point, which may precede the span.
       if (record.mainLong(0) >= start) {
-        lowerHorizon((int) nextXid);
-        note(Instant.ofEpochSecond(record.mainLong(64) & 0xFFFFFFFFFFL));
+        lowerFirstWholeXid((int) nextXid);
+        noteTime(Instant.ofEpochSecond(record.mainLong(64) & 0xFFFFFFFFFFL));
       }
     } else if (record.manager() == WalRecord.XLOG && record.info() == NEW_SETTINGS) {
       minimalUntil =
@@ -51,7 +53,7 @@ final class ContiguousWal {
 
   void add(CommitRecord commit) {
     committed.add(commit);
-    note(commit.at());
+    noteTime(commit.at());
   }
 
   void extendTo(long position) {
@@ -90,26 +92,26 @@ final class ContiguousWal {
     return committed.contains(xid);
   }
 
-  /** Tells whether a transaction is known not to have written anything before the stretch. */
+  /** Tells whether a transaction is known not to have written anything before the span. */
   boolean holdsStartOf(int xid) {
-    return horizon != 0 && !XidSet.precedes(xid, horizon);
+    return firstWholeXid != 0 && !XidSet.precedes(xid, firstWholeXid);
   }
 
-  /** Tells whether a transaction is older than all that the stretch tells of. */
-  boolean follows(int xid) {
+  /** Tells whether a transaction is older than all that the span tells of. */
+  boolean startsAfter(int xid) {
     return !holdsStartOf(xid) && (lowestXid == 0 || XidSet.precedes(xid, lowestXid));
   }
 
-  /** Tells whether a transaction that has committed by now may have done so after the stretch. */
-  boolean mayPrecede(int xid) {
-    return (horizon != 0 ? holdsStartOf(xid) : !follows(xid)) && !hasCommitted(xid);
+  /** Tells whether a transaction that has committed by now may have done so after the span. */
+  boolean mayCommitLater(int xid) {
+    return (firstWholeXid != 0 ? holdsStartOf(xid) : !startsAfter(xid)) && !hasCommitted(xid);
   }
 
-  private void lowerHorizon(int xid) {
-    horizon = horizon == 0 || XidSet.precedes(xid, horizon) ? xid : horizon;
+  private void lowerFirstWholeXid(int xid) {
+    firstWholeXid = firstWholeXid == 0 || XidSet.precedes(xid, firstWholeXid) ? xid : firstWholeXid;
   }
 
-  private void note(Instant time) {
+  private void noteTime(Instant time) {
     earliest = time.isBefore(earliest) ? time : earliest;
     latest = time.isAfter(latest) ? time : latest;
   }
