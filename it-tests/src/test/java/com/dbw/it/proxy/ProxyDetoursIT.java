@@ -195,6 +195,22 @@ class ProxyDetoursIT extends ItemsTest {
   }
 
   @Test
+  void showsAParentsOwnRowsAndSaysWhenAWriteReachesAChilds() throws Exception {
+    items(
+        Engine.POSTGRES,
+        "create table child (extra int) inherits (item); insert into child (id) values (2)");
+    Tap tap = db.watch(builder -> builder.tables("item"));
+
+    db.execute(insert(1), "update item set amount = 5 where id = 1");
+    assertThat(tap.notices()).isEmpty();
+    db.execute("update item set amount = 6", "delete from item", "truncate item");
+
+    assertThat(briefs(tap))
+        .containsExactly("insert item 1|NULL|NULL", "update item 1|NULL|NULL -> 1|NULL|5");
+    assertThat(tap.gaps()).hasSize(3).allMatch(gap -> gap.contains("inherit"));
+  }
+
+  @Test
   void saysWhenAnotherNameLeadsToAWatchedTable() throws Exception {
     items(
         Engine.POSTGRES,

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One call that executes a write, on the application's statement or on its twin. */
+/** One call that executes a write, on the application's statement or on the rewritten one. */
 final class StatementWriteCall implements WriteCall {
   private final Write write;
   private final GeneratedKeysRequest keys;
