@@ -42,7 +42,7 @@ record GapNotices(Database database) {
         database,
         Notice.Cause.STATEMENT_NOT_CAPTURED,
         watched,
-        ("The rows of a write to %s are not shown, and may be rows of %s. The proxy does not follow a view, nor a table whose name is not watched to one that is.")
+        "The rows of a write to %s are not shown, and may be rows of %s. The proxy captures no write through a view, or through a parent that 'tables' does not list."
             .formatted(written, watched));
   }
 
