@@ -15,8 +15,8 @@ import java.util.function.LongConsumer;
 public interface Replayer {
 
   /**
-   * Returns today's foreign keys with an action that refer to some tables. Before an undo, dbw
-   * checks with them that no cascade is left out.
+   * Returns today's foreign keys that refer to some tables, or at least those with an action.
+   * Before an undo, dbw checks with them that no cascade is left out.
    */
   List<Cascade> cascades(Collection<Table> parents);
 
@@ -39,7 +39,7 @@ public interface Replayer {
   void apply(Replay replay, LongConsumer progress);
 
   /**
-   * A foreign key that deletes or updates the child's rows.
+   * A foreign key, and when it deletes or updates the child's rows.
    *
    * @param childKey empty unless the dialect tells it, and logs a cascade after its cause
    * @param onDelete whether it may act on what is logged as a delete

@@ -92,12 +92,23 @@ class StartBench extends CliTest {
 
   @Test
   void undo() throws Exception {
-    try (TestDatabase big = Shape.TWELVE_COLUMNS.create(100_000)) {
-      launch(dir, big.url(), "-l0", "-o");
-      big.execute("update t set mark = 'oops'");
-      double millis = Figures.millis(() -> launch(dir, "undo", big.url(), "--apply"));
-      assertThat(big.query("select distinct mark from t")).containsExactly("");
-      Figures.note("Undo of 100,000 rows", "ms", millis);
+    undoBesideItsChange("100,000 rows", 100_000, "update t set mark = 'oops'");
+    undoBesideItsChange(
+        "one row changed 30,000 times",
+        1,
+        "do $$ begin for i in 1..30000 loop update t set mark = i; commit; end loop; end $$");
+  }
+
+  /** The undo's time is that of the whole command. */
+  private void undoBesideItsChange(String what, int rows, String change) throws Exception {
+    try (TestDatabase own = Shape.TWELVE_COLUMNS.create(rows)) {
+      launch(dir, "mark", own.url(), "m");
+      double changing = Figures.millis(() -> own.execute(change));
+      double undoing =
+          Figures.millis(() -> launch(dir, "undo", own.url(), "--since", "m", "--apply"));
+      assertThat(own.query("select distinct mark from t")).containsExactly("");
+      Figures.note("Undo of " + what, "ms", undoing);
+      Figures.within("The same, against the watched change itself", "x", undoing / changing, 2);
     }
   }
 

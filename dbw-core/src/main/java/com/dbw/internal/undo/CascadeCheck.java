@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one rule for cascades: a delete or a change of a key is taken back only with all that it
- * cascaded to. So for each foreign key with an action, the child table must have been captured at
- * that moment, and the selection must hold each captured row that lost its parent.
+ * cascaded to. So each table that it could cascade into must have been captured at that moment, and
+ * the selection must hold each row that lost its parent.
+ *
+ * <p>The second part holds for a foreign key without an action too, which may have had one then.
  */
 public final class CascadeCheck {
   private final Predicate<TableName> selected;
@@ -158,6 +160,9 @@ public final class CascadeCheck {
           lostKeys.add(hash, index);
         }
       }
+      if (!(operation.after() == null ? cascade.onDelete() : cascade.onUpdate())) {
+        return false;
+      }
       boolean provesItself = canBeProven(cascade) && cascade.child().equals(cascade.parent());
       if (!provesItself
           && !capture.covers(cascade.child(), operation.at(), operation.transaction().at())) {
@@ -210,7 +215,8 @@ public final class CascadeCheck {
 
   private static boolean isCause(Operation operation, Cascade cascade) {
     return operation.table().name().equals(cascade.parent())
-        && (operation.after() == null ? cascade.onDelete() : cascade.onUpdate())
+        && (!cascade.childKey().isEmpty()
+            || (operation.after() == null ? cascade.onDelete() : cascade.onUpdate()))
         && loses(operation, cascade.parentKey());
   }
 

@@ -35,7 +35,9 @@ class UndoIT extends CliTest {
     Map<String, List<String>> after = db.dump();
 
     String script = dbw("undo", db.url()).succeeded().out();
-    assertThat(script).contains("SET \"name\" = 'first'").doesNotContain("DROP CONSTRAINT");
+    assertThat(script)
+        .contains("SET \"name\" = ", "\"1\",\"oops\",\"first\"]")
+        .doesNotContain("DROP CONSTRAINT");
     assertThat(db.dump()).isEqualTo(after);
 
     assertThat(dbw("undo", db.url(), "--apply").succeeded().err())

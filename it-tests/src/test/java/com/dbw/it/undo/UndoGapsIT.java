@@ -200,6 +200,18 @@ class UndoGapsIT extends CliTest {
   }
 
   @Test
+  void aKeyThatNoLongerCascadesStillKeepsItsCascadeTogether() {
+    start();
+    db.execute(
+        "delete from p",
+        "alter table c drop constraint c_p_fkey, add foreign key (p) references p");
+
+    assertRefused(new Selection.Numbers(1, 3), "cascaded into public.c");
+    undo(new Selection.Numbers(1, 6));
+    assertThat(db.query("table c")).hasSize(3);
+  }
+
+  @Test
   void aGapIsNotHiddenByALateCommit() throws Exception {
     start();
     try (Connection slow = db.connect()) {

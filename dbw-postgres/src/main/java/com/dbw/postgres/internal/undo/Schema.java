@@ -16,10 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Schema(Map<TableName, Relation> tables, List<ForeignKey> foreignKeys) {
 
-  /** Returns the foreign keys that have an action. */
+  /** Returns the foreign keys as the check of cascades needs them. */
   public List<Cascade> cascades() {
     return foreignKeys.stream()
-        .filter(key -> key.actsOnDelete || key.actsOnUpdate)
         .map(
             key ->
                 new Cascade(
@@ -28,7 +27,7 @@ public record Schema(Map<TableName, Relation> tables, List<ForeignKey> foreignKe
                     key.child,
                     key.childColumns,
                     // An update that moves a row to another partition is logged as a delete.
-                    key.actsOnDelete || mayBePartitioned(key.parent),
+                    key.actsOnDelete || (key.actsOnUpdate && mayBePartitioned(key.parent)),
                     key.actsOnUpdate,
                     mayBePartitioned(key.child)))
         .toList();
