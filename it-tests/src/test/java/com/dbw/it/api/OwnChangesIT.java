@@ -396,10 +396,11 @@ class OwnChangesIT extends ApiTest {
   static class DisablingTriggers extends Undone {
     @Test
     void writes() {
-      database.execute(
-          "alter table note disable trigger user",
-          note("unseen"),
-          "alter table note enable trigger user");
+      String enableAsBefore =
+          "select format('alter table note enable always trigger %I', tgname)"
+              + " from pg_trigger where tgrelid = 'note'::regclass";
+      database.execute("alter table note disable trigger user", note("unseen"));
+      database.execute(database.query(enableAsBefore).toArray(String[]::new));
       assertThatThrownBy(() -> assertThat(dbw).hasNoChanges())
           .hasMessageContaining("may have missed");
     }
