@@ -131,7 +131,8 @@ public final class Changes {
   }
 
   /**
-   * Narrows to tables: names, qualified names or globs. A leading {@code ~} excludes.
+   * Narrows to tables: names, qualified names or globs. A leading {@code ~} excludes. A name also
+   * covers the tables that inherit from that table.
    *
    * @throws UsageException if a name or glob matches no watched table that is still included, so
    *     that a typo cannot pass for a table without changes; or if a name could mean tables of
@@ -169,7 +170,7 @@ public final class Changes {
                 .formatted(entry.text(), Words.abridged(meant)));
       }
     }
-    Predicate<TableName> named = list.matcher(known, null);
+    Predicate<TableName> named = origin.collector.inheritance().matcher(list, known, null);
     return new Changes(
         origin, scope.and(table -> named.test(table.watchedName())), writers, folded);
   }

@@ -1,8 +1,8 @@
 package com.dbw.app;
 
+import com.dbw.CancelledException;
 import com.dbw.DbwException;
 import com.dbw.UsageException;
-import com.dbw.internal.connection.CancelledException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package com.dbw.app;
 
-import com.dbw.internal.connection.Cancellation;
+import com.dbw.Cancellation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

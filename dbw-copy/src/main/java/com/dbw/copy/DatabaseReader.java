@@ -125,7 +125,7 @@ final class DatabaseReader implements Runnable {
 
   private Timeline nextTimeline() {
     context.batches().drain();
-    Timeline next = database.link().impatiently(() -> Timeline.find(name, filter, log, context));
+    Timeline next = database.link().withTimeout(() -> Timeline.find(name, filter, log, context));
     if (lastSource != null && !lastSource.equals(next.source())) {
       gap(
           lastSource,
@@ -213,7 +213,7 @@ final class DatabaseReader implements Runnable {
     Stamp last = compareLastRead ? lastRead : null;
     return database
         .link()
-        .impatiently(
+        .withTimeout(
             () -> {
               Extent extent = log.advance();
               return extent.lineage().equals(timeline.lineage())

@@ -66,7 +66,7 @@ record Destination(ManagedLink link, EventTable table) implements AutoCloseable 
   /** Does work on the table, and gives up on a server that has gone silent. */
   <T> T call(Function<EventTable, T> work) {
     try {
-      return link.impatiently(() -> work.apply(table));
+      return link.withTimeout(() -> work.apply(table));
     } catch (DatabaseException e) {
       if (e.reason() == DatabaseException.Reason.NOT_INSTALLED) {
         throw new DbwException(

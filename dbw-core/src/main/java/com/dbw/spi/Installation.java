@@ -93,12 +93,9 @@ public interface Installation {
     return List.of();
   }
 
-  /**
-   * Returns, for a table, the others whose rows show under its name: its partitions, or the tables
-   * that it inherits from. Their masks hold for it.
-   */
-  default Map<TableName, List<TableName>> kin() {
-    return Map.of();
+  /** Returns which tables inherit from others, and which have partitions. */
+  default Hierarchy hierarchy() {
+    return new Hierarchy(Map.of(), Map.of());
   }
 
   /** Tells whether another dbw is connected, as far as the dialect can see. */
@@ -139,6 +136,15 @@ public interface Installation {
       Triggers triggers,
       @Nullable String obstacle,
       Nature nature) {}
+
+  /**
+   * How tables belong together, at every level. A table without relatives has no entry.
+   *
+   * @param ancestors the tables that a table inherits from. Its rows show under its own name
+   * @param partitions those of a partitioned table, under whose name their rows show
+   */
+  record Hierarchy(
+      Map<TableName, List<TableName>> ancestors, Map<TableName, List<TableName>> partitions) {}
 
   /** Whether a list of "all tables" takes something in. */
   enum Nature {

@@ -1,5 +1,6 @@
 package com.dbw.internal.connection;
 
+import com.dbw.CancelledException;
 import com.dbw.Database;
 import com.dbw.DbwException;
 import com.dbw.internal.connection.RunningCall.Outcome;
@@ -82,7 +83,7 @@ public final class ManagedLink implements Link, AutoCloseable {
     RunningCall call = new RunningCall(database(), current);
     running = call;
     try {
-      Cancellation.register(call);
+      RunningCalls.add(call);
       T result = execute(work);
       call.finish(Outcome.SUCCEEDED);
       return result;
@@ -91,7 +92,7 @@ public final class ManagedLink implements Link, AutoCloseable {
       throw call.isCancelled() ? new CancelledException() : e;
     } finally {
       call.finish(Outcome.UNKNOWN); // after an Error; the first outcome counts
-      Cancellation.unregister(call);
+      RunningCalls.remove(call);
       running = null;
       lastUse = System.nanoTime();
       // A cancel request that is still on its way must not hit the next call.
@@ -118,7 +119,7 @@ public final class ManagedLink implements Link, AutoCloseable {
    * Runs work that the caller will try again, and gives up on a server that has gone silent. The
    * time allowed doubles after each time-out, so that slow work gets done in the end.
    */
-  public <T> T impatiently(Supplier<T> work) {
+  public <T> T withTimeout(Supplier<T> work) {
     return call(
         current -> {
           int before = current.getNetworkTimeout();

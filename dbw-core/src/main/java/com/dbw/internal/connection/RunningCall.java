@@ -7,11 +7,11 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
 /** One outermost call on a {@link ManagedLink}, which another thread may cancel. */
-final class RunningCall {
+public final class RunningCall {
   private static final Duration BETWEEN_REQUESTS = Duration.ofMillis(50);
 
   /** How a call ended. */
-  enum Outcome {
+  public enum Outcome {
     SUCCEEDED,
     /** It threw, while the server could still be reached. */
     FAILED,
@@ -29,11 +29,11 @@ final class RunningCall {
     this.connection = connection;
   }
 
-  Database database() {
+  public Database database() {
     return database;
   }
 
-  CompletableFuture<Outcome> end() {
+  public CompletableFuture<Outcome> end() {
     return end;
   }
 
@@ -47,7 +47,7 @@ final class RunningCall {
   }
 
   /** Starts to cancel the call. Returns false if it has ended, or was cancelled before. */
-  synchronized boolean cancel() {
+  public synchronized boolean cancel() {
     if (end.isDone() || cancelled) {
       return false;
     }

@@ -6,6 +6,7 @@ import com.dbw.UsageException;
 import com.dbw.config.TableList;
 import com.dbw.internal.mask.Columns;
 import com.dbw.internal.mask.LayoutHistory;
+import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Nature;
@@ -37,11 +38,11 @@ public final class CapturePlan {
   private final List<TableFacts> skipped = new ArrayList<>();
 
   /** The tables with the kept ids stay wanted under any name. */
-  CapturePlan(WatchSpec spec, Snapshot snapshot, Set<String> kept) {
+  CapturePlan(WatchSpec spec, Snapshot snapshot, TableInheritance inheritance, Set<String> kept) {
     this.spec = spec;
     this.snapshot = snapshot;
     this.names = snapshot.tables().stream().map(TableFacts::name).toList();
-    this.matcher = spec.tables().matcher(names, spec.schema());
+    this.matcher = inheritance.matcher(spec.tables(), names, spec.schema());
     for (TableFacts table : snapshot.tables()) {
       if (table.nature() == Nature.TABLE
           && (kept.contains(table.id()) || matcher.test(table.name()))) {

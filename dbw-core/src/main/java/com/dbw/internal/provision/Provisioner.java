@@ -5,10 +5,12 @@ import com.dbw.Notice;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.internal.mask.LayoutHistory;
+import com.dbw.internal.names.TableInheritance;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.CachedPlan;
+import com.dbw.spi.Installation.Hierarchy;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
@@ -35,7 +37,7 @@ public final class Provisioner {
 
   private final Installation installation;
   private final WatchSpec spec;
-  private final boolean masks;
+  private boolean namesTables;
   private final TableChangeTracker tracker;
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
   private final LayoutHistory layouts = new LayoutHistory();
@@ -43,6 +45,7 @@ public final class Provisioner {
   private final Map<String, DatabaseException> blocked = new LinkedHashMap<>();
   private volatile Predicate<TableName> matcher;
   private volatile Predicate<TableName> wanted = name -> false;
+  private volatile TableInheritance inheritance = TableInheritance.NONE;
   private List<String> remarks = List.of();
   private List<TableName> unrepaired = List.of();
 
@@ -53,11 +56,17 @@ public final class Provisioner {
   private boolean followsPauses;
   private boolean stopped;
 
-  /** Only a watch that masks asks the database for its tables' {@link Installation#kin kin}. */
-  public Provisioner(Installation installation, Database database, WatchSpec spec, boolean masks) {
+  /**
+   * Does not use the installation yet.
+   *
+   * @param namesTables whether a filter or a mask may name a table beside the spec's list. If
+   *     nothing does, a start is spared the query for the tables' hierarchy
+   */
+  public Provisioner(
+      Installation installation, Database database, WatchSpec spec, boolean namesTables) {
     this.installation = installation;
     this.spec = spec;
-    this.masks = masks;
+    this.namesTables = namesTables || !spec.tables().entries().isEmpty();
     this.tracker = new TableChangeTracker(database, installation::storeGap);
     this.matcher = spec.tables().matcher(List.of(), spec.schema());
   }
@@ -83,6 +92,18 @@ public final class Provisioner {
   /** Tells whether a table that has no triggers now is one that this watch would give them. */
   public boolean wants(TableName table) {
     return wanted.test(table);
+  }
+
+  /**
+   * Returns the names by which a filter can mean a table: its own, past and present, and its
+   * ancestors'.
+   */
+  public Set<TableName> namesOf(Table table) {
+    return inheritance.withAncestors(layouts.tableNames().namesOf(table));
+  }
+
+  public TableInheritance inheritance() {
+    return inheritance;
   }
 
   public LayoutHistory layouts() {
@@ -128,7 +149,8 @@ public final class Provisioner {
     cached.ifPresent(
         found -> {
           List<TableName> names = found.tables().stream().map(WatchedTable::name).toList();
-          matcher = spec.tables().matcher(names, spec.schema());
+          readHierarchy();
+          matcher = inheritance.matcher(spec.tables(), names, spec.schema());
           List<WatchedTable> own =
               found.tables().stream().filter(table -> matcher.test(table.name())).toList();
           tracker.startFrom(own, true);
@@ -136,7 +158,6 @@ public final class Provisioner {
             everWatched.add(table.id());
             layouts.add(new Table(table.id(), table.name(), List.of(), List.of()));
           }
-          addRelatedTables();
           remarks = found.remarks();
           settled = found.fingerprint();
         });
@@ -152,7 +173,9 @@ public final class Provisioner {
 
   /** Looks at the database and changes nothing. */
   public CapturePlan plan() {
-    return new CapturePlan(spec, installation.snapshot(), running ? tracker.ids() : Set.of());
+    Snapshot snapshot = installation.snapshot();
+    readHierarchy();
+    return new CapturePlan(spec, snapshot, inheritance, running ? tracker.ids() : Set.of());
   }
 
   /** Adopts a plan's view of the tables, for a command that only reads the history. */
@@ -164,13 +187,23 @@ public final class Provisioner {
       layouts.add(new Table(table.id(), table.name(), table.columns(), List.of()));
     }
     notePartitions(plan.snapshot());
-    addRelatedTables();
     remarks = plan.remarks(layouts);
   }
 
-  private void addRelatedTables() {
-    if (masks) {
-      layouts.addRelated(installation.kin());
+  /** From here on, {@link #inheritance} is known even if nothing named a table at the start. */
+  public void followHierarchy() {
+    if (!namesTables) {
+      namesTables = true;
+      readHierarchy();
+    }
+  }
+
+  private void readHierarchy() {
+    if (namesTables) {
+      Hierarchy hierarchy = installation.hierarchy();
+      inheritance = new TableInheritance(hierarchy.ancestors());
+      layouts.addRelated(hierarchy.ancestors());
+      layouts.addRelated(hierarchy.partitions());
     }
   }
 

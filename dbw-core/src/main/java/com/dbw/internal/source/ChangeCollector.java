@@ -12,6 +12,7 @@ import com.dbw.Transaction;
 import com.dbw.Undo;
 import com.dbw.internal.connection.ApplicationConnections;
 import com.dbw.internal.history.Position;
+import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.spi.AuditLog.OpenWrite;
 import java.sql.Connection;
@@ -49,6 +50,9 @@ public interface ChangeCollector {
 
   /** Returns a selection of the stored operations. */
   Collected select(Selection selection);
+
+  /** Returns which of the tables inherit from which. */
+  TableInheritance inheritance();
 
   /** Returns the filter that ignores and masks columns of the operations that it has collected. */
   EventFilter columnFilter();

@@ -29,6 +29,11 @@ public record SourceOptions(
   /** Where queries' baselines are, and whether they advance as changes are shown. */
   public record BaselineUse(Path folder, boolean advances) {}
 
+  /** Tells whether a filter or a mask may name a table. */
+  public boolean namesTables(Target target) {
+    return !scope.list().entries().isEmpty() || !viewOf(target).mask().isEmpty();
+  }
+
   /** Returns the view of one target's sources. */
   public View viewOf(Target target) {
     return view.and(target.ignore(), otherMasks.and(target.mask()));

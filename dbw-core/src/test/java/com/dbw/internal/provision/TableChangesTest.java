@@ -8,6 +8,7 @@ import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
+import com.dbw.internal.names.TableInheritance;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
@@ -59,7 +60,10 @@ class TableChangesTest {
   private CapturePlan plan(TableFacts... tables) {
     WatchSpec spec = new WatchSpec(WATCH, list, null, new ColumnList(List.of()), true);
     return new CapturePlan(
-        spec, new Snapshot(State.SOUND, List.of(tables), Map.of(WATCH, watched)), Set.of());
+        spec,
+        new Snapshot(State.SOUND, List.of(tables), Map.of(WATCH, watched)),
+        TableInheritance.NONE,
+        Set.of());
   }
 
   @Test

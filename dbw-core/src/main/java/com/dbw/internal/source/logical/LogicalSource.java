@@ -96,7 +96,7 @@ public final class LogicalSource implements ChangeSource {
     this.notifier = new Notifier(link.database(), options.notices());
     this.stream = capture.stream(link, new StreamConnections(connector), spec.watch());
     this.provisioner =
-        new Provisioner(stream.installation(), link.database(), spec, !view.mask().isEmpty());
+        new Provisioner(stream.installation(), link.database(), spec, options.namesTables(target));
     this.columnRules = ColumnRules.of(view, provisioner.layouts());
     this.scanner = new TableScanner(link.database(), provisioner);
     scanThread.setDaemon(true);
@@ -268,8 +268,7 @@ public final class LogicalSource implements ChangeSource {
   }
 
   private boolean shows(Table table) {
-    return covers(table)
-        && options.scope().includes(provisioner.layouts().tableNames().namesOf(table));
+    return covers(table) && options.scope().includes(provisioner.namesOf(table));
   }
 
   @Override

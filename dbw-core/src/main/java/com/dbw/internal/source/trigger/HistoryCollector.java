@@ -12,10 +12,12 @@ import com.dbw.feed.View;
 import com.dbw.internal.connection.ApplicationConnections;
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.history.RecordedRange;
+import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.pipeline.TransactionDelimiter;
 import com.dbw.internal.source.ChangeCollector;
+import com.dbw.internal.source.ChangeCollector.Collected;
 import com.dbw.spi.AuditLog.OpenWrite;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
@@ -42,6 +44,7 @@ final class HistoryCollector implements ChangeCollector {
     this.history = history;
     this.source = history.reader();
     this.application = new ApplicationConnections(source.link().connector(), history.log());
+    source.provisioner().followHierarchy(); // for Changes.table
   }
 
   @Override
@@ -130,6 +133,11 @@ final class HistoryCollector implements ChangeCollector {
     } else {
       tableNotices.add(notice);
     }
+  }
+
+  @Override
+  public TableInheritance inheritance() {
+    return source.provisioner().inheritance();
   }
 
   @Override

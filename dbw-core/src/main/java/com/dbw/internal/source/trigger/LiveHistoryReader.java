@@ -68,7 +68,7 @@ final class LiveHistoryReader implements AuditSource {
     State state;
     try {
       failures.pauseIfFailing();
-      state = history.reader().link().impatiently(() -> next(wait));
+      state = history.reader().link().withTimeout(() -> next(wait));
       failures.succeeded().ifPresent(resumed -> events.add(0, resumed));
     } catch (DatabaseException e) {
       failures.failed(e).ifPresent(events::add);

@@ -84,7 +84,7 @@ public final class TriggerSource implements ChangeSource {
     this.link = link;
     this.capture = link.connector().dialect().triggers(link);
     this.provisioner =
-        new Provisioner(capture.installation(), link.database(), spec, !view.mask().isEmpty());
+        new Provisioner(capture.installation(), link.database(), spec, options.namesTables(target));
     this.columnRules = ColumnRules.of(view, provisioner.layouts());
     this.scanner = new TableScanner(link.database(), provisioner);
     this.stored = storedAs(view);
@@ -301,7 +301,7 @@ public final class TriggerSource implements ChangeSource {
 
   /** Tells whether a table is both watched and shown. */
   boolean shows(Table table) {
-    return covers(table) && options.scope().includes(tableNames().namesOf(table));
+    return covers(table) && options.scope().includes(provisioner.namesOf(table));
   }
 
   /** Tells whether a list of tables, of the config or of the session, leaves some out. */

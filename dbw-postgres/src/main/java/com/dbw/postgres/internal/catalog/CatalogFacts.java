@@ -1,7 +1,7 @@
 package com.dbw.postgres.internal.catalog;
 
-import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.Installation.Hierarchy;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
@@ -23,20 +23,20 @@ public final class CatalogFacts {
         .toList();
   }
 
-  /** Implements {@link com.dbw.spi.Installation#kin}. */
-  public static Map<TableName, List<TableName>> kin(Sql sql) {
+  /** Implements {@link com.dbw.spi.Installation#hierarchy}. */
+  public static Hierarchy hierarchy(Sql sql) {
     Catalog catalog = Catalog.readHierarchies(sql);
-    Map<TableName, List<TableName>> kin = new HashMap<>();
+    Hierarchy found = new Hierarchy(new HashMap<>(), new HashMap<>());
     for (Relation relation : catalog.relations()) {
+      boolean partitioning = relation.isPartition() || relation.kind() == Relation.Kind.PARTITIONED;
       List<Relation> others =
-          relation.isPartition() || relation.kind() == Relation.Kind.PARTITIONED
-              ? catalog.partitions(relation)
-              : catalog.ancestors(relation);
+          partitioning ? catalog.partitions(relation) : catalog.ancestors(relation);
       if (!others.isEmpty()) {
-        kin.put(relation.name(), others.stream().map(Relation::name).toList());
+        (partitioning ? found.partitions() : found.ancestors())
+            .put(relation.name(), others.stream().map(Relation::name).toList());
       }
     }
-    return kin;
+    return found;
   }
 
   private static TableFacts facts(Catalog catalog, Relation relation, Triggers triggers) {

@@ -4,9 +4,17 @@ import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.AuditSource.State;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.CachedPlan;
+import com.dbw.spi.Installation.Snapshot;
+import com.dbw.spi.Installation.Storage;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -99,8 +107,8 @@ final class PublishedTables implements Installation {
   }
 
   @Override
-  public Map<TableName, List<TableName>> kin() {
-    return CatalogFacts.kin(sql);
+  public Hierarchy hierarchy() {
+    return CatalogFacts.hierarchy(sql);
   }
 
   @Override

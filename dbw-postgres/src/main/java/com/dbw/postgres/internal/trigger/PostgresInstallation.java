@@ -9,9 +9,14 @@ import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.CachedPlan;
+import com.dbw.spi.Installation.Snapshot;
+import com.dbw.spi.Installation.Storage;
+import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Watch;
+import com.dbw.spi.Installation.WatchedTable;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +62,8 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
-  public Map<TableName, List<TableName>> kin() {
-    return CatalogFacts.kin(sql);
+  public Hierarchy hierarchy() {
+    return CatalogFacts.hierarchy(sql);
   }
 
   @Override

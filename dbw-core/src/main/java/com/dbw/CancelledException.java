@@ -1,12 +1,10 @@
-package com.dbw.internal.connection;
-
-import com.dbw.DbwException;
+package com.dbw;
 
 /** A call ended early, or never began, because of a {@link Cancellation}. */
 public final class CancelledException extends DbwException {
   private static final long serialVersionUID = 1L;
 
-  CancelledException() {
+  public CancelledException() {
     super("Interrupted.");
   }
 }

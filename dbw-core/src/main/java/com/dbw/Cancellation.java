@@ -1,28 +1,23 @@
-package com.dbw.internal.connection;
+package com.dbw;
 
+import com.dbw.internal.connection.RunningCall;
+import com.dbw.internal.connection.RunningCalls;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Cancels database calls for a process that has been told to end. It covers the calls that were
  * running when it was made, so clean-up that starts later is not touched.
- *
- * <p>A signal goes to the whole process, so the register of running calls is static.
  */
 public final class Cancellation {
-  private static final Set<RunningCall> RUNNING = ConcurrentHashMap.newKeySet();
-  private static volatile boolean refusing;
-
-  private final List<RunningCall> calls = List.copyOf(RUNNING);
+  private final List<RunningCall> calls = RunningCalls.now();
 
   private Cancellation() {}
 
-  /** Notes which calls are running now, on any {@link ManagedLink}. */
+  /** Notes which calls are running now, in any session. */
   public static Cancellation ofRunningCalls() {
     return new Cancellation();
   }
@@ -31,7 +26,7 @@ public final class Cancellation {
    * Makes every later call throw {@link CancelledException}, for the rest of the process's life.
    */
   public static void refuseNewCalls() {
-    refusing = true;
+    RunningCalls.refuseNewOnes();
   }
 
   /** Gives the calls some time to end by themselves. */
@@ -69,18 +64,5 @@ public final class Cancellation {
                   + ": The server did not confirm the cancel. The statement may still run, or may"
                   + " have been committed: check before you repeat the command.");
     };
-  }
-
-  /** Registers first and checks second, so that no call slips between a refusal and a cancel. */
-  static void register(RunningCall call) {
-    RUNNING.add(call);
-    if (refusing) {
-      RUNNING.remove(call);
-      throw new CancelledException();
-    }
-  }
-
-  static void unregister(RunningCall call) {
-    RUNNING.remove(call);
   }
 }
