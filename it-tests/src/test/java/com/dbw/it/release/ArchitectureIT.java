@@ -18,7 +18,9 @@ class ArchitectureIT {
       new ClassFileImporter()
           .withImportOption(
               location ->
-                  !location.matches(Pattern.compile(".*/com/dbw/(.*/)?(internal|contract)/.*"))
+                  !location.matches(
+                          Pattern.compile(
+                              ".*/com/dbw/(contract|.*/internal/(jooq|r2dbc|reactivestreams))/.*"))
                       && !location.contains("/test-classes/"))
           .importPackages("com.dbw");
 
@@ -28,13 +30,13 @@ class ArchitectureIT {
       textBlock =
           """
           com.dbw.app.. com.dbw.render.. com.dbw.copy.. com.dbw.test.. | com.dbw.postgres.. com.dbw.oracle.. org.postgresql.. oracle..
-          com.dbw.postgres.. com.dbw.oracle.. com.dbw.jdbc.. | com.dbw.render.. com.dbw.app..
-          com.dbw.sqlite.. com.dbw.oracle.. | com.dbw.watch.. com.dbw.history.. com.dbw.provision.. com.dbw.feed.. com.dbw.connect.. com.dbw.replay.. com.dbw.postgres..
+          com.dbw.postgres.. com.dbw.oracle.. com.dbw.jdbc.. | com.dbw.render.. com.dbw.app.. com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.provision..
           com.dbw.app.. com.dbw.render.. | java.sql..
-          com.dbw.config.. com.dbw.feed.. com.dbw.replay.. com.dbw.connect.. com.dbw.spi.. | com.dbw.watch.. com.dbw.history.. com.dbw.provision..
-          com.dbw.history.. | com.dbw.watch.. com.dbw.provision..
-          com.dbw.provision.. | com.dbw.watch.. com.dbw.history.. com.dbw.feed..
-          com.dbw.postgres.trigger.. | com.dbw.postgres.wal.. com.dbw.postgres.logical.. com.dbw.postgres.undo..
+          com.dbw.config.. com.dbw.feed.. com.dbw.spi.. com.dbw.internal.pipeline.. com.dbw.internal.undo.. com.dbw.internal.connection.. com.dbw.internal.mask.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.provision..
+          com.dbw.internal.history.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.provision..
+          com.dbw.internal.provision.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.pipeline..
+          com.dbw.internal.source.. | com.dbw.internal.session..
+          com.dbw.postgres.internal.trigger.. | com.dbw.postgres.internal.wal.. com.dbw.postgres.internal.logical.. com.dbw.postgres.internal.undo..
           """)
   void dependenciesPointOneWay(String these, String notOn) {
     noClasses()
@@ -43,6 +45,31 @@ class ArchitectureIT {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(notOn.split(" ", -1))
+        .check(PRODUCT);
+  }
+
+  /** They may share the wording of messages, which has no state and touches no database. */
+  @Test
+  void frontEndsAndThePlugInExampleUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("com.dbw.app..", "com.dbw.test..", "com.dbw.sqlite..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("com.dbw..internal..")
+                .and(not(resideInAnyPackage("com.dbw.internal.text"))))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheFactoryKnowsEveryKindOfSource() {
+    noClasses()
+        .that(resideInAnyPackage("com.dbw", "com.dbw.internal.session", "com.dbw.internal.source"))
+        .and()
+        .haveSimpleNameNotEndingWith("SourceFactory")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.dbw.internal.source.trigger", "com.dbw.internal.source.logical")
         .check(PRODUCT);
   }
 

@@ -26,7 +26,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.PgArray;
 
 /** The ways by which a write, a commit or a cancel could get around the proxy. */
-class ProxyDetoursIT extends ItemsTest {
+class ProxyBypassIT extends ItemsTest {
 
   @ParameterizedTest
   @EnumSource
