@@ -8,10 +8,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** Counts operations per table and kind, tables in order of first change. Not thread-safe. */
+/**
+ * Counts schema changes, and operations per table and kind, tables in order of first change. Not
+ * thread-safe.
+ */
 public final class Summary {
   private final Map<TableName, Map<Operation.Kind, Long>> counts = new LinkedHashMap<>();
   private long total;
+  private long schemaChanges;
 
   /** Counts one more operation. */
   public void add(Operation operation) {
@@ -19,6 +23,47 @@ public final class Summary {
         .computeIfAbsent(operation.table().name(), table -> new EnumMap<>(Operation.Kind.class))
         .merge(operation.kind(), 1L, Long::sum);
     total++;
+  }
+
+  /** Counts a notice if it is a schema change. */
+  public void add(Notice notice) {
+    if (notice.kind() == Notice.Kind.SCHEMA) {
+      schemaChanges++;
+    }
+  }
+
+  /** Returns an output that counts here all that it passes on to another. */
+  public Output counting(Output output) {
+    return new ForwardingOutput(output) {
+      @Override
+      public void operation(Operation operation) {
+        add(operation);
+        super.operation(operation);
+      }
+
+      @Override
+      public void notice(Notice notice) {
+        add(notice);
+        super.notice(notice);
+      }
+    };
+  }
+
+  /** Returns the number of notices of schema changes. */
+  public long schemaChanges() {
+    return schemaChanges;
+  }
+
+  /** Returns the totals in words, such as {@code 3 operations, 1 schema change}. */
+  public String describe() {
+    StringJoiner words = new StringJoiner(", ").setEmptyValue("no changes");
+    if (total > 0) {
+      words.add(Words.count(total, "operation"));
+    }
+    if (schemaChanges > 0) {
+      words.add(Words.count(schemaChanges, "schema change"));
+    }
+    return words.toString();
   }
 
   /** Returns the number of operations. */
@@ -45,6 +90,9 @@ public final class Summary {
   public String toString() {
     StringJoiner tables = new StringJoiner("; ").setEmptyValue("no changes");
     counts.keySet().forEach(table -> tables.add(table + ": " + describe(table)));
+    if (schemaChanges > 0) {
+      tables.add(Words.count(schemaChanges, "schema change"));
+    }
     return tables.toString();
   }
 }

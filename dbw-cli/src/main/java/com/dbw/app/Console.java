@@ -62,7 +62,12 @@ final class Console {
   }
 
   void tell(Notice notice) {
-    String warning = notice.kind() == Notice.Kind.GAP ? "GAP: " : "";
+    String warning =
+        switch (notice.kind()) {
+          case GAP -> "GAP: ";
+          case SCHEMA -> "Schema change: ";
+          case WATCH, STATUS -> "";
+        };
     String message = notice.database().name() + ": " + warning + notice.message();
     // A database's tables and its queries each report the same lost connection.
     if (notice.kind() != Notice.Kind.STATUS || !message.equals(lastNotice)) {

@@ -64,7 +64,7 @@ final class Display {
     this.columnWidth = arguments.number(Flag.COLUMN_WIDTH, 1, plain.columnWidth());
     this.rowWidth = arguments.number(Flag.ROW_WIDTH, 1, plain.rowWidth());
     this.pause = Duration.ofMillis(arguments.number(Flag.PAUSE, 0, (int) plain.pause().toMillis()));
-    if (format == Format.TEXT || format == Format.LINE) {
+    if (isForPeople()) {
       // Loads a native library while the caller connects.
       var unused = CompletableFuture.runAsync(() -> Screen.outIsTerminal());
     }
@@ -72,6 +72,10 @@ final class Display {
 
   boolean isText() {
     return format == Format.TEXT;
+  }
+
+  private boolean isForPeople() {
+    return format == Format.TEXT || format == Format.LINE;
   }
 
   boolean isSql() {
@@ -84,7 +88,10 @@ final class Display {
     return isSql() ? view.whole() : view;
   }
 
-  /** Returns the format's output. Notices also go to standard error, in their place. */
+  /**
+   * Returns the format's output. Notices go to standard error, in their place, unless it shows them
+   * to people itself.
+   */
   Output open(Origin origin) {
     Output output =
         switch (format) {
@@ -99,7 +106,9 @@ final class Display {
       public void notice(Notice notice) {
         super.notice(notice);
         flush();
-        console.tell(notice);
+        if (notice.kind() != Notice.Kind.SCHEMA || !isForPeople()) {
+          console.tell(notice);
+        }
       }
     };
   }

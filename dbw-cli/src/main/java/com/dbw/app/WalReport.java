@@ -38,9 +38,8 @@ final class WalReport {
     Summary summary = findings.summary();
     console.tell(changes.extent());
     console.tell(
-        summary.total() == 0
-            ? "Found no changes."
-            : "Found %s. %s.".formatted(Words.count(summary.total(), "operation"), summary));
+        "Found %s.".formatted(summary.describe())
+            + (summary.total() == 0 ? "" : " " + summary + "."));
     if (changes.unattributed() > 0) {
       console.tell(
           "Unknown: the table of %s.".formatted(Words.count(changes.unattributed(), "WAL record")));

@@ -1,7 +1,6 @@
 package com.dbw.app;
 
 import com.dbw.Feed;
-import com.dbw.ForwardingOutput;
 import com.dbw.History;
 import com.dbw.Output;
 import com.dbw.Selection;
@@ -104,12 +103,10 @@ final class WatchCommand implements Command {
           feed.run(output);
         } else {
           Summary shown = new Summary();
-          session
-              .read(selection)
-              .run(exit.abandonable(ForwardingOutput.observed(output, shown::add)));
+          session.read(selection).run(exit.abandonable(shown.counting(output)));
           boolean askedForNone =
               selection instanceof Selection.Latest latest && latest.count() == 0;
-          if (shown.total() == 0 && !askedForNone && fresh.isEmpty()) {
+          if (shown.total() + shown.schemaChanges() == 0 && !askedForNone && fresh.isEmpty()) {
             console.tell("No stored operation matches." + stored(session.histories()));
           }
         }

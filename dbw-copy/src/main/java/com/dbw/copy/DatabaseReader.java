@@ -234,6 +234,10 @@ final class DatabaseReader implements Runnable {
           }
         } else if (event instanceof Notice notice && notice.kind() == Notice.Kind.GAP) {
           gap(timeline.source(), notice.message(), position <= timeline.reportedThrough());
+        } else if (event instanceof Notice notice && notice.kind() == Notice.Kind.SCHEMA) {
+          settings
+              .messages()
+              .accept(name + ": Schema change, which is not copied: " + notice.message());
         } else {
           settings.messages().accept(event.toString());
         }

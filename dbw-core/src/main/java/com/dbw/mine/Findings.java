@@ -1,6 +1,7 @@
 package com.dbw.mine;
 
 import com.dbw.Column;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Row;
 import com.dbw.Summary;
@@ -46,9 +47,12 @@ public final class Findings {
     return List.copyOf(lastTransactions);
   }
 
-  /** Tells whether no mask, truncate or unknown value stands in the way of an undo script. */
+  /**
+   * Tells whether no mask, truncate, schema change or unknown value stands in the way of an undo
+   * script.
+   */
   public boolean mayBeUndone() {
-    return mayBeUndone;
+    return mayBeUndone && summary.schemaChanges() == 0;
   }
 
   /** Returns the number of operations of whose old or new row no value is known. */
@@ -59,6 +63,10 @@ public final class Findings {
   /** Returns, by {@code schema.table.column}, in how many other operations its value is unknown. */
   public Map<String, Long> unknownValues() {
     return Collections.unmodifiableMap(unknownValues);
+  }
+
+  void add(Notice notice) {
+    summary.add(notice);
   }
 
   /** Returns the operation with its number among those that passed the filters. */

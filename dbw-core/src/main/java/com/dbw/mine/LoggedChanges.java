@@ -69,7 +69,7 @@ public final class LoggedChanges {
   /**
    * Keeps the changes in a new table, each with its redo and undo SQL.
    *
-   * @param notices takes what is said of gaps meanwhile
+   * @param notices takes the gaps and schema changes, which the table does not get
    */
   public Stored store(Link into, String table, Consumer<Notice> notices) {
     Findings findings = new Findings(source.view());
@@ -103,6 +103,7 @@ public final class LoggedChanges {
               @Override
               public void notice(Notice notice) {
                 hasGap |= notice.kind() == Notice.Kind.GAP;
+                findings.add(notice);
                 super.notice(notice);
               }
             });

@@ -17,6 +17,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.BitSet;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,12 @@ public final class JsonFormat implements Output {
       row(shape, operation.after(), shape.all);
       out.raw(",\"changed\":null");
     }
-    author(transaction.user(), transaction.app(), transaction.tag(), operation.query());
+    if (operation.found()) {
+      author(null, null, null, null);
+      out.raw(",\"found\":true");
+    } else {
+      author(transaction.user(), transaction.app(), transaction.tag(), operation.query());
+    }
     if (!unknown.isEmpty()) {
       names(",\"unknown\":[", shape, unknown);
     }
@@ -80,7 +86,7 @@ public final class JsonFormat implements Output {
       return;
     }
     begin("null", notice.database(), null, notice.at());
-    out.raw(notice.kind() == Notice.Kind.GAP ? "\",\"op\":\"gap\"" : "\",\"op\":\"watch\"");
+    out.raw("\",\"op\":\"" + notice.kind().name().toLowerCase(Locale.ROOT) + '"');
     out.raw(table(notice.table()));
     out.raw(",\"key\":null,\"before\":null,\"after\":null,\"changed\":null");
     author(null, null, null, null);

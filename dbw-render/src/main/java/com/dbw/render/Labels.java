@@ -1,6 +1,8 @@
 package com.dbw.render;
 
 import com.dbw.Database;
+import com.dbw.Notice;
+import com.dbw.Operation;
 import com.dbw.Table;
 import com.dbw.TableName;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,19 @@ final class Labels {
   /** Leaves out the schema that people leave out themselves. */
   static String of(TableName name) {
     return TerminalText.escape("public".equals(name.schema()) ? name.name() : name.toString());
+  }
+
+  /** Returns a schema change's message, with its table spelled as in a header. */
+  static String of(Notice change) {
+    TableName table = change.table();
+    String message = change.message();
+    return table != null && message.startsWith(table + ":")
+        ? of(table) + TerminalText.escape(message.substring(table.toString().length()))
+        : TerminalText.escape(message);
+  }
+
+  static String kindOf(Operation operation) {
+    return operation.found() ? "INSERT (found)" : operation.kind().name();
   }
 
   static String of(Database database) {

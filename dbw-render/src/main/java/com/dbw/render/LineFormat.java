@@ -2,6 +2,8 @@ package com.dbw.render;
 
 import static com.dbw.render.Page.SEPARATOR;
 
+import com.dbw.Database;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Row;
@@ -16,8 +18,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line per operation, in UTF-8. Nothing is cut, so that a search finds any value. Notices are
- * left to the caller. A failing stream gives an {@link UncheckedIOException}.
+ * One line per operation or schema change, in UTF-8. Nothing is cut, so that a search finds any
+ * value. Other notices are left to the caller. A failing stream gives an {@link
+ * UncheckedIOException}.
  */
 public final class LineFormat implements Output {
   private static final String NOTHING = "-";
@@ -48,7 +51,7 @@ public final class LineFormat implements Output {
     remember(operation.transaction());
     line.append("No. ").append(operation.no()).append(SEPARATOR).append(database);
     line.append(labels.table).append(SEPARATOR);
-    Color.of(operation.kind()).write(line, operation.kind().name(), style.color());
+    Color.of(operation.kind()).write(line, Labels.kindOf(operation), style.color());
     line.append(SEPARATOR);
     key(operation, labels);
     timestamps.append(line.append(SEPARATOR), operation.at());
@@ -63,6 +66,19 @@ public final class LineFormat implements Output {
   }
 
   @Override
+  public void notice(Notice notice) {
+    if (notice.kind() != Notice.Kind.SCHEMA) {
+      return;
+    }
+    line.append(NOTHING).append(SEPARATOR).append(databaseField(notice.database()));
+    line.append(notice.table() == null ? NOTHING : Labels.of(notice.table())).append(SEPARATOR);
+    Color.CHANGE.write(line, "SCHEMA", style.color());
+    timestamps.append(line.append(SEPARATOR + NOTHING + SEPARATOR), notice.at());
+    line.append(SEPARATOR + NOTHING + SEPARATOR + NOTHING + SEPARATOR).append(Labels.of(notice));
+    out.endLine();
+  }
+
+  @Override
   public void flush() {
     out.flush();
   }
@@ -71,10 +87,14 @@ public final class LineFormat implements Output {
   private void remember(Transaction next) {
     if (next != transaction) {
       transaction = next;
-      database = style.severalDatabases() ? Labels.of(next.database()) + SEPARATOR : "";
+      database = databaseField(next.database());
       String user = Labels.fact("", next.user());
       author = (user.isEmpty() ? SEPARATOR + NOTHING : user) + Labels.fact("tx ", next.id());
     }
+  }
+
+  private String databaseField(Database source) {
+    return style.severalDatabases() ? Labels.of(source) + SEPARATOR : "";
   }
 
   private void key(Operation operation, Labels labels) {

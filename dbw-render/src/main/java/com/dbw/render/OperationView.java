@@ -83,7 +83,7 @@ final class OperationView {
     if (style.severalDatabases()) {
       header.append(Labels.of(transaction.database())).append(SEPARATOR);
     }
-    header.append(labels.table).append(SEPARATOR).append(operation.kind().name());
+    header.append(labels.table).append(SEPARATOR).append(Labels.kindOf(operation));
     Row row = operation.row();
     List<Integer> key = operation.table().key();
     for (int i = 0; row != null && i < key.size(); i++) {

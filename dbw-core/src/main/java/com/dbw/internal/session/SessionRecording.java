@@ -1,6 +1,6 @@
 package com.dbw.internal.session;
 
-import com.dbw.ForwardingOutput;
+import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
@@ -12,13 +12,16 @@ import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.pipeline.TransactionDelimiter;
+import com.dbw.internal.schema.NoticeMerger;
 import com.dbw.internal.source.ChangeSource;
 import com.dbw.internal.source.SourceHistory;
 import com.dbw.internal.source.SourceRecording;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -48,18 +51,17 @@ public final class SessionRecording implements Recording {
   public Summary show(Output output) {
     Summary summary = new Summary();
     new Pipeline(parts.stream().map(part -> input(part, view -> view)).toList(), Duration.ZERO)
-        .run(ForwardingOutput.observed(output, summary::add));
+        .run(summary.counting(output));
     return summary;
   }
 
   @Override
   public Summary showNet(Output output) {
     Summary summary = new Summary();
-    TransactionDelimiter shown =
-        new TransactionDelimiter(ForwardingOutput.observed(output, summary::add));
+    TransactionDelimiter shown = new TransactionDelimiter(summary.counting(output));
     for (SourceRecording part : parts) {
       if (part.isNet()) {
-        drain(input(part, view -> view), shown::deliver, shown);
+        drain(input(part, view -> view), shown::deliver, shown::deliver);
       } else {
         showNet(part, shown);
       }
@@ -72,11 +74,33 @@ public final class SessionRecording implements Recording {
   private static void showNet(SourceRecording part, TransactionDelimiter shown) {
     // The filters have chosen among the changes, and must not judge the folded rows again.
     EventFilter columns = part.filter(View::unfiltered);
+    // By the number of the operation before them, so that they keep their place among the rows.
+    NavigableMap<Long, List<Event>> schemaChanges = new TreeMap<>();
     try (NetEffect effect = new NetEffect()) {
-      drain(input(part, View::whole), effect::add, shown);
+      List<Operation> read = effect.changes();
+      drain(
+          input(part, View::whole),
+          effect::add,
+          notice -> {
+            if (notice.kind() == Notice.Kind.SCHEMA) {
+              long after = read.isEmpty() ? 0 : read.get(read.size() - 1).no();
+              schemaChanges.computeIfAbsent(after, no -> new ArrayList<>()).add(notice);
+            } else {
+              shown.deliver(notice);
+            }
+          });
       for (Operation folded : effect) {
+        showBefore(folded.no(), schemaChanges, shown);
         Optional.ofNullable(columns.apply(folded)).ifPresent(shown::deliver);
       }
+      showBefore(Long.MAX_VALUE, schemaChanges, shown);
+    }
+  }
+
+  private static void showBefore(
+      long no, NavigableMap<Long, List<Event>> notices, TransactionDelimiter shown) {
+    while (!notices.isEmpty() && notices.firstKey() < no) {
+      NoticeMerger.merge(notices.pollFirstEntry().getValue()).forEach(shown::deliver);
     }
   }
 
@@ -95,7 +119,7 @@ public final class SessionRecording implements Recording {
   }
 
   private static void drain(
-      Pipeline.Input input, Consumer<Operation> operations, TransactionDelimiter notices) {
+      Pipeline.Input input, Consumer<Operation> operations, Consumer<Notice> notices) {
     Pipeline.drain(
         input,
         new Output() {
@@ -106,7 +130,7 @@ public final class SessionRecording implements Recording {
 
           @Override
           public void notice(Notice notice) {
-            notices.deliver(notice);
+            notices.accept(notice);
           }
         });
   }

@@ -1,6 +1,7 @@
 package com.dbw.internal.undo;
 
 import com.dbw.Column;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Row;
 import com.dbw.Transaction;
@@ -46,6 +47,11 @@ final class ScriptHeader {
           "  and %d more. In all: %s".formatted(replay.size() - MOST_STEPS, recording.describe()));
     }
     return lines.stream().map(ScriptHeader::comment).collect(Collectors.joining("", "", "\n"));
+  }
+
+  /** Returns the comment that stands for a schema change in a redo script. */
+  static String of(Notice schemaChange) {
+    return comment("Schema change, which no script makes: " + schemaChange.message());
   }
 
   private static String origin(ReplayBuffer recording) {

@@ -24,6 +24,9 @@ public final class ScriptOutput implements Output {
   private final @Nullable Consumer<UndoRefusedException> live;
   private ReplayBuffer recording;
 
+  /** The comments on the schema changes among the operations of the next redo script. */
+  private final StringBuilder schemaChanges = new StringBuilder();
+
   /**
    * What a script needs from where the changes came from.
    *
@@ -57,7 +60,14 @@ public final class ScriptOutput implements Output {
 
   @Override
   public void notice(Notice notice) {
-    if (live == null || !recording.isEmpty()) {
+    boolean betweenScripts = live != null && recording.isEmpty();
+    if (!isUndo && notice.kind() == Notice.Kind.SCHEMA) {
+      schemaChanges.append(ScriptHeader.of(notice));
+      if (betweenScripts) {
+        finish();
+      }
+    }
+    if (!betweenScripts) {
       recording.notice(notice);
     }
   }
@@ -77,29 +87,41 @@ public final class ScriptOutput implements Output {
   public void finish() {
     try (ReplayBuffer recorded = recording) {
       recording = new ReplayBuffer(isUndo, source.masks);
-      if (!recorded.isEmpty()) {
-        print(recorded, source, out);
+      if (recorded.isEmpty()) {
+        write(out, schemaChanges.toString());
+      } else {
+        print(recorded, source, out, schemaChanges.toString());
       }
+      schemaChanges.setLength(0);
     }
   }
 
   /** Writes one script, or refuses before it writes anything. Returns the comment that opens it. */
   public static String print(ReplayBuffer recording, Source source, OutputStream out) {
+    return print(recording, source, out, "");
+  }
+
+  private static String print(
+      ReplayBuffer recording, Source source, OutputStream out, String remarks) {
     recording.requirePrintable();
     Replay replay = source.checks.apply(recording);
-    String comment = ScriptHeader.of(recording, replay);
+    String comment = remarks + ScriptHeader.of(recording, replay);
     // It goes with the first text, since the dialect may still refuse.
     StringBuilder header = new StringBuilder(source.replayer.preamble()).append(comment);
     source.replayer.print(
         replay,
         text -> {
-          try {
-            out.write((header + text).getBytes(UTF_8));
-            header.setLength(0);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
+          write(out, header + text);
+          header.setLength(0);
         });
     return comment;
+  }
+
+  private static void write(OutputStream out, String text) {
+    try {
+      out.write(text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }
