@@ -1,0 +1,48 @@
+package com.dbw.test.docs;
+
+import static com.dbw.test.docs.Shop.dataSource;
+import static com.dbw.test.docs.Shop.shop;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.dbw.Changes;
+import com.dbw.Operation;
+import com.dbw.Recording;
+import com.dbw.Selection;
+import com.dbw.Session;
+import com.dbw.Undo;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SessionsPageTest {
+
+  @Test
+  void recordAndUndo() {
+    List<Operation.Kind> seen = new ArrayList<>();
+
+    try (Session session = Session.builder(dataSource).temporary().connect();
+        Recording recording = session.record()) {
+      shop.order("Ada", "mug", 2);
+      recording.end();
+
+      recording.showNet(operation -> seen.add(operation.kind()));
+      try (Undo undo = recording.undo()) {
+        undo.apply(done -> {});
+      }
+    }
+
+    assertThat(seen).containsExactlyInAnyOrder(Operation.Kind.INSERT, Operation.Kind.UPDATE);
+  }
+
+  @Test
+  void storedHistory() {
+    try (Session session = Session.builder(dataSource).temporary().connect()) {
+      session.start();
+      session.histories().get(0).mark("before");
+      shop.order("Ada", "mug", 0);
+
+      Changes changes = session.changes(new Selection.SinceMark("before"));
+      assertThat(changes.table("orders").operations()).hasSize(1);
+    }
+  }
+}
