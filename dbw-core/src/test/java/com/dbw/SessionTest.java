@@ -7,7 +7,7 @@ import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.session.ConnectedSources;
@@ -212,8 +212,8 @@ class SessionTest {
     }
 
     @Override
-    public Columns columns() {
-      return new Columns(Map.of());
+    public KnownColumns columns() {
+      return new KnownColumns(Map.of());
     }
 
     @Override

@@ -4,7 +4,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.config.ColumnList;
 import com.dbw.feed.View;
-import com.dbw.internal.mask.Columns.NearMiss;
+import com.dbw.internal.mask.KnownColumns.NearMiss;
 import com.dbw.internal.text.Glob;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -222,7 +222,7 @@ public final class ColumnRules {
     return positions;
   }
 
-  private static Columns columnsOf(TableLayout layout) {
-    return new Columns(Map.of(layout.name(), layout.columns()));
+  private static KnownColumns columnsOf(TableLayout layout) {
+    return new KnownColumns(Map.of(layout.name(), layout.columns()));
   }
 }

@@ -42,19 +42,19 @@ public final class LayoutHistory {
   }
 
   /** Returns the columns of all tables, under every name that they have had. */
-  public Columns columns() {
+  public KnownColumns columns() {
     return columns(id -> true);
   }
 
   /** Like {@link #columns()}, for the tables whose ids pass a test. */
-  public Columns columns(Predicate<String> tableIds) {
+  public KnownColumns columns(Predicate<String> tableIds) {
     Map<TableName, Set<String>> columns = new HashMap<>();
     for (TableLayout layout : all()) {
       if (tableIds.test(layout.id())) {
         columns.computeIfAbsent(layout.name(), any -> new HashSet<>()).addAll(layout.columns());
       }
     }
-    return new Columns(columns);
+    return new KnownColumns(columns);
   }
 
   List<TableLayout> all() {

@@ -3,7 +3,7 @@ package com.dbw.internal.mask;
 import com.dbw.TableName;
 import com.dbw.config.ColumnList;
 import com.dbw.feed.View;
-import com.dbw.internal.mask.Columns.NearMiss;
+import com.dbw.internal.mask.KnownColumns.NearMiss;
 import com.dbw.internal.text.Glob;
 import com.dbw.spi.LogMining.ColumnNames;
 import java.util.ArrayList;
@@ -25,14 +25,14 @@ import java.util.stream.Stream;
 public record LogMasks(List<ColumnNames> logged, LayoutHistory history) {
 
   /** Returns the columns under every name that they have had. */
-  public Columns columns() {
+  public KnownColumns columns() {
     Map<TableName, Set<String>> all = new HashMap<>();
     for (ColumnNames column : logged) {
       for (TableName table : column.tables()) {
         all.computeIfAbsent(table, any -> new HashSet<>()).addAll(column.names());
       }
     }
-    return new Columns(all).and(history.columns());
+    return new KnownColumns(all).and(history.columns());
   }
 
   /** Returns a view that masks and ignores its columns under all their names. */

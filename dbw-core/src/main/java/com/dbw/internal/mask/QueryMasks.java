@@ -5,7 +5,7 @@ import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
 import com.dbw.internal.mask.ColumnLineage.Origin;
 import com.dbw.internal.mask.ColumnLineage.ResultColumn;
-import com.dbw.internal.mask.Columns.NearMiss;
+import com.dbw.internal.mask.KnownColumns.NearMiss;
 import com.dbw.spi.QuerySupport.Definition;
 import com.dbw.spi.QuerySupport.Field;
 import java.sql.SQLException;
@@ -41,7 +41,7 @@ public final class QueryMasks {
    * @param reachable its columns, under each name by which a mask can reach them
    * @param warnings a sentence for each column that is masked only by a likely typo
    */
-  public record Decision(Set<String> masked, Columns reachable, List<String> warnings) {}
+  public record Decision(Set<String> masked, KnownColumns reachable, List<String> warnings) {}
 
   public QueryMasks(Query query, ColumnList masks) {
     this.query = query;
@@ -82,7 +82,7 @@ public final class QueryMasks {
    * @param history has the former names of tables and columns
    * @param database gives all columns of the database. It is asked only about a doubtful mask
    */
-  public Decision decide(LayoutHistory history, Supplier<Columns> database) {
+  public Decision decide(LayoutHistory history, Supplier<KnownColumns> database) {
     Map<String, Set<Origin>> origins = new ColumnLineage(definitions).of(query, result);
     Set<Origin> all = origins.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
     Map<TableName, List<String>> reachable = new HashMap<>();
@@ -98,9 +98,9 @@ public final class QueryMasks {
         add(reachable, mask.substring(0, Math.max(0, dot)), mask.substring(dot + 1));
       }
     }
-    List<NearMiss> misses = new ArrayList<>(new Columns(reachable).nearMisses(masks));
+    List<NearMiss> misses = new ArrayList<>(new KnownColumns(reachable).nearMisses(masks));
     if (!misses.isEmpty()) {
-      Columns existing = database.get();
+      KnownColumns existing = database.get();
       misses.removeIf(miss -> existing.has(miss.mask()));
       misses.forEach(miss -> hidden.add(new Origin(miss.table().name(), miss.column())));
     }
@@ -109,7 +109,7 @@ public final class QueryMasks {
             .filter(column -> column.getValue().stream().anyMatch(hidden::contains))
             .map(Map.Entry::getKey)
             .collect(Collectors.toSet()),
-        new Columns(reachable),
+        new KnownColumns(reachable),
         misses.stream().map(NearMiss::warning).sorted().toList());
   }
 

@@ -4,7 +4,7 @@ import com.dbw.DbwException;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.TableList;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.text.Words;
@@ -203,7 +203,7 @@ public final class CapturePlan {
                 "Skipping %s: %s %s."
                     .formatted(
                         Words.abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
-    Columns columns = layouts.columns(wanted::containsKey);
+    KnownColumns columns = layouts.columns(wanted::containsKey);
     for (String entry : spec.columns().entries()) {
       if (columns.lack(entry)) {
         remarks.add(

@@ -5,7 +5,7 @@ import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.source.ChangeSource;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public record NameCheck(ConnectedSources sources, TableList tables, ColumnList m
       }
       checkTables(names);
     }
-    Supplier<Columns> ofAll = () -> columns(sources.reachable(), ChangeSource::columns);
+    Supplier<KnownColumns> ofAll = () -> columns(sources.reachable(), ChangeSource::columns);
     if (!masks.isEmpty()) {
       ofAll.get().checkMasks(masks);
       ofAll.get().requireMasks(allReachable ? masks : ColumnList.NONE);
@@ -102,16 +102,17 @@ public record NameCheck(ConnectedSources sources, TableList tables, ColumnList m
     List<ChangeSource> own =
         sources.of(
             each -> each.outage() == null && each.target().database().equals(config.database()));
-    Columns columns = columns(own, ChangeSource::columns);
+    KnownColumns columns = columns(own, ChangeSource::columns);
     columns.checkMasks(config.mask());
     List<String> lacking = config.mask().entries().stream().filter(columns::lack).toList();
     if (!lacking.isEmpty()) {
-      Columns unread = columns(own, ChangeSource::columnsOfDatabase);
+      KnownColumns unread = columns(own, ChangeSource::columnsOfDatabase);
       columns.requireMasks(new ColumnList(lacking.stream().filter(unread::lack).toList()));
     }
   }
 
-  private static Columns columns(List<ChangeSource> of, Function<ChangeSource, Columns> which) {
-    return of.stream().map(which).reduce(new Columns(Map.of()), Columns::and);
+  private static KnownColumns columns(
+      List<ChangeSource> of, Function<ChangeSource, KnownColumns> which) {
+    return of.stream().map(which).reduce(new KnownColumns(Map.of()), KnownColumns::and);
   }
 }

@@ -5,7 +5,7 @@ import com.dbw.Scripts;
 import com.dbw.Source;
 import com.dbw.Table;
 import com.dbw.TableName;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.pipeline.Pipeline;
 import java.util.List;
 import java.util.Optional;
@@ -58,15 +58,15 @@ public interface ChangeSource extends Source, AutoCloseable {
   boolean covers(Table table);
 
   /** Returns the columns that a mask could mean. */
-  Columns columns();
+  KnownColumns columns();
 
   /** Returns the other columns of the database too, where a config's mask may mean those. */
-  default Columns columnsOfDatabase() {
+  default KnownColumns columnsOfDatabase() {
     return columns();
   }
 
   /** Warns of ignored or filtered columns that no source has, unless its start does that. */
-  default void warnOfUnknownColumns(Supplier<Columns> ofAllSources) {}
+  default void warnOfUnknownColumns(Supplier<KnownColumns> ofAllSources) {}
 
   // Capabilities.
 

@@ -87,7 +87,8 @@ class QueryMasksTest {
   }
 
   private static Set<String> decide(QueryMasks masks) {
-    Columns elsewhere = new Columns(Map.of(new TableName(null, "report"), List.of("totals")));
+    KnownColumns elsewhere =
+        new KnownColumns(Map.of(new TableName(null, "report"), List.of("totals")));
     return masks.decide(new LayoutHistory(), () -> elsewhere).masked();
   }
 }

@@ -13,7 +13,7 @@ import com.dbw.feed.View;
 import com.dbw.internal.cache.BoundedCache;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.mask.ColumnRules;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.mask.LogMasks;
 import com.dbw.internal.mask.StoredLayouts;
@@ -146,7 +146,7 @@ public final class LogSource implements ChangeSource {
   }
 
   /** A mask or a row filter must name a column. An ignored column that does not is a warning. */
-  private void checkColumns(Columns columns) {
+  private void checkColumns(KnownColumns columns) {
     columns.requireMasks(view.mask());
     UnaryOperator<String> lacking =
         name -> "No table has a column '%s'.%s".formatted(name, columns.suggestion(name));
@@ -188,7 +188,7 @@ public final class LogSource implements ChangeSource {
   }
 
   @Override
-  public Columns columns() {
+  public KnownColumns columns() {
     return new LogMasks(survey().columns(), new LayoutHistory()).columns();
   }
 

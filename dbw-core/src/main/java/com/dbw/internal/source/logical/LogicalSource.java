@@ -14,7 +14,7 @@ import com.dbw.internal.connection.Connector;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.mask.ColumnRules;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
@@ -272,7 +272,7 @@ public final class LogicalSource implements ChangeSource {
   }
 
   @Override
-  public Columns columns() {
+  public KnownColumns columns() {
     return provisioner.layouts().columns();
   }
 

@@ -6,7 +6,7 @@ import com.dbw.config.ColumnList;
 import com.dbw.config.Query;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.QueryMasks;
 import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.spi.DatabaseException;
@@ -45,7 +45,7 @@ final class QueryRunner {
   /** Null before the first result, and from a change of the definitions until it is made again. */
   private QueryMasks.@Nullable Decision decision;
 
-  private Columns columns = new Columns(Map.of());
+  private KnownColumns columns = new KnownColumns(Map.of());
 
   QueryRunner(Query query, ManagedLink link, ColumnList masks) {
     if (!START.matcher(query.sql()).lookingAt()) {
@@ -75,7 +75,7 @@ final class QueryRunner {
     Snapshot result = read[0];
     Layout layout = result.layout();
     if (masks == null) {
-      columns = new Columns(Map.of(layout.table().name(), layout.table().columnNames()));
+      columns = new KnownColumns(Map.of(layout.table().name(), layout.table().columnNames()));
     } else {
       if (decision == null) {
         decision = masks.decide(StoredLayouts.history(link), this::ofDatabase);
@@ -92,7 +92,7 @@ final class QueryRunner {
   }
 
   /** Returns the columns of the last result, under each name by which a mask can reach them. */
-  Columns columns() {
+  KnownColumns columns() {
     return columns;
   }
 
@@ -102,10 +102,11 @@ final class QueryRunner {
   }
 
   /** Returns the columns that the database has, and those that its watched tables have had. */
-  Columns ofDatabase() {
+  KnownColumns ofDatabase() {
     return StoredLayouts.history(link)
         .columns()
-        .and(new Columns(link.call(connection -> ColumnNames.ofAll(connection.getMetaData()))));
+        .and(
+            new KnownColumns(link.call(connection -> ColumnNames.ofAll(connection.getMetaData()))));
   }
 
   private Snapshot run(Connection connection, @Nullable Snapshot last) throws SQLException {

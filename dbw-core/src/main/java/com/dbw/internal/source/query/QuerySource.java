@@ -8,7 +8,7 @@ import com.dbw.config.Query;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.ManagedLink;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeSource;
@@ -139,21 +139,21 @@ public final class QuerySource implements ChangeSource {
   }
 
   @Override
-  public Columns columns() {
+  public KnownColumns columns() {
     return runner.columns();
   }
 
   @Override
-  public Columns columnsOfDatabase() {
+  public KnownColumns columnsOfDatabase() {
     return runner.ofDatabase();
   }
 
   /** A target's first query speaks for all of them, unless the source of its tables does. */
   @Override
-  public void warnOfUnknownColumns(Supplier<Columns> ofAllSources) {
+  public void warnOfUnknownColumns(Supplier<KnownColumns> ofAllSources) {
     if (query.equals(target.queries().get(0)) && !target.watchesTables()) {
       for (String entry : view.namedColumns().entries()) {
-        Columns watched = ofAllSources.get();
+        KnownColumns watched = ofAllSources.get();
         if (watched.lack(entry)) {
           notifier.tell(
               Cause.NOT_APPLIED,

@@ -18,7 +18,7 @@ import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.history.StoredHistory;
 import com.dbw.internal.mask.ColumnRules;
-import com.dbw.internal.mask.Columns;
+import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.StoredLayouts;
 import com.dbw.internal.names.TableNameHistory;
 import com.dbw.internal.pipeline.Pipeline;
@@ -310,7 +310,7 @@ public final class TriggerSource implements ChangeSource {
   }
 
   @Override
-  public Columns columns() {
+  public KnownColumns columns() {
     return provisioner.layouts().columns();
   }
 

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The columns that tables have, against which the names that a user typed are checked. */
-public record Columns(Map<TableName, ? extends Collection<String>> byTable) {
+public record KnownColumns(Map<TableName, ? extends Collection<String>> byTable) {
 
   /** A column that no mask names, but that one was likely meant to. */
   record NearMiss(String mask, TableName table, String column) {
@@ -30,12 +30,12 @@ public record Columns(Map<TableName, ? extends Collection<String>> byTable) {
   }
 
   /** Returns the columns of both. */
-  public Columns and(Columns other) {
+  public KnownColumns and(KnownColumns other) {
     Map<TableName, Collection<String>> both = new HashMap<>(byTable);
     other.byTable.forEach(
         (table, columns) ->
             both.merge(table, columns, (a, b) -> Stream.concat(a.stream(), b.stream()).toList()));
-    return new Columns(both);
+    return new KnownColumns(both);
   }
 
   /** Tells whether an entry without wildcards names none of them. */
