@@ -272,11 +272,12 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
     }
 
     long ofRow(Row row) {
-      long hash = seed;
+      long hash = HashIndex.hash(seed, "present");
       for (int i = 0; i < row.values().size(); i++) {
-        hash = skipped.get(i) ? hash : HashIndex.hash(hash, row.get(i).toString());
+        // Quicker than HashIndex.hash, and good enough, since each match is compared.
+        hash = skipped.get(i) ? hash : (hash + row.get(i).hashCode()) * 0x9E3779B97F4A7C15L;
       }
-      return hash;
+      return hash ^ (hash >>> 32);
     }
 
     long ofDeleted(Row row) {

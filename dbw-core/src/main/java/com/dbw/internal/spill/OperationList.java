@@ -173,20 +173,25 @@ public final class OperationList extends AbstractList<Operation>
   private void put(@Nullable String text) {
     if (text == null) {
       room(1).put((byte) 0);
-    } else if (isLatin1(text)) {
-      room(5 + text.length()).put(LATIN_1).putInt(text.length()).put(text.getBytes(ISO_8859_1));
+      return;
+    }
+    byte[] latin1 = text.getBytes(ISO_8859_1);
+    if (isLossless(latin1, text)) {
+      room(5 + latin1.length).put(LATIN_1).putInt(latin1.length).put(latin1);
     } else {
       room(5 + 2 * text.length()).put(UTF_16).putInt(text.length()).asCharBuffer().put(text);
       buffer.position(buffer.position() + 2 * text.length());
     }
   }
 
-  private static boolean isLatin1(String text) {
-    int bits = 0;
-    for (int i = 0; i < text.length(); i++) {
-      bits |= text.charAt(i);
+  /** The encoder writes a question mark for each character that it lacks. */
+  private static boolean isLossless(byte[] latin1, String text) {
+    for (int i = 0; i < latin1.length; i++) {
+      if (latin1[i] == '?' && text.charAt(i) != '?') {
+        return false;
+      }
     }
-    return bits <= 0xFF;
+    return true;
   }
 
   private @Nullable String text() {

@@ -64,6 +64,11 @@ final class RandomSchema {
             "create table t%d_%d partition of t%d for values with (modulus 2, remainder %d)"
                 .formatted(t, part, t, part));
       }
+      if (!partitioned && unique.isEmpty() && random.nextBoolean()) {
+        sql.add(
+            "create unique index on t%d %s"
+                .formatted(t, pick(List.of("(abs(u))", "(u) where ref is not null"))));
+      }
       if (key.equals("primary key") && !partitioned) {
         parents.add(t);
       }

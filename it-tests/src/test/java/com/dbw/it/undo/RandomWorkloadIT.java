@@ -41,7 +41,7 @@ class RandomWorkloadIT extends DatabaseTest {
       JsonReplay replay = new JsonReplay(db);
       try (Session session = new Tap().start(db.target(), ALL)) {
         List<String> definitions = db.definitions();
-        // Short histories are written out, and long ones become loops.
+        // In a long history, most rows change many times.
         schema.work(connection, seed % 2 == 0 ? 45 : 250, false);
         Map<String, List<String>> after = db.dump();
         Tap tap = new Tap();

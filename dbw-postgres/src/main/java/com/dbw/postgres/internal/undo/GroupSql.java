@@ -38,6 +38,13 @@ final class GroupSql {
   private static final Set<String> SEARCHABLE =
       Set.of("smallint", "integer", "bigint", "uuid", "text", "character varying");
 
+  /**
+   * A batch whose size the planner cannot tell, so that it looks each row up by its key. Otherwise
+   * it may read much of the table for each batch.
+   */
+  private static final String ROWS_TAKEN_FOR_FEW =
+      "s (j) AS (SELECT * FROM unnest(ARRAY(SELECT steps->n FROM generate_series(made, made + size - 1) n)))";
+
   private static final int MOST_SEARCHED = 4;
 
   /** What the application's own functions raise may quote a value. */
@@ -151,7 +158,7 @@ final class GroupSql {
           SELECT count(*), bool_and(done.same) INTO matched, exact FROM done;\
         """
         .formatted(
-            rows,
+            hasKey ? ROWS_TAKEN_FOR_FEW : rows,
             hasKey ? "" : places(),
             group.kind() == Kind.DELETE
                 ? "DELETE FROM %s t USING %s".formatted(target(table), source)
