@@ -1,6 +1,7 @@
 package com.dbw.spi;
 
 import com.dbw.Database;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Table;
@@ -116,6 +117,14 @@ public interface LogMining {
 
     /** Returns how many records its sources have left out, since their table is not known. */
     long unattributed();
+
+    /**
+     * Returns the schema changes of all tables, from the range's first transaction to the end of
+     * the log, each with the time of its commit.
+     */
+    default List<Notice> schemaChanges() {
+      return List.of();
+    }
 
     /** Returns the range's changes to the chosen tables, in commit order. */
     AuditSource source(LogTables choice, DoubleConsumer progress);

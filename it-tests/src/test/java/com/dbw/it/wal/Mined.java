@@ -1,5 +1,6 @@
 package com.dbw.it.wal;
 
+import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
@@ -23,8 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What mining found, through the Java API. */
-record Mined(List<Operation> operations, List<Notice> notices, boolean damaged) {
+/**
+ * What mining found, through the Java API.
+ *
+ * @param notices all but the schema changes
+ * @param events the operations and schema changes, in order
+ */
+record Mined(
+    List<Operation> operations, List<Notice> notices, List<Event> events, boolean damaged) {
   /** The default level, with segments kept so that a checkpoint does not take them from a test. */
   static final Map<String, String> DEFAULTS =
       Map.of("wal_level", "replica", "wal_keep_size", "4GB");
@@ -60,6 +67,7 @@ record Mined(List<Operation> operations, List<Notice> notices, boolean damaged) 
   private static Mined of(DatabaseLog.Sources sources, LogRange range, TableList tables) {
     List<Operation> operations = new ArrayList<>();
     List<Notice> notices = new ArrayList<>();
+    List<Event> events = new ArrayList<>();
     try (DatabaseLog log = new DatabaseLog(sources, place -> Optional.empty())) {
       LoggedChanges changes = log.changes(range, tables, View.ALL, done -> {});
       changes.read(
@@ -67,14 +75,19 @@ record Mined(List<Operation> operations, List<Notice> notices, boolean damaged) 
             @Override
             public void operation(Operation operation) {
               operations.add(operation);
+              events.add(operation);
             }
 
             @Override
             public void notice(Notice notice) {
-              notices.add(notice);
+              if (notice.kind() == Notice.Kind.SCHEMA) {
+                events.add(notice);
+              } else {
+                notices.add(notice);
+              }
             }
           });
-      return new Mined(operations, notices, changes.isDamaged());
+      return new Mined(operations, notices, events, changes.isDamaged());
     }
   }
 

@@ -10,6 +10,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.postgres.internal.wal.catalog.RelationFiles;
+import com.dbw.postgres.internal.wal.catalog.SchemaChangeFinder;
 import com.dbw.postgres.internal.wal.catalog.TupleDescriptor;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
 import com.dbw.postgres.internal.wal.heap.ToastChunks;
@@ -33,6 +34,7 @@ final class EventBatcher {
 
   private final WalCoverage coverage;
   private final RelationFiles relations;
+  private final SchemaChangeFinder schemaChanges;
   private final ToastChunks toast;
   private final NavigableMap<Long, Notice> notices;
 
@@ -44,7 +46,12 @@ final class EventBatcher {
   private long lastIncompleteSpan = -1;
   private boolean hasUnknownFile;
 
-  EventBatcher(WalCoverage coverage, RelationFiles relations, ToastChunks toast) {
+  EventBatcher(
+      WalCoverage coverage,
+      RelationFiles relations,
+      SchemaChangeFinder schemaChanges,
+      ToastChunks toast) {
+    this.schemaChanges = schemaChanges;
     this.coverage = coverage;
     this.relations = relations;
     this.toast = toast;
@@ -76,14 +83,10 @@ final class EventBatcher {
       }
       return;
     }
-    if (!isWhole && lastIncompleteSpan != span.start()) {
-      lastIncompleteSpan = span.start();
-      reportGap(
-          Cause.UNREADABLE,
-          "Transaction %s, and others of its time, may have begun before the WAL that is left (%s), so their first changes may be missing. %s"
-              .formatted(
-                  transaction.id(), WalSegments.position(span.start()), WalCoverage.ARCHIVE_HINT));
+    if (!isWhole) {
+      reportLateStart(transaction, span);
     }
+    addSchemaChanges(transaction, lsn, isWhole, span);
     if (change.kind() == Kind.TRUNCATE) {
       add(transaction, Kind.TRUNCATE, descriptor.truncated(), null, null);
       return;
@@ -109,6 +112,28 @@ final class EventBatcher {
     }
     add(transaction, change.kind(), descriptor.table(), rows.before(), rows.after());
     characters += rows.characters();
+  }
+
+  /** Adds the schema changes that a committed transaction has made up to a position. */
+  void addSchemaChanges(Transaction transaction, long lsn, boolean isWhole, WalSpan span) {
+    List<Notice> changes = schemaChanges.takeUpTo(lsn);
+    if (!changes.isEmpty()) {
+      if (!isWhole) {
+        reportLateStart(transaction, span);
+      }
+      events.addAll(changes);
+    }
+  }
+
+  private void reportLateStart(Transaction transaction, WalSpan span) {
+    if (lastIncompleteSpan != span.start()) {
+      lastIncompleteSpan = span.start();
+      reportGap(
+          Cause.UNREADABLE,
+          "Transaction %s, and others of its time, may have begun before the WAL that is left (%s), so their first changes may be missing. %s"
+              .formatted(
+                  transaction.id(), WalSegments.position(span.start()), WalCoverage.ARCHIVE_HINT));
+    }
   }
 
   private void add(

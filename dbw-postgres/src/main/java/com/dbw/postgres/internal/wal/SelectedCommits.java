@@ -48,6 +48,10 @@ final class SelectedCommits implements AutoCloseable {
     }
   }
 
+  Database database() {
+    return database;
+  }
+
   /** Returns the range, whose ids have their epoch. */
   LogRange range() {
     return range;

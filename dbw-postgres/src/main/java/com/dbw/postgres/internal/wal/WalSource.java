@@ -4,6 +4,7 @@ import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.Transaction;
 import com.dbw.postgres.internal.wal.catalog.RelationFiles;
+import com.dbw.postgres.internal.wal.catalog.SchemaChangeFinder;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
 import com.dbw.postgres.internal.wal.log.CommitRecord;
@@ -38,6 +39,7 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   private final HeapDecoder heap;
   private final ReorderBuffer reorderBuffer = new ReorderBuffer();
   private final Iterator<WalSpan> spans;
+  private final SchemaChangeFinder schemaChanges;
   private final EventBatcher events;
   private final TruncateDetector truncations;
   private WalSpan span;
@@ -69,7 +71,8 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
     this.reader = new WalReader(segments, false);
     this.uses = relations.uses(choice);
     this.heap = new HeapDecoder(database, this);
-    this.events = new EventBatcher(coverage, relations, heap.toast());
+    this.schemaChanges = relations.schemaChanges(commits.database(), choice);
+    this.events = new EventBatcher(coverage, relations, schemaChanges, heap.toast());
     this.truncations = new TruncateDetector(database, commits, relations, uses, this, events);
     this.spans = coverage.spans().iterator();
     this.span = spans.next();
@@ -87,7 +90,10 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
         ReorderBuffer.Entry next = committed.changes.next();
         events.add(committed.transaction, next.lsn(), next.change(), committed.isWhole, span);
       } else {
-        committed = heldBack == 0 ? null : committed;
+        if (committed != null && heldBack == 0) {
+          events.addSchemaChanges(committed.transaction, Long.MAX_VALUE, committed.isWhole, span);
+          committed = null;
+        }
         read();
       }
     }
@@ -176,12 +182,16 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   private void apply(WalRecord record) {
     if (CommitRecord.matches(record)) {
       CommitRecord commit = CommitRecord.of(record);
+      boolean isSelected = commits.transactionOf(commit.xid()) != 0;
+      if (isSelected && schemaChanges.isMigration(commit.xid())) {
+        var unused = reorderBuffer.of(commit.xid()); // it is given out even without rows
+      }
       ReorderBuffer.Queue changes = reorderBuffer.remove(commit.xid());
       if (changes != null) {
         begin(commit, changes);
         heldBack = 0;
       }
-      if (commits.transactionOf(commit.xid()) != 0) {
+      if (isSelected) {
         nextCommit = commits.distantCommitAfter(record.lsn());
       }
     } else {
@@ -191,6 +201,7 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   }
 
   private void begin(CommitRecord commit, ReorderBuffer.Queue changes) {
+    schemaChanges.begin(commit.xid());
     committed =
         new Committed(commits.transaction(commit), changes, span.holdsStartOf(commit.xid()));
   }

@@ -1,6 +1,7 @@
 package com.dbw.postgres.internal.wal;
 
 import com.dbw.DbwException;
+import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.postgres.internal.wal.catalog.CatalogHistory;
@@ -103,6 +104,12 @@ final class WalSurvey implements LogMining.Survey {
   @Override
   public Predicate<TableName> complete(LogTables choice) {
     return relations.names().complete(relations.withDescendants(choice));
+  }
+
+  @Override
+  public List<Notice> schemaChanges() {
+    LogTables all = new LogTables(table -> true, table -> false);
+    return relations.schemaChanges(commits.database(), all).committedFrom(commits.firstCommit());
   }
 
   @Override

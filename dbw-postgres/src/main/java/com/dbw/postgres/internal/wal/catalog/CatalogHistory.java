@@ -6,6 +6,7 @@ import com.dbw.Value;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot.StoredType;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.UnreadChange;
+import com.dbw.postgres.internal.wal.catalog.Migration.Step;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
 import com.dbw.postgres.internal.wal.log.CommitRecord;
@@ -14,9 +15,11 @@ import com.dbw.postgres.internal.wal.log.WalRecord;
 import com.dbw.postgres.internal.wal.value.FieldLayout;
 import com.dbw.postgres.internal.wal.value.Tuple;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -34,13 +37,19 @@ import org.jspecify.annotations.Nullable;
 public final class CatalogHistory implements HeapDecoder.Listener {
   private static final Set<String> KINDS = Set.of("r", "p", "t", "m", "c");
 
+  /** The columns of pg_attribute that other commands than ALTER COLUMN … TYPE write. */
+  private static final List<String> NOT_OF_TYPE =
+      List.of(
+          "attname", "attnotnull", "atthasdef", "atthasmissing", "attidentity", "attstattarget");
+
   private final CatalogSnapshot snapshot;
   private final HistoricCatalog unchanged;
   private final Map<Long, CatalogRow> saved = new HashMap<>();
   private final Map<Long, StoredType> types = new HashMap<>();
   private final Map<Long, Layout> layouts = new HashMap<>();
   private final Set<Long> ignored = new HashSet<>();
-  private final Map<Integer, List<Edit>> open = new HashMap<>();
+  private final Map<Integer, List<Step>> open = new HashMap<>();
+  private final Map<Integer, Migration> migrations = new LinkedHashMap<>();
   private final Map<Integer, List<UnreadChange>> unread = new HashMap<>();
   private final List<Edit> edits = new ArrayList<>();
   private final List<UnreadChange> unreadChanges = new ArrayList<>();
@@ -49,7 +58,8 @@ public final class CatalogHistory implements HeapDecoder.Listener {
   private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
 
   @SuppressWarnings("ArrayRecordComponent") // never compared
-  private record Layout(SystemCatalog table, FieldLayout[] fields, List<Integer> indexes) {}
+  private record Layout(
+      SystemCatalog table, FieldLayout[] fields, List<Integer> indexes, List<Integer> notOfType) {}
 
   public CatalogHistory(CatalogSnapshot snapshot) {
     this.snapshot = snapshot;
@@ -63,7 +73,8 @@ public final class CatalogHistory implements HeapDecoder.Listener {
           new Layout(
               table,
               new ColumnDecoders(types, unchanged, 0).fields(attributes),
-              table.columns().stream().map(names::indexOf).toList());
+              table.columns().stream().map(names::indexOf).toList(),
+              NOT_OF_TYPE.stream().map(names::indexOf).toList());
       layouts.put(
           snapshot.file(Objects.requireNonNull(unchanged.relation(table.oid(), 0))), layout);
       // A catalog's file number is its OID until a VACUUM FULL first rewrites it.
@@ -110,14 +121,39 @@ public final class CatalogHistory implements HeapDecoder.Listener {
     before = before != null && isRelevant(before) ? before : null;
     after = after != null && isRelevant(after) ? after : null;
     CatalogRow either = after != null ? after : before;
-    if (either != null
-        && (before == null
-            || after == null
-            || !before.values().equals(after.values())
-            || isSaved(after))) {
-      open.computeIfAbsent(record.xid(), xid -> new ArrayList<>())
-          .add(new Edit(record.lsn(), record.xid(), either.key(), before, after));
+    if (either != null) {
+      Edit edit = new Edit(record.lsn(), record.xid(), either.key(), before, after);
+      boolean mayConvert = mayConvert(layout, change);
+      if (mayConvert || isNeeded(edit)) {
+        open.computeIfAbsent(record.xid(), xid -> new ArrayList<>())
+            .add(new Step(edit, mayConvert));
+      }
     }
+  }
+
+  /** Tells whether the catalog cannot be wound back or forward without an edit. */
+  private boolean isNeeded(Edit edit) {
+    CatalogRow before = edit.before();
+    CatalogRow after = edit.after();
+    return before == null
+        || after == null
+        || !before.values().equals(after.values())
+        || isSaved(after);
+  }
+
+  /**
+   * {@code ALTER COLUMN price TYPE int USING price * 100} writes the column's row again, perhaps
+   * just as it was. So any update of it counts that no other command explains.
+   */
+  private static boolean mayConvert(Layout layout, Change change) {
+    byte[] before = change.before();
+    byte[] after = change.after();
+    if (layout.table != SystemCatalog.PG_ATTRIBUTE || before == null || after == null) {
+      return false;
+    }
+    Tuple old = new Tuple(layout.fields, before, 0, before.length);
+    Tuple now = new Tuple(layout.fields, after, 0, after.length);
+    return layout.notOfType.stream().allMatch(index -> old.get(index).equals(now.get(index)));
   }
 
   /**
@@ -146,10 +182,11 @@ public final class CatalogHistory implements HeapDecoder.Listener {
     if (open.isEmpty() && unread.isEmpty()) {
       return;
     }
+    List<Step> steps = new ArrayList<>();
     for (int xid :
         IntStream.concat(IntStream.of(commit.xid()), IntStream.of(commit.subtransactions()))
             .toArray()) {
-      edits.addAll(Objects.requireNonNullElse(open.remove(xid), List.of()));
+      steps.addAll(Objects.requireNonNullElse(open.remove(xid), List.of()));
       for (UnreadChange unreadChange :
           Objects.requireNonNullElse(unread.remove(xid), List.<UnreadChange>of())) {
         unreadChanges.add(unreadChange);
@@ -160,6 +197,11 @@ public final class CatalogHistory implements HeapDecoder.Listener {
                     unreadChanges.add(
                         new UnreadChange(unreadChange.lsn(), Integer.toUnsignedLong(oid))));
       }
+    }
+    if (!steps.isEmpty()) {
+      steps.sort(Comparator.comparingLong(step -> step.edit().lsn()));
+      steps.stream().map(Step::edit).filter(this::isNeeded).forEach(edits::add);
+      migrations.put(commit.xid(), new Migration(lsn, commit.at(), steps));
     }
   }
 
@@ -179,7 +221,7 @@ public final class CatalogHistory implements HeapDecoder.Listener {
 
   /** Returns the relations, given each span's catalog by its start. */
   public RelationFiles relations(NavigableMap<Long, HistoricCatalog> catalogs) {
-    return new RelationFiles(snapshot, types, edits, catalogs);
+    return new RelationFiles(snapshot, types, edits, migrations, catalogs);
   }
 
   /**

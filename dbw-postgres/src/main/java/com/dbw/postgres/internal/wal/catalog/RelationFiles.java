@@ -1,6 +1,8 @@
 package com.dbw.postgres.internal.wal.catalog;
 
+import com.dbw.Database;
 import com.dbw.Table;
+import com.dbw.TableDefinition;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot.StoredType;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
@@ -31,6 +33,7 @@ public final class RelationFiles {
   private final Map<Long, StoredType> types;
   private final NavigableMap<Long, HistoricCatalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
+  private final Map<Integer, Migration> migrations;
   private final PastNames names;
   private final TableInheritance inheritance = new TableInheritance();
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
@@ -46,9 +49,11 @@ public final class RelationFiles {
       CatalogSnapshot snapshot,
       Map<Long, StoredType> types,
       List<Edit> edits,
+      Map<Integer, Migration> migrations,
       NavigableMap<Long, HistoricCatalog> catalogs) {
     this.snapshot = snapshot;
     this.types = types;
+    this.migrations = migrations;
     this.catalogs = catalogs;
     this.names = new PastNames(oid -> name(oid, Long.MAX_VALUE));
     for (CatalogRow catalogRow : snapshot.facts()) {
@@ -139,6 +144,26 @@ public final class RelationFiles {
   public long file(long oid, long lsn) {
     CatalogRow relation = catalog(lsn).relation(oid, lsn);
     return relation == null ? 0 : snapshot.file(relation);
+  }
+
+  /** Returns a finder for the schema changes of the chosen tables. */
+  public SchemaChangeFinder schemaChanges(Database database, LogTables choice) {
+    return new SchemaChangeFinder(database, this, migrations, names.chosen(choice));
+  }
+
+  /** Returns one of the user's tables as it was at a position, if it was there. */
+  Optional<TableDefinition> definition(long oid, long lsn) {
+    HistoricCatalog catalog = catalog(lsn);
+    ColumnDecoders decoders = new ColumnDecoders(types, catalog, lsn);
+    return Optional.ofNullable(catalog.relation(oid, lsn))
+        .filter(relation -> isUserTable(relation, lsn))
+        .map(relation -> TableDefinitions.of(catalog, decoders, relation, lsn));
+  }
+
+  /** Returns the partitioned table of a partition, and any other OID as it is. */
+  long rootOf(long oid, long lsn) {
+    CatalogRow relation = catalog(lsn).relation(oid, lsn);
+    return relation == null ? oid : catalog(lsn).root(relation, lsn).id();
   }
 
   private FileOwner fileOwner(long file, long lsn) {

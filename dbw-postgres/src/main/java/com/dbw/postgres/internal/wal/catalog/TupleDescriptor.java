@@ -134,7 +134,8 @@ public final class TupleDescriptor {
         : new Value.Text(ContainerDecoders.onlyElement(array));
   }
 
-  private static List<Integer> key(@Nullable CatalogRow index, List<CatalogRow> shown) {
+  /** Returns the positions of a primary key's columns among some. */
+  static List<Integer> key(@Nullable CatalogRow index, List<CatalogRow> shown) {
     if (index == null) {
       return List.of();
     }
