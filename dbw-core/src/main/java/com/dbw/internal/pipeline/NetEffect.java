@@ -199,8 +199,9 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
       before = new Row(last.table(), before.values());
     }
     Kind kind = before == null ? Kind.INSERT : after == null ? Kind.DELETE : Kind.UPDATE;
+    boolean found = kind == Kind.INSERT && last.found();
     return new Operation(
-        last.no(), last.transaction(), last.at(), kind, last.table(), before, after, null);
+        last.no(), last.transaction(), last.at(), kind, last.table(), before, after, null, found);
   }
 
   private static boolean mayDiffer(Operation net) {
