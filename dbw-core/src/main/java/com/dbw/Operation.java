@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param before the old row of an update or a delete
  * @param after the new row of an insert or an update
  * @param query the statement that the client sent, if it was asked for and is known
- * @param found whether this is an insert of a row that a new table already held when dbw took it
- *     up. Its transaction and time are those of dbw's look, and it has no writer or statement
+ * @param found whether this is an insert of a row that a new table already held when dbw began to
+ *     watch it. Its transaction and time are those in which dbw read the row, and it has no writer
+ *     or statement
  */
 public record Operation(
     long no,

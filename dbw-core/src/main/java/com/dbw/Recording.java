@@ -2,8 +2,8 @@ package com.dbw;
 
 /**
  * What is committed in a {@link Session}'s sources between {@link Session#record} and {@link #end}.
- * It may be larger than memory, and can be read many times. Until its end, new tables are taken up
- * in the background.
+ * It may be larger than memory, and can be read many times. Until its end, new tables are found and
+ * watched in the background.
  */
 public interface Recording extends AutoCloseable {
 

@@ -31,7 +31,7 @@ public record Status(
   /**
    * One table.
    *
-   * @param watches those whose list it is on
+   * @param watches the watches that list it
    * @param obstacle why this role cannot watch it
    */
   public record TableStatus(

@@ -64,8 +64,9 @@ final class SubscriptionThread implements Watcher.Subscription {
   }
 
   /**
-   * A stopped feed still ends the transaction that it is in, so a listener would get a part of one.
-   * It would also go on calling a listener that has closed its own subscription.
+   * Drops all calls after {@link #close}. A stopped feed still calls {@code endTransaction}, which
+   * would hand a listener an incomplete transaction. It also finishes its batch, which would call a
+   * listener that has just closed its own subscription.
    */
   private final class UntilClosed extends ForwardingOutput {
     UntilClosed(Output output) {

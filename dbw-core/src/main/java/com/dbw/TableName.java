@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param schema null where the source has no schemas
  */
 public record TableName(@Nullable String schema, String name) {
-  // Written out, since linking a record's own costs each start of the CLI 20 ms.
+  // Written by hand: a record's generated equals and hashCode add 20 ms to the CLI's start.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof TableName that

@@ -27,7 +27,7 @@ public sealed interface Value {
       return text;
     }
 
-    // Written out, since linking a record's own costs each start of the CLI 20 ms.
+    // Written by hand: a record's generated equals and hashCode add 20 ms to the CLI's start.
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Text that && text.equals(that.text);

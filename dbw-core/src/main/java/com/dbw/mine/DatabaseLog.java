@@ -94,7 +94,7 @@ public final class DatabaseLog implements AutoCloseable {
   }
 
   /**
-   * Reads the log once, and returns what can be had from it.
+   * Reads the log once, and returns the changes of a range, ready to be read.
    *
    * @param only the tables that are meant, of those that the target lists
    * @param progress goes from 0 to 1, over this call and the reading that follows

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers and counts what was mined, and what of it is not known. */
+/** Counts the operations that were read from a log, and the rows and values that are unknown. */
 public final class Findings {
   private static final int MOST_NAMED = 5;
 

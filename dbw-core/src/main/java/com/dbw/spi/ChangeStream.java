@@ -39,6 +39,9 @@ public interface ChangeStream {
   /** Makes {@link #read} end after what has committed by now. May be called from any thread. */
   void endHere();
 
-  /** Lets go of the server's log. May be called twice, and from any thread. */
+  /**
+   * Disconnects, so that the server need no longer keep its log. May be called twice, and from any
+   * thread.
+   */
   void disconnect();
 }

@@ -14,7 +14,7 @@ public record Coverage(Map<TableName, Instant> since, List<Pause> pauses) {
   /**
    * A time for which dbw itself had taken a table's triggers off.
    *
-   * @param capturedSince the start of the capture that it ended
+   * @param capturedSince since when the table had been captured before this pause
    * @param until {@link Instant#MAX} while it lasts
    */
   public record Pause(TableName table, Instant capturedSince, Instant from, Instant until) {
@@ -23,7 +23,7 @@ public record Coverage(Map<TableName, Instant> since, List<Pause> pauses) {
     }
   }
 
-  /** Returns the nearest time that any database can compare with. */
+  /** Clamps a time to the years 1970 to 9999, so that every database takes it as a parameter. */
   public static Instant storable(Instant time) {
     Instant end = Instant.parse("9999-01-01T00:00:00Z");
     return time.isAfter(end) ? end : time.isBefore(Instant.EPOCH) ? Instant.EPOCH : time;

@@ -11,8 +11,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table that holds each {@code (source, psn)} at most once, however many copies write to it.
- * Thread-safe. Any method may throw {@link DatabaseException}, and may then be called again.
+ * A table that holds each {@code (source, psn)} at most once, however many copies write to it. A
+ * {@code psn} is an event's sequence number within its source. Thread-safe. Any method may throw
+ * {@link DatabaseException}, and may then be called again.
  */
 public interface EventTable {
 
@@ -100,7 +101,10 @@ public interface EventTable {
       byte @Nullable [] payload,
       long line) {}
 
-  /** What tells an operation from one that got the same number after a restore. */
+  /**
+   * An event's number and time. After a restore a number may be given out again, and only the time
+   * tells the two events apart.
+   */
   record Stamp(long psn, long timestamp) {}
 
   /** Something that is missing from the table: where, why, and its bytes. */

@@ -21,7 +21,7 @@ public interface LogicalCapture {
   /** Returns the watches that have objects in a database. Changes nothing. */
   List<Subscriber> subscribers(Link link);
 
-  /** Puts back what dead watches have left, and returns how many there were. */
+  /** Cleans up after the watches that ended without doing so, and returns how many there were. */
   int sweep(Link link);
 
   /** Puts back what any watch has changed. After {@code BLOCKED}, calling again goes on. */

@@ -20,7 +20,7 @@ public interface Sandbox {
     /** Returns a command line with which the user can make a change of their own. */
     String exampleCommand();
 
-    /** Returns the scripted story, in order. */
+    /** Returns the demo's steps, in order. */
     List<Scene> scenes();
 
     /** Stops the database and deletes its files. May be called twice, and from any thread. */
@@ -29,7 +29,7 @@ public interface Sandbox {
   }
 
   /**
-   * One step of the story.
+   * One step of the demo.
    *
    * @param action commits the step's changes
    */

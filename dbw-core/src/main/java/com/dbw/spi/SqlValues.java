@@ -44,7 +44,7 @@ public final class SqlValues {
     return new Column(name, type, kind, id);
   }
 
-  /** Returns a column's type in {@link Types}, less the drivers' quirks. */
+  /** Returns a column's type in {@link Types}, corrected where drivers misreport it. */
   public static int type(ResultSetMetaData about, int position) throws SQLException {
     String name = about.getColumnTypeName(position);
     int type = about.getColumnType(position);

@@ -24,15 +24,15 @@ public final class ApplicationConnections {
   private final AuditLog log;
   private volatile @Nullable Writer writer;
 
-  public ApplicationConnections(Connector dbws, AuditLog log) {
-    Endpoint at = dbws.endpoint();
+  public ApplicationConnections(Connector own, AuditLog log) {
+    Endpoint at = own.endpoint();
     Map<String, String> properties = new HashMap<>(at.properties());
     log.appNameProperty().ifPresent(name -> properties.remove(name, Writer.DBW));
     Endpoint unnamed =
         new Endpoint(
             at.driverClass(), at.url(), properties, at.place(), at.name(), at.defaultSchema());
     this.connector =
-        new Connector(dbws.dialect(), unnamed, dbws.database(), dbws.loader(), dbws.dataSource());
+        new Connector(own.dialect(), unnamed, own.database(), own.loader(), own.dataSource());
     this.log = log;
   }
 

@@ -14,7 +14,7 @@ import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** The way from a config to a connector: its class loader, then its dialect, then its endpoint. */
+/** Makes a connector from a config: finds the class loader, then the dialect, then the endpoint. */
 final class ConnectorFactory {
   /** A jar is loaded once: two copies of an embedded database would undo each other's locks. */
   private final Map<Path, ClassLoader> loaders = new HashMap<>();
@@ -38,7 +38,10 @@ final class ConnectorFactory {
         dialect, endpoint, new Database(label, dialect.type()), loader, dataSource);
   }
 
-  /** Makes a connector per target. Databases that would share a label get their place as one. */
+  /**
+   * Makes a connector per target. Two databases with the same label are labelled with user, server
+   * and database instead.
+   */
   List<Connector> create(List<Target> targets) {
     List<Connector> all = targets.stream().map(this::create).toList();
     return all.stream()

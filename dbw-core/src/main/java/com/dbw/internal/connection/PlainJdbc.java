@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Stands in for the dialect of a database that has only a JDBC driver. Queries can be watched. */
-public final class PlainJdbc implements Dialect {
+final class PlainJdbc implements Dialect {
   private static final Pattern SCHEME = Pattern.compile("jdbc:\\w+:");
 
   /** A password as a parameter, or after a user's name. */

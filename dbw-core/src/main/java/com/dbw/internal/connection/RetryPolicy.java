@@ -11,7 +11,9 @@ import java.util.function.Supplier;
 
 /** Says which failures are worth another attempt, for how long, and when the user hears of them. */
 public final class RetryPolicy {
+  /** How long a command waits for a lock or a connection, unless another limit applies. */
   public static final Duration USUAL = Duration.ofSeconds(30);
+
   public static final Duration FOR_PURGE = Duration.ofSeconds(60);
 
   /** For a table that can be left for later. */
@@ -20,36 +22,37 @@ public final class RetryPolicy {
   /** For work that goes on until the user stops it. */
   public static final Duration UNLIMITED = Duration.ofSeconds(Long.MAX_VALUE);
 
+  /** Follows the message of a failure after which dbw tries again. */
+  public static final String KEEPS_TRYING = " dbw keeps trying.";
+
   private static final Duration LOCK_PAUSE = Duration.ofMillis(100);
   private static final Duration OUTAGE_PAUSE = Duration.ofMillis(500);
 
-  /** Ordinary traffic releases its locks sooner, and is not worth a message. */
-  private static final Duration LOCK_SILENCE = Duration.ofMillis(500);
-
-  private static final String KEEPS_TRYING = " dbw keeps trying.";
+  /** A wait for a lock is reported only after this time, since ordinary traffic ends sooner. */
+  private static final Duration REPORT_LOCK_AFTER = Duration.ofMillis(500);
 
   private final Set<Reason> reasons;
   private final Duration limit;
   private final Duration pause;
-  private final Duration silence;
+  private final Duration reportAfter;
   private final String suffix;
 
   private RetryPolicy(
-      Set<Reason> reasons, Duration limit, Duration pause, Duration silence, String suffix) {
+      Set<Reason> reasons, Duration limit, Duration pause, Duration reportAfter, String suffix) {
     this.reasons = reasons;
     this.limit = limit;
     this.pause = pause;
-    this.silence = silence;
+    this.reportAfter = reportAfter;
     this.suffix = suffix;
   }
 
   /** Tries again while another session's lock is in the way. */
   public static RetryPolicy whileBlocked(Duration limit) {
-    return new RetryPolicy(Set.of(Reason.BLOCKED), limit, LOCK_PAUSE, LOCK_SILENCE, "");
+    return new RetryPolicy(Set.of(Reason.BLOCKED), limit, LOCK_PAUSE, REPORT_LOCK_AFTER, "");
   }
 
   /** Tries again while there is no connection. */
-  public static RetryPolicy whileUnavailable(Duration limit) {
+  private static RetryPolicy whileUnavailable(Duration limit) {
     return new RetryPolicy(
         Set.of(Reason.UNAVAILABLE), limit, OUTAGE_PAUSE, Duration.ZERO, KEEPS_TRYING);
   }
@@ -120,7 +123,7 @@ public final class RetryPolicy {
         throw failure;
       }
       String message = failure.getMessage() + suffix;
-      if (elapsed.compareTo(silence) >= 0 && reported.add(message)) {
+      if (elapsed.compareTo(reportAfter) >= 0 && reported.add(message)) {
         messages.accept(message);
       }
       pause(pause);

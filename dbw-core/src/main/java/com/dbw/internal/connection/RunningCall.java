@@ -52,7 +52,7 @@ public final class RunningCall {
       return false;
     }
     cancelled = true;
-    // A server that has gone silent blocks the sender.
+    // On a thread of its own, since sending blocks if the server does not answer.
     Thread sender = new Thread(this::sendRequests, "dbw-cancel");
     sender.setDaemon(true);
     sender.start();

@@ -20,7 +20,11 @@ public final class RunningCalls {
     refusing = true;
   }
 
-  /** Adds first and checks second, so that no call slips between a refusal and a cancel. */
+  /**
+   * Adds the call before it checks the flag. In the other order, a signal could set the flag and
+   * list the running calls between the two steps, and this call would be neither refused nor
+   * cancelled.
+   */
   static void add(RunningCall call) {
     RUNNING.add(call);
     if (refusing) {

@@ -72,7 +72,7 @@ final class MaskTypos {
             && isColumn.test(column);
   }
 
-  /** Beside a wildcard a slip counts only in a long name, or {@code card*} would mean cart_id. */
+  /** Beside a wildcard a typo counts only in a long name, or {@code card*} would mean cart_id. */
   private static Predicate<String> resembling(String typed) {
     String letters = typed.replace("*", "");
     List<String> globs = new ArrayList<>(List.of(typed));

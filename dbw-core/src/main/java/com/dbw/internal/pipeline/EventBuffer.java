@@ -32,7 +32,7 @@ public final class EventBuffer implements AutoCloseable {
   }
 
   /** Returns a source that reads the events from the start. Use one at a time. */
-  public AuditSource play() {
+  public AuditSource events() {
     return new AuditSource() {
       private int index;
 

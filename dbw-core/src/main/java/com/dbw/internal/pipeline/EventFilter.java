@@ -34,6 +34,7 @@ public final class EventFilter {
   private final Set<String> warned = new HashSet<>();
   private final List<Notice> warnings = new ArrayList<>();
 
+  /** A view, and the tables and operations to which it applies. {@link #or} joins several. */
   private record Part(
       View view, ColumnRules rules, Predicate<Table> tables, Predicate<Operation> operations) {}
 
@@ -91,7 +92,10 @@ public final class EventFilter {
         : null;
   }
 
-  /** A default or a check may hold a value of any of its table's columns. */
+  /**
+   * Masks a schema change of a table with a masked column: a default or a check may hold its
+   * values.
+   */
   private @Nullable Notice apply(Notice notice, SchemaChange change) {
     List<Table> tables = change.tables();
     for (Part part : parts) {
@@ -100,7 +104,7 @@ public final class EventFilter {
             ? notice
             : new TableComparison(change, true)
                 .notice(notice.database(), notice.at())
-                .map(masked -> masked.as(notice.kind()))
+                .map(rewritten -> rewritten.as(notice.kind()))
                 .orElse(notice);
       }
     }
@@ -132,7 +136,7 @@ public final class EventFilter {
     private final Predicate<Operation> operations;
     private final BitSet key = new BitSet();
     private final BitSet kept = new BitSet();
-    private final BitSet hidden = new BitSet();
+    private final BitSet masked = new BitSet();
     private final boolean showsAll;
     private final Map<BitSet, Table> projections = new HashMap<>();
 
@@ -144,7 +148,7 @@ public final class EventFilter {
       kept.set(0, table.columns().size());
       if (shown != null && !view.wholeRows()) {
         kept.andNot(shown.rules.ignored(table));
-        hidden.or(shown.rules.masked(table));
+        masked.or(shown.rules.masked(table));
         for (String warning : shown.rules.warnings(table)) {
           if (warned.add(warning)) {
             warnings.add(Notice.now(database, Notice.Cause.NOT_APPLIED, table.name(), warning));
@@ -154,7 +158,7 @@ public final class EventFilter {
       table.key().forEach(key::set);
       kept.or(key);
       this.showsAll =
-          hidden.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();
+          masked.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();
     }
 
     private boolean narrowsUpdates() {
@@ -212,7 +216,7 @@ public final class EventFilter {
       }
       List<Value> values = new ArrayList<>(projection.columns().size());
       for (int i = columns.nextSetBit(0); i >= 0; i = columns.nextSetBit(i + 1)) {
-        if (!hidden.get(i) || row.get(i).isUnknown()) {
+        if (!masked.get(i) || row.get(i).isUnknown()) {
           values.add(row.get(i));
         } else {
           values.add(operation.isChanged(i) ? ifChanged : Value.Absent.MASKED);

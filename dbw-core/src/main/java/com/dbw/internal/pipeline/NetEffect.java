@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * Folds each row's changes into one operation, from its first state to its last, and leaves out the
  * rows that end as they began. The operations are numbered and ordered as their last changes.
  *
- * <p>A change continues the one that left the row which it finds, and an insert continues the
- * delete of a row with that key. Folding does not reach across a truncate or a change of the
- * table's name or columns. Any number of rows fits in a small heap.
+ * <p>An update or a delete continues the earlier change whose new row equals its old row. An insert
+ * continues the delete of a row with the same key. Folding does not reach across a truncate or a
+ * change of the table's name or columns. Any number of rows fits in a small heap.
  */
 public final class NetEffect implements Iterable<Operation>, AutoCloseable {
   // Each operation has these longs in `links`. One that names an operation is its index plus 1.
@@ -261,7 +261,7 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
    * Hashes one table's rows.
    *
    * @param seed differs from table to table, and after each truncate
-   * @param skipped the columns that two sightings of one row may not both show
+   * @param skipped the columns that are left out of the hash, since some changes lack their values
    */
   private record Hasher(Table table, long seed, BitSet skipped) {
     boolean isSameKey(@Nullable Row deleted, Row inserted) {

@@ -15,24 +15,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the events of several sources to one output, merged by time. Each source keeps its own
- * order and its transactions stay whole. A feed runs once.
+ * order and its transactions stay whole. A pipeline runs once.
  */
 public final class Pipeline implements Feed {
   /** How long a change waits for an earlier one that another source is about to report. */
   private static final Duration HOLD_BACK = Duration.ofMillis(25);
 
-  /** How long a source that has promised more may keep the others waiting. */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  /**
+   * How long the other sources wait for one whose last batch said that more follows at once. After
+   * that, its open transaction is ended, and the rest is delivered as a second one with the same
+   * id.
+   */
+  private static final Duration STALL_TIMEOUT = Duration.ofSeconds(5);
 
-  private final Semaphore news = new Semaphore(0);
-  private final List<SourceReader> lanes;
+  /** Wakes the merge when a batch has arrived, or the pipeline is stopped. */
+  private final Semaphore wakeUp = new Semaphore(0);
+
+  private final List<SourceReader> readers;
   private volatile boolean stopped;
 
-  /** The lane whose transaction is open. */
-  private @Nullable SourceReader speaking;
+  /** The reader whose transaction is being delivered. */
+  private @Nullable SourceReader active;
 
   /**
-   * A source, and the lens for its events.
+   * A source, and the filter for its events.
    *
    * @param live the database of a source that may not end, to name it if it fails
    */
@@ -42,41 +48,44 @@ public final class Pipeline implements Feed {
     }
   }
 
-  /** Makes a feed that polls each source at least once per interval. */
+  /** Makes a pipeline that polls each source at least once per interval. */
   public Pipeline(List<Input> inputs, Duration interval) {
-    this.lanes =
-        inputs.stream().map(input -> new SourceReader(input, interval, news::release)).toList();
+    this.readers =
+        inputs.stream().map(input -> new SourceReader(input, interval, wakeUp::release)).toList();
   }
 
-  /** Reads one source to its end on the calling thread, where starting a reader would not pay. */
+  /**
+   * Reads one source to its end on the calling thread, where a thread would cost more than it
+   * saves.
+   */
   public static void drain(Input input, Output output) {
-    TransactionDelimiter delivery = new TransactionDelimiter(output);
+    TransactionDelimiter delimiter = new TransactionDelimiter(output);
     Batch batch;
     do {
       batch = input.source.poll(Duration.ZERO);
-      input.lens.apply(batch.events()).forEach(delivery::deliver);
+      input.lens.apply(batch.events()).forEach(delimiter::deliver);
     } while (batch.state() != State.ENDED);
-    delivery.endTransaction();
+    delimiter.endTransaction();
     output.finish();
   }
 
   @Override
   public void run(Output output) {
-    lanes.forEach(SourceReader::start);
-    TransactionDelimiter delivery = new TransactionDelimiter(output);
+    readers.forEach(SourceReader::start);
+    TransactionDelimiter delimiter = new TransactionDelimiter(output);
     try {
-      merge(delivery, output);
+      merge(delimiter, output);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
-      lanes.forEach(SourceReader::stop);
+      readers.forEach(SourceReader::stop);
     }
-    if (speaking != null && hasMore(speaking, delivery)) {
-      delivery.breakOff();
+    if (active != null && isIncomplete(active, delimiter)) {
+      delimiter.endWithGap();
     }
-    delivery.endTransaction();
-    for (SourceReader lane : lanes) {
-      Throwable failure = lane.failure();
+    delimiter.endTransaction();
+    for (SourceReader reader : readers) {
+      Throwable failure = reader.failure();
       if (failure != null) {
         output.flush();
         if (failure instanceof Error error) {
@@ -91,102 +100,105 @@ public final class Pipeline implements Feed {
   @Override
   public void stop() {
     stopped = true;
-    news.release();
+    wakeUp.release();
   }
 
   @Override
   public void awaitIdle() throws InterruptedException {
-    for (SourceReader reader : lanes) {
+    for (SourceReader reader : readers) {
       reader.join();
     }
   }
 
-  private void merge(TransactionDelimiter delivery, Output output) throws InterruptedException {
+  private void merge(TransactionDelimiter delimiter, Output output) throws InterruptedException {
     while (!stopped) {
-      for (SourceReader lane : lanes) {
-        while (lane.refill() && !lane.hasEvent()) {
-          if (lane == speaking && lane.failure() != null) {
-            delivery.breakOff();
-          } else if (lane == speaking && lane.state() != State.MID_TRANSACTION) {
-            delivery.endTransaction();
+      for (SourceReader reader : readers) {
+        while (reader.nextBatch() && !reader.hasEvent()) {
+          if (reader == active && reader.failure() != null) {
+            delimiter.endWithGap();
+          } else if (reader == active && reader.state() != State.MID_TRANSACTION) {
+            delimiter.endTransaction();
             output.flush();
           }
-          if (lanes.stream().anyMatch(other -> other.state() != State.ENDED)) {
-            lane.farewell().ifPresent(delivery::deliver);
+          if (readers.stream().anyMatch(other -> other.state() != State.ENDED)) {
+            reader.failureNotice().ifPresent(delimiter::deliver);
           }
-          lane.acknowledge();
+          reader.acknowledge();
         }
       }
-      if (speaking != null && !goesOn(speaking, delivery)) {
-        delivery.endTransaction();
-        speaking = null;
+      if (active != null && !staysOpen(active, delimiter)) {
+        delimiter.endTransaction();
+        active = null;
       }
-      SourceReader lane = speaking != null ? speaking : earliest();
-      if (lane != null && lane.hasEvent()) {
-        speaking = lane;
-        deliverTransaction(lane, delivery, output);
-      } else if (lanes.stream().allMatch(each -> !each.hasEvent() && each.state() == State.ENDED)) {
+      SourceReader reader = active != null ? active : earliest();
+      if (reader != null && reader.hasEvent()) {
+        active = reader;
+        deliverTransaction(reader, delimiter, output);
+      } else if (readers.stream()
+          .allMatch(each -> !each.hasEvent() && each.state() == State.ENDED)) {
         return;
       } else {
         output.flush();
-        boolean holding = lanes.stream().anyMatch(SourceReader::hasEvent);
-        if (news.tryAcquire(holding ? 5 : 1000, TimeUnit.MILLISECONDS)) {
-          news.drainPermits();
+        boolean holding = readers.stream().anyMatch(SourceReader::hasEvent);
+        if (wakeUp.tryAcquire(holding ? 5 : 1000, TimeUnit.MILLISECONDS)) {
+          wakeUp.drainPermits();
         }
       }
     }
   }
 
-  private static boolean hasMore(SourceReader lane, TransactionDelimiter delivery) {
-    Operation next = lane.nextOperation();
-    return next == null ? lane.state() == State.MID_TRANSACTION : delivery.continues(next);
+  /** Tells whether a part of the open transaction has not been delivered. */
+  private static boolean isIncomplete(SourceReader reader, TransactionDelimiter delimiter) {
+    Operation next = reader.nextOperation();
+    return next == null ? reader.state() == State.MID_TRANSACTION : delimiter.continues(next);
   }
 
-  private boolean goesOn(SourceReader lane, TransactionDelimiter delivery) {
-    if (lane.hasEvent()) {
-      return delivery.isOpen()
-          && (!(lane.peek() instanceof Operation) || delivery.continues(lane.peek()));
+  /** Tells whether the open transaction is to stay open for the next event of its reader. */
+  private boolean staysOpen(SourceReader reader, TransactionDelimiter delimiter) {
+    if (reader.hasEvent()) {
+      return delimiter.isOpen()
+          && (!(reader.peek() instanceof Operation) || delimiter.continues(reader.peek()));
     }
-    return delivery.isOpen()
-        && lane.state() == State.MID_TRANSACTION
-        && (lanes.size() == 1 || lane.age().compareTo(PATIENCE) < 0);
+    return delimiter.isOpen()
+        && reader.state() == State.MID_TRANSACTION
+        && (readers.size() == 1 || reader.batchAge().compareTo(STALL_TIMEOUT) < 0);
   }
 
-  /** Returns the lane with the earliest event, unless another lane may soon have an earlier one. */
+  /** Returns the reader with the earliest event, unless another may soon have an earlier one. */
   private @Nullable SourceReader earliest() {
     SourceReader earliest = null;
-    for (SourceReader lane : lanes) {
-      if (lane.hasEvent() && (earliest == null || lane.time().isBefore(earliest.time()))) {
-        earliest = lane;
+    for (SourceReader reader : readers) {
+      if (reader.hasEvent() && (earliest == null || reader.time().isBefore(earliest.time()))) {
+        earliest = reader;
       }
     }
-    for (SourceReader lane : lanes) {
-      if (earliest != null && !lane.hasEvent() && isWorthWaitingFor(lane, earliest)) {
+    for (SourceReader reader : readers) {
+      if (earliest != null && !reader.hasEvent() && isWorthWaitingFor(reader, earliest)) {
         return null;
       }
     }
     return earliest;
   }
 
-  private static boolean isWorthWaitingFor(SourceReader silent, SourceReader ready) {
-    return switch (silent.state()) {
-      case MID_TRANSACTION, MORE -> silent.age().compareTo(PATIENCE) < 0;
-      case WAITING -> ready.age().compareTo(HOLD_BACK) < 0;
+  private static boolean isWorthWaitingFor(SourceReader empty, SourceReader ready) {
+    return switch (empty.state()) {
+      case MID_TRANSACTION, MORE -> empty.batchAge().compareTo(STALL_TIMEOUT) < 0;
+      case WAITING -> ready.batchAge().compareTo(HOLD_BACK) < 0;
       case ENDED -> false;
     };
   }
 
   private static void deliverTransaction(
-      SourceReader lane, TransactionDelimiter delivery, Output output) {
+      SourceReader reader, TransactionDelimiter delimiter, Output output) {
     do {
-      delivery.deliver(lane.take());
-    } while (lane.hasEvent() && delivery.continues(lane.peek()));
-    if (!lane.hasEvent()) {
-      if (lane.state() != State.MID_TRANSACTION) {
-        delivery.endTransaction();
+      delimiter.deliver(reader.take());
+    } while (reader.hasEvent() && delimiter.continues(reader.peek()));
+    if (!reader.hasEvent()) {
+      if (reader.state() != State.MID_TRANSACTION) {
+        delimiter.endTransaction();
       }
       output.flush();
-      lane.acknowledge();
+      reader.acknowledge();
     }
   }
 }

@@ -16,39 +16,40 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One source in a feed. Its own thread reads the next batch while the feed shows this one. */
+/** One source of a pipeline. Its thread reads the next batch while this one is delivered. */
 final class SourceReader {
   private final AuditSource source;
-  private final EventFilter lens;
+  private final EventFilter filter;
   private final @Nullable Database live;
   private final BlockingQueue<Arrival> arrivals = new ArrayBlockingQueue<>(1);
-  private final Thread reader;
+  private final Thread thread;
 
   private Arrival current = new Arrival(new Batch(List.of(), State.MORE, 0), List.of(), null);
   private long takenAt = System.nanoTime();
   private int next;
 
+  /** A batch and its events after filtering, or the failure that ended the source. */
   private record Arrival(Batch batch, List<Event> events, @Nullable Throwable failure) {}
 
   SourceReader(Pipeline.Input input, Duration interval, Runnable onArrival) {
     this.source = input.source();
-    this.lens = input.lens();
+    this.filter = input.lens();
     this.live = input.live();
-    this.reader = new Thread(() -> read(interval, onArrival), "dbw-reader");
-    reader.setDaemon(true);
+    this.thread = new Thread(() -> read(interval, onArrival), "dbw-reader");
+    thread.setDaemon(true);
   }
 
   void start() {
-    reader.start();
+    thread.start();
   }
 
-  /** Asks the reader to stop. It does so when its current call to the database returns. */
+  /** Asks the thread to stop. It does so when its current call to the database returns. */
   void stop() {
-    reader.interrupt();
+    thread.interrupt();
   }
 
   void join() throws InterruptedException {
-    reader.join();
+    thread.join();
   }
 
   private void read(Duration interval, Runnable onArrival) {
@@ -67,14 +68,14 @@ final class SourceReader {
   private Arrival poll(Duration interval) {
     try {
       Batch batch = source.poll(interval);
-      return new Arrival(batch, lens.apply(batch.events()), null);
+      return new Arrival(batch, filter.apply(batch.events()), null);
     } catch (RuntimeException | Error e) {
       return new Arrival(new Batch(List.of(), State.ENDED, 0), List.of(), e);
     }
   }
 
   /** Moves on to the next batch if this one is used up and another has arrived. */
-  boolean refill() {
+  boolean nextBatch() {
     Arrival arrival = hasEvent() ? null : arrivals.poll();
     if (arrival == null) {
       return false;
@@ -114,7 +115,10 @@ final class SourceReader {
     return current.events.get(next++);
   }
 
-  /** Returns the time by which the next event is merged. A notice holds back none of them. */
+  /**
+   * Returns the time by which the next event is merged. A notice sorts first, so it never waits
+   * behind a change.
+   */
   Instant time() {
     return peek() instanceof Operation operation ? operation.transaction().at() : Instant.MIN;
   }
@@ -123,19 +127,24 @@ final class SourceReader {
     return current.batch.state();
   }
 
-  Duration age() {
+  /** Returns the time since the current batch was taken. */
+  Duration batchAge() {
     return Duration.ofNanos(System.nanoTime() - takenAt);
   }
 
   /** Returns the gap that a live source leaves if it has failed. */
-  Optional<Notice> farewell() {
+  Optional<Notice> failureNotice() {
     Throwable failure = current.failure;
     if (live == null || failure == null) {
       return Optional.empty();
     }
-    String cause = failure instanceof DbwException ? failure.getMessage() : "Reading has failed.";
+    String reason = failure instanceof DbwException ? failure.getMessage() : "Reading has failed.";
     return Optional.of(
-        Notice.now(live, Notice.Kind.GAP, null, cause + " This run shows no more of its changes."));
+        Notice.now(
+            live,
+            Notice.Cause.SOURCE_INTERRUPTED,
+            null,
+            reason + " This run shows no more of its changes."));
   }
 
   @Nullable Throwable failure() {

@@ -38,12 +38,16 @@ public final class TransactionDelimiter {
     }
   }
 
-  /** Ends the open transaction with a gap, so that no output takes a part of it for the whole. */
-  void breakOff() {
+  /** Ends the open transaction early, with a gap that tells the output that it is incomplete. */
+  void endWithGap() {
     if (open != null) {
       String message = "Stopped inside transaction %s. The rest of it is not shown.";
       output.notice(
-          Notice.now(open.database(), Notice.Kind.GAP, null, message.formatted(open.id())));
+          Notice.now(
+              open.database(),
+              Notice.Cause.SOURCE_INTERRUPTED,
+              null,
+              message.formatted(open.id())));
       endTransaction();
     }
   }

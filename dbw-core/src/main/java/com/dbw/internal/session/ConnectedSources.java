@@ -3,6 +3,7 @@ package com.dbw.internal.session;
 import com.dbw.Notice;
 import com.dbw.Selection;
 import com.dbw.internal.connection.ManagedLink;
+import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeSource;
 import com.dbw.internal.source.SourceHistory;
@@ -60,7 +61,7 @@ public final class ConnectedSources implements AutoCloseable {
     List<Notice> notices = new ArrayList<>();
     for (ConnectedTarget target : targets) {
       if (target.outage() != null) {
-        String message = target.outage().getMessage() + " dbw keeps trying.";
+        String message = target.outage().getMessage() + RetryPolicy.KEEPS_TRYING;
         notices.add(Notice.now(target.database(), Notice.Cause.RETRYING, null, message));
       }
     }

@@ -28,14 +28,14 @@ public record NameCheck(ConnectedSources sources, TableList tables, ColumnList m
    * Throws a {@link UsageException} for a name that means nothing.
    *
    * @param existing the names that the sources' plans gave
-   * @param droppedToo whether a table counts that is only left in a history
+   * @param acceptsDropped whether the name of a dropped table is accepted if a history still has it
    */
-  public void run(List<TableName> existing, boolean droppedToo) {
+  public void run(List<TableName> existing, boolean acceptsDropped) {
     // A name may be that of a table in a database that is down.
     boolean allReachable = sources.outages().isEmpty();
     if (allReachable) {
       List<TableName> names = new ArrayList<>(existing);
-      if (droppedToo) {
+      if (acceptsDropped) {
         names.addAll(dropped(existing));
       }
       checkTables(names);

@@ -72,7 +72,8 @@ public final class SessionRecording implements Recording {
   }
 
   private static void showNet(SourceRecording part, TransactionDelimiter shown) {
-    // The filters have chosen among the changes, and must not judge the folded rows again.
+    // The filters were applied to the changes. The folded rows only have their columns masked or
+    // ignored.
     EventFilter columns = part.filter(View::unfiltered);
     // By the number of the operation before them, so that they keep their place among the rows.
     NavigableMap<Long, List<Event>> schemaChanges = new TreeMap<>();

@@ -25,7 +25,7 @@ public record SourceFactory(SourceOptions options, Function<String, Optional<Str
 
   /** Logs in to each target through its connector. One of several databases may be down. */
   public ConnectedSources connect(List<Target> targets, List<Connector> connectors) {
-    requireOwnDatabases(targets, connectors);
+    requireSeparateDatabases(targets, connectors);
     ConnectedSources sources = new ConnectedSources();
     try {
       for (int i = 0; i < targets.size(); i++) {
@@ -81,8 +81,11 @@ public record SourceFactory(SourceOptions options, Function<String, Optional<Str
     }
   }
 
-  /** Two sources of one database would each show a part of a transaction as if it were whole. */
-  private static void requireOwnDatabases(List<Target> targets, List<Connector> connectors) {
+  /**
+   * Refuses two targets on one database if either uses logical capture. A transaction that wrote to
+   * the tables of both would show as two, and neither would say that it is incomplete.
+   */
+  private static void requireSeparateDatabases(List<Target> targets, List<Connector> connectors) {
     for (int i = 0; i < targets.size(); i++) {
       for (int j = 0; j < targets.size(); j++) {
         if (i != j

@@ -57,7 +57,10 @@ public interface ChangeCollector {
   /** Returns the filter that ignores and masks columns of the operations that it has collected. */
   EventFilter columnFilter();
 
-  /** Prepares the undo of collected operations, which are all that some tables had. */
+  /**
+   * Prepares the undo of collected events. {@code tables} passes the tables of which no operation
+   * was left out.
+   */
   Undo undo(List<Event> events, Predicate<Table> tables);
 
   /** Returns the database's name for a connection, as in {@link Transaction#session}. */
@@ -66,7 +69,7 @@ public interface ChangeCollector {
   /** Returns the connections that the application gets from the same data source or URL. */
   ApplicationConnections application();
 
-  /** Tells databases apart. */
+  /** Returns a text that identifies the database, whatever the login. */
   String address();
 
   /** Throws if its source is closed. */

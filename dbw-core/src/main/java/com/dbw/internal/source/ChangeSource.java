@@ -21,7 +21,7 @@ public interface ChangeSource extends Source, AutoCloseable {
   /**
    * Finds out what a start has to do, and changes nothing.
    *
-   * @param mayUseCache whether the last run's plan counts, if nothing has changed since
+   * @param mayUseCache whether the last run's plan may be reused, if nothing has changed since
    * @return the names against which a user's list of tables is checked
    */
   List<TableName> plan(boolean mayUseCache);

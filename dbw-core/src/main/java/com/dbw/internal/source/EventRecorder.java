@@ -63,7 +63,7 @@ public final class EventRecorder implements SourceRecording {
 
   @Override
   public AuditSource events() {
-    return buffer.play();
+    return buffer.events();
   }
 
   @Override

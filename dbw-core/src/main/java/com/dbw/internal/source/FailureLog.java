@@ -21,7 +21,7 @@ public final class FailureLog {
   private boolean failing;
   private String lastMessage = "";
 
-  /** The session itself has reported a database that was down at the start. */
+  /** With {@code downAtStart}, the first outage gets no notice: the session has reported it. */
   public FailureLog(Database database, boolean downAtStart) {
     this.database = database;
     this.outageIsKnown = downAtStart;
@@ -51,7 +51,8 @@ public final class FailureLog {
     lastMessage = message;
     return known
         ? Optional.empty()
-        : Optional.of(Notice.now(database, Cause.RETRYING, null, message + " dbw keeps trying."));
+        : Optional.of(
+            Notice.now(database, Cause.RETRYING, null, message + RetryPolicy.KEEPS_TRYING));
   }
 
   /** Returns a notice if this ends a time of failure. */

@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * What all sources of a session are given.
  *
  * @param view as the user asked for it, without the targets' own columns
- * @param otherMasks those of all targets. Each holds for all, since two may lead to one database
- * @param notices takes what a source has to say outside a feed
+ * @param otherMasks the masks of all targets. Each applies to every source, since two targets may
+ *     lead to one database
+ * @param notices takes the notices that do not go through a pipeline, such as those of a start
  * @param temporary whether the sources' triggers go when they are closed
  */
 public record SourceOptions(

@@ -40,18 +40,18 @@ public final class Names {
   }
 
   /**
-   * Tells whether a typed name looks like a slip for another: a letter or two left out or added,
-   * two swapped, or one wrong in a long name. {@code passport} is none for {@code password}.
+   * Tells whether a typed name looks like a typo of another: a letter or two left out or added, two
+   * swapped, or one wrong in a long name. {@code passport} is not a typo of {@code password}.
    */
   public static boolean isNearMiss(String typed, String name) {
     String one = comparable(typed);
     String other = comparable(name);
     int edits = edits(one, other);
     boolean swapped = edits == 2 && Arrays.equals(sorted(one), sorted(other));
-    boolean slip =
+    boolean typo =
         edits <= 1 || swapped || (edits == 2 && Math.abs(one.length() - other.length()) == 2);
     return edits == 0
-        || (slip
+        || (typo
             && Math.min(one.length(), other.length()) >= 4
             && Math.max(one.length(), other.length()) >= 5);
   }

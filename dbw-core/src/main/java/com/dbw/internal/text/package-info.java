@@ -1,4 +1,4 @@
-/** How dbw matches the names that people type, and words its messages. */
+/** Matching typed names, wording messages, and small parsers for SQL and row literals. */
 @NullMarked
 package com.dbw.internal.text;
 

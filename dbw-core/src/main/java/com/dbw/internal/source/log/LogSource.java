@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * is nothing to start, and it is never live.
  */
 public final class LogSource implements ChangeSource {
-  /** The part of the work that the plan is taken to be, for the progress. */
+  /** The share of the progress bar that the plan's pass over the log gets. */
   private static final double PLAN_SHARE = 0.25;
 
   private final Log log;
@@ -65,7 +65,7 @@ public final class LogSource implements ChangeSource {
    * What is asked of a log.
    *
    * @param only the tables that are meant, of those that the target lists
-   * @param target null if there is no server, like its link
+   * @param target null if no server is used. Then {@code server} is null too
    */
   public record Request(
       LogRange range,
@@ -181,7 +181,10 @@ public final class LogSource implements ChangeSource {
     return new EventFilter(adjust.apply(view), this::covers);
   }
 
-  /** The survey's source leaves out the rest. An excluded name is hidden under any other too. */
+  /**
+   * Tests only the exclusions. The log's reader has already chosen the tables, by their last names;
+   * this also hides changes from a time when a table had an excluded name.
+   */
   @Override
   public boolean covers(Table table) {
     return !chosen.excluded().test(table.watchedName());
