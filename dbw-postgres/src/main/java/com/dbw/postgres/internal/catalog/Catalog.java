@@ -51,21 +51,8 @@ public final class Catalog {
     return read(sql, "select unnest(?::text[])::oid", WITH_FAMILY, array);
   }
 
-  /** Reads the relations with these qualified names, with their ancestors and descendants. */
-  public static Catalog readByNames(Sql sql, Collection<TableName> names) {
-    return read(
-        sql,
-        """
-        select c.oid from unnest(?::text[], ?::text[]) w (schema, name), pg_namespace n, pg_class c
-        where n.nspname = w.schema::name and c.relnamespace = n.oid and c.relname = w.name::name
-        """,
-        WITH_FAMILY,
-        names.stream().map(TableName::schema).toArray(String[]::new),
-        names.stream().map(TableName::name).toArray(String[]::new));
-  }
-
   /** Reads the tables that have a parent or a child, by partitioning or by inheritance. */
-  public static Catalog readHierarchies(Sql sql) {
+  static Catalog readHierarchies(Sql sql) {
     return read(sql, "select inhparent from pg_inherits", WITH_FAMILY);
   }
 

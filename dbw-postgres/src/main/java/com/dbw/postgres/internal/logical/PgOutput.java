@@ -49,7 +49,7 @@ final class PgOutput {
   }
 
   /** Notes that the server has sent all commits before a position. */
-  void reach(long sent) {
+  void advanceTo(long sent) {
     position = Math.max(position, sent);
   }
 
@@ -78,7 +78,7 @@ final class PgOutput {
   }
 
   private void begin(ByteBuffer message) {
-    reach(message.getLong());
+    advanceTo(message.getLong());
     Instant at = Epoch.instant(message.getLong());
     String id = Integer.toUnsignedString(message.getInt());
     transaction = new Transaction(database, id, at, null, null, null, null, null);
@@ -88,7 +88,7 @@ final class PgOutput {
   private void commit(ByteBuffer message) {
     message.get(); // flags
     message.getLong(); // where the commit record starts
-    reach(message.getLong());
+    advanceTo(message.getLong());
     transaction = null;
   }
 
@@ -140,7 +140,10 @@ final class PgOutput {
     return new Row(relation.table(), List.of(values));
   }
 
-  /** Once someone has changed the replica identity, the NULLs beside it are not the row's. */
+  /**
+   * Keeps only the columns of the replica identity. If that is no longer FULL, the server sends
+   * NULL for the other columns of an old row, whatever they held, so they become unknown.
+   */
   private static Row identityOf(Row row, Layout relation) {
     Value[] values = blankRow(relation);
     for (int i = 0; i < relation.fields().size(); i++) {
@@ -157,7 +160,7 @@ final class PgOutput {
     return values;
   }
 
-  /** All partitions of a table at once are a truncate of that table. */
+  /** A truncate of all partitions of a table is reported as one truncate of that table. */
   private void truncate(ByteBuffer message, List<Event> events) {
     int count = message.getInt();
     message.get(); // options

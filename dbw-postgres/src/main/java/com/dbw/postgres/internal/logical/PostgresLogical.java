@@ -7,7 +7,7 @@ import com.dbw.spi.Link;
 import com.dbw.spi.LogicalCapture;
 import java.util.List;
 
-/** The way into this package. */
+/** Logical capture on PostgreSQL, as the service that core loads. */
 public final class PostgresLogical implements LogicalCapture {
   @Override
   public String type() {

@@ -14,9 +14,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The publications of all watches. They are all that logical capture stores. A watch's name is that
- * of the publication it reads, the start of its other ones, and the key of the advisory lock that
- * shows it to be alive.
+ * The publications of all watches. They are all that logical capture stores. A watch has a name
+ * such as {@code dbw_v1_0123456789abcde}. It streams the publication of that name. Its other
+ * publications, which record each table's earlier replica identity, have that name as a prefix. The
+ * hex digits are the key of the advisory lock that it holds while it runs.
  */
 final class Publications {
   /** The digit is the version of this layout. */
@@ -114,7 +115,7 @@ final class Publications {
         });
   }
 
-  /** Removes a watch. A table that is held does not keep the others from being put back. */
+  /** Removes a watch. If one table is locked, the others still get their replica identity back. */
   void remove(String watch) {
     // This one first: it needs no table's lock, and the rest cannot make a statement fail.
     sql.update("drop publication if exists " + watch);

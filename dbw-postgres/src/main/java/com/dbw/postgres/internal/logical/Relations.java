@@ -21,8 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Completes pgoutput's description of a table, which has the names of the time but no primary key,
- * no partitioned table and, before PostgreSQL 18, no generated columns.
+ * Completes pgoutput's description of a table, which has the names as of the change but no primary
+ * key, no partition root and, before PostgreSQL 18, no generated columns.
  */
 final class Relations {
   private final Sql sql;

@@ -21,7 +21,7 @@ import org.postgresql.copy.CopyDual;
 
 /**
  * A replication connection with a temporary slot, which the server drops when the connection ends.
- * A thread takes its frames off the socket. It speaks the copy protocol itself, since the driver's
+ * A thread reads its frames from the socket. It uses the COPY protocol directly, since the driver's
  * stream hides the keepalives that say how far the server has got.
  */
 final class Slot {
@@ -38,7 +38,7 @@ final class Slot {
   private final int pid;
   private volatile @Nullable DatabaseException failure;
   private volatile boolean stalled;
-  private long patienceMs = 500;
+  private long lockTimeoutMs = 500;
   private long received;
   private long lastReport;
 
@@ -65,12 +65,15 @@ final class Slot {
     return stalled;
   }
 
-  /** Creates the slot, which waits for open writers, twice as long each time; then streams. */
+  /**
+   * Creates the slot and starts streaming. Creating it waits for the open writing transactions; if
+   * that times out, the next call waits twice as long.
+   */
   void start(String publication) throws SQLException {
     String name = publication + "_" + pid;
     try (Statement statement = connection.createStatement()) {
-      patienceMs = Math.min(patienceMs * 2, 16_000);
-      statement.execute("set lock_timeout = " + patienceMs);
+      lockTimeoutMs = Math.min(lockTimeoutMs * 2, 16_000);
+      statement.execute("set lock_timeout = " + lockTimeoutMs);
       statement.execute(
           "CREATE_REPLICATION_SLOT " + name + " TEMPORARY LOGICAL pgoutput NOEXPORT_SNAPSHOT");
       statement.execute("set lock_timeout = 0");

@@ -22,11 +22,14 @@ import java.util.function.Consumer;
  * monitor holds the weakest lock on it, and drops the slot when it sees the command waiting.
  */
 final class SlotMonitor {
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
-  private static final int SILENCE_MS = 30_000;
+  private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
+  private static final int NETWORK_TIMEOUT_MS = 30_000;
 
-  /** Any role may say this, and it is never committed. It writes nothing, as a rule. */
-  private static final String HOLD =
+  /**
+   * Takes that lock. Any role may run this statement. It normally writes nothing, and is never
+   * committed.
+   */
+  private static final String LOCK_DATABASE =
       "begin isolation level read committed, read write;"
           + " alter role session_user in database %s reset application_name";
 
@@ -39,7 +42,8 @@ final class SlotMonitor {
   private static final String WAL_POSITION =
       "select (pg_current_wal_lsn() - '0/0') / pg_size_bytes(current_setting('max_wal_size'))";
 
-  private static final String LOOK =
+  /** Returns the name of a {@link Finding}. */
+  private static final String CHECK =
       """
       select case
         when bool_or(ours and mode = 'AccessExclusiveLock') then 'DROP'
@@ -52,7 +56,7 @@ final class SlotMonitor {
             from pg_locks) locks
       """;
 
-  /** What a look finds, and why the stream then ends. */
+  /** The result of a check, and the message with which the stream then ends. */
   private enum Finding {
     NOTHING("The stream of changes is closed."),
     /** The monitor's own transaction is in someone's way. */
@@ -93,7 +97,7 @@ final class SlotMonitor {
     this.connection = connection;
     this.slot = slot;
     this.beforeCopy = beforeCopy;
-    connection.setNetworkTimeout(Runnable::run, SILENCE_MS);
+    connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MS);
     run(SETTINGS.formatted(lockKey));
     run(hold());
     thread.setDaemon(true);
@@ -101,7 +105,7 @@ final class SlotMonitor {
   }
 
   private String hold() throws SQLException {
-    return HOLD.formatted(Quote.name(connection.getCatalog()));
+    return LOCK_DATABASE.formatted(Quote.name(connection.getCatalog()));
   }
 
   private void monitor() {
@@ -122,8 +126,8 @@ final class SlotMonitor {
 
   /** Returns what dbw must give way to, or nothing if it was told to stop. */
   private Finding watch() throws SQLException, InterruptedException {
-    while (!stop.await(BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS)) {
-      Finding seen = keepsTooMuchWal() ? Finding.TOO_MUCH_WAL : Finding.valueOf(run(LOOK));
+    while (!stop.await(CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
+      Finding seen = keepsTooMuchWal() ? Finding.TOO_MUCH_WAL : Finding.valueOf(run(CHECK));
       if (seen == Finding.RENEW) {
         run("rollback; " + hold());
       } else if (seen != Finding.NOTHING) {
@@ -134,7 +138,8 @@ final class SlotMonitor {
   }
 
   /**
-   * Counts from the stall, not from the slot's position, which any large transaction holds back.
+   * Tells whether more than max_wal_size has been written since the reader stalled. The slot's own
+   * position would not do: any large transaction holds that back, also with a fast reader.
    */
   private boolean keepsTooMuchWal() throws SQLException {
     if (!slot.isStalled()) {

@@ -100,10 +100,14 @@ final class SlotStream implements ChangeStream {
     tables.resume();
   }
 
-  /** No new connection gets in by now. {@link Sql} ends this before the copy stops waiting. */
+  /**
+   * Removes this watch's publications, so that a copy of the database does not inherit them. It
+   * uses the monitor's connection, since CREATE DATABASE already blocks new ones. {@link Sql} gives
+   * up in time, before that command stops waiting for other sessions.
+   */
   private void beforeCopy(Connection connection) {
     tables.suspend();
-    Link over =
+    Link link =
         new Link() {
           @Override
           public Database database() {
@@ -119,7 +123,7 @@ final class SlotStream implements ChangeStream {
             }
           }
         };
-    new Publications(new Sql(over)).remove(name);
+    new Publications(new Sql(link)).remove(name);
   }
 
   @Override
@@ -162,19 +166,19 @@ final class SlotStream implements ChangeStream {
   public State read(Duration wait, List<Event> events) {
     Slot current = Objects.requireNonNull(slot);
     long deadline = System.nanoTime() + wait.toNanos();
-    boolean spoke = decoder.isMidTransaction();
+    boolean wasMidTransaction = decoder.isMidTransaction();
     int bytes = 0;
     try {
       while (bytes < BATCH_BYTES && !hasEnded()) {
-        // With something to show, only the rest of a transaction is worth waiting for.
-        boolean hasNews = (spoke || !events.isEmpty()) && !decoder.isMidTransaction();
-        byte[] frame = current.next(hasNews ? 0 : deadline - System.nanoTime());
+        // Once a transaction is complete, take only the frames that have already arrived.
+        boolean canReturn = (wasMidTransaction || !events.isEmpty()) && !decoder.isMidTransaction();
+        byte[] frame = current.next(canReturn ? 0 : deadline - System.nanoTime());
         if (frame == null) {
           break;
         }
         bytes += frame.length;
         if (frame[0] == 'k') {
-          decoder.reach(ByteBuffer.wrap(frame).getLong(1));
+          decoder.advanceTo(ByteBuffer.wrap(frame).getLong(1));
         } else {
           decoder.decode(ByteBuffer.wrap(frame).position(DATA_HEADER_BYTES), events);
         }

@@ -1,6 +1,6 @@
 package com.dbw.postgres.internal.sql;
 
-/** Overrides what a role or a database may have set, and dbw's own statements cannot work under. */
+/** Overrides the settings of a role or a database that would break dbw's own statements. */
 public final class OwnSettings {
   /** A select list that sets them for the current transaction. */
   public static final String LOCAL =
@@ -11,7 +11,10 @@ public final class OwnSettings {
            then set_config('transaction_timeout', '0', true) end
       """;
 
-  /** A statement that lifts the time limits of a connection that is dbw's alone, and lasts. */
+  /**
+   * A statement that lifts the time limits for a whole session. Only for a connection that dbw does
+   * not share.
+   */
   public static final String NO_TIME_LIMITS =
       """
       select set_config(name, '0', false) from pg_settings

@@ -33,19 +33,22 @@ public final class Sql {
           + OwnSettings.LOCAL
           + "; ";
 
-  /** Both commands lock the database, and then wait five seconds for its sessions to leave. */
-  private static final String IS_IN_THE_WAY =
+  /**
+   * Finds a DROP DATABASE, or a CREATE DATABASE with this one as its template. Both lock the
+   * database, and then wait five seconds for its sessions to leave.
+   */
+  private static final String DROP_OR_COPY_WAITS =
       """
       select from pg_catalog.pg_locks l, pg_catalog.pg_database d
       where l.locktype = 'object' and l.classid = d.tableoid and l.objid = d.oid
         and d.datname = current_database() and l.mode in ('ShareLock', 'AccessExclusiveLock')
       """;
 
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(900);
+  private static final Duration DROP_CHECK_INTERVAL = Duration.ofMillis(900);
   private static final Duration LONGEST_LOCK_WAIT = Duration.ofSeconds(60);
 
   private final Link link;
-  private long lastLook = System.nanoTime();
+  private long lastDropCheck = System.nanoTime();
 
   public Sql(Link link) {
     this.link = link;
@@ -93,7 +96,7 @@ public final class Sql {
   public <T> T once(String sql, RowReader<T> reader, @Nullable Object... values) {
     return link.call(
         connection -> {
-          stepAside(connection);
+          failIfDropOrCopyWaits(connection);
           return transact(connection, sql, reader, values);
         });
   }
@@ -125,12 +128,12 @@ public final class Sql {
         .replaceFirst("\\.$", "");
   }
 
-  private void stepAside(Connection connection) throws SQLException {
-    if (System.nanoTime() - lastLook < BETWEEN_LOOKS.toNanos()) {
+  private void failIfDropOrCopyWaits(Connection connection) throws SQLException {
+    if (System.nanoTime() - lastDropCheck < DROP_CHECK_INTERVAL.toNanos()) {
       return;
     }
-    lastLook = System.nanoTime();
-    if (transact(connection, IS_IN_THE_WAY, ResultSet::next)) {
+    lastDropCheck = System.nanoTime();
+    if (transact(connection, DROP_OR_COPY_WAITS, ResultSet::next)) {
       throw new DatabaseException(
           Reason.UNAVAILABLE, "Stepping aside: the database is being dropped or copied.", null);
     }

@@ -25,8 +25,9 @@ import java.util.Set;
 final class Installer {
   private static final int SNAPSHOT_ATTEMPTS = 3;
 
-  /** What installing meets when another dbw does the same just then. */
-  private static final Set<String> OVERTAKEN = Set.of("23505", "42P06", "42P07", "42723", "XX000");
+  /** The SQLSTATEs that installing gets when another dbw installs at the same time. */
+  private static final Set<String> CONCURRENT_INSTALL =
+      Set.of("23505", "42P06", "42P07", "42723", "XX000");
 
   /** The SQLSTATE that trial.sql raises. */
   private static final String TRIAL_FAILED = "DBW01";
@@ -111,7 +112,7 @@ final class Installer {
     try {
       withTrial(scripts.install());
     } catch (DatabaseException e) {
-      throw OVERTAKEN.contains(Sql.state(e))
+      throw CONCURRENT_INSTALL.contains(Sql.state(e))
           ? new DatabaseException(Reason.BLOCKED, "Another dbw is installing itself.", e)
           : e;
     }

@@ -35,7 +35,7 @@ final class SchemaCheck {
   Result run() {
     return sql.one(
         Resources.text(SchemaCheck.class, "check.sql"),
-        this::judge,
+        this::readResult,
         Stream.concat(scripts.tables().stream(), scripts.indexes().stream()).toArray(String[]::new),
         scripts.functions().toArray(String[]::new));
   }
@@ -51,7 +51,7 @@ final class SchemaCheck {
     }
   }
 
-  private Result judge(ResultSet row) throws SQLException {
+  private Result readResult(ResultSet row) throws SQLException {
     String restorer = row.getString("restorer");
     if (restorer != null) {
       throw new DatabaseException(

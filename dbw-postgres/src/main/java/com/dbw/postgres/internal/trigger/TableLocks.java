@@ -10,8 +10,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Runs steps that lock a user's table, and names whoever is in the way. Each attempt holds up the
- * table's writers for a moment, so none is made while a transaction that blocked one is still
- * there.
+ * table's writers for a moment, so after a transaction has blocked one attempt, no other is made
+ * until that transaction has ended.
  */
 public final class TableLocks {
   private static final String HOLDERS =
@@ -31,9 +31,10 @@ public final class TableLocks {
       """;
 
   /**
-   * What a step meets when another session alters or drops the table, or dbw's objects, just then.
+   * The SQLSTATEs that a step gets when another session alters or drops the table, or dbw's
+   * objects, at the same time.
    */
-  private static final Set<String> OVERTAKEN =
+  private static final Set<String> CONCURRENT_DDL =
       Set.of("42P01", "42601", "42704", "42710", "3F000", "22004", "23505", "XX000");
 
   private final Sql sql;
@@ -76,7 +77,7 @@ public final class TableLocks {
         List<Holder> holders = holders(id, readersToo);
         holders.forEach(holder -> blockers.add(holder.transaction));
         throw blocked(task, holders.isEmpty() ? "another session" : holders.get(0).description);
-      } else if (OVERTAKEN.contains(Sql.state(e))) {
+      } else if (CONCURRENT_DDL.contains(Sql.state(e))) {
         throw new DatabaseException(
             Reason.BLOCKED, "Cannot %s while it is being altered.".formatted(task), e);
       }

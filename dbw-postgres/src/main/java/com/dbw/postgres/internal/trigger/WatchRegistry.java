@@ -19,8 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Reads which watches have which tables. Plain JDBC: a start with an unchanged config needs no
- * more.
+ * Reads which watches have which tables. It uses plain JDBC, so that a start with an unchanged
+ * config does not load jOOQ.
  */
 final class WatchRegistry {
   private static final String TABLES_BY_WATCH =
@@ -29,7 +29,10 @@ final class WatchRegistry {
       from dbw.dbw_watch w left join dbw.dbw_watched t on t.watch = w.id %s
       """;
 
-  /** Each look at the database also narrows a gap that is found later. */
+  /**
+   * Records that the triggers still work, so that a gap that is found later starts no earlier than
+   * now. See verify.sql.
+   */
   private static final String VERIFY = "select dbw.verify(); ";
 
   private final Sql sql;

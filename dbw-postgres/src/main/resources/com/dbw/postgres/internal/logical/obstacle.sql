@@ -1,5 +1,5 @@
--- Why table c cannot be published with a full replica identity, or NULL. But for the first two cases,
--- PostgreSQL would allow it, and then reject the application's updates and deletes.
+-- Why table c cannot be published with a full replica identity, or NULL. PostgreSQL itself refuses
+-- only the first two cases. It would allow the others, and then reject the application's updates and deletes.
 case
   when c.relkind = 'f' then 'is a foreign table'
   when c.relpersistence <> 'p' then 'is unlogged'

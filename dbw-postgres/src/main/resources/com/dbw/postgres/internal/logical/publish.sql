@@ -1,5 +1,6 @@
--- Publishes one table that stores rows. The identity that it had is kept as membership in a
--- publication that publishes nothing: that follows the table through a rename, a drop and a dump.
+-- Publishes one table that stores rows. Its earlier replica identity is recorded by adding it to a
+-- second publication, which is named after that identity and publishes nothing. Unlike a row in a
+-- table of dbw's, that record follows the table through a rename, a drop and a dump.
 do $dbw$
 declare
   rel constant regclass := {table};

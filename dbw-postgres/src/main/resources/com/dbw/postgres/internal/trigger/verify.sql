@@ -4,7 +4,7 @@
 -- a new version of its row in pg_trigger, so dbw keeps each row's xmin in dbw_trigger and compares.
 -- VACUUM FULL, freezing and renaming a table leave that xmin as it is.
 
--- Takes a table's triggers as they are now for good ones, unless it has a record of them already.
+-- Records a table's triggers as working, with their present xmin, unless they are recorded already.
 create or replace function dbw.record_triggers(subject oid) returns void
 language plpgsql volatile as $$
 begin
@@ -21,7 +21,7 @@ begin
   return exists (select from dbw.dbw_trigger where (rel, server) = (subject, dbw.server()));
 end $$;
 
--- Those of some tables on which a trigger was altered or dropped since it was recorded.
+-- Returns those of the given tables on which a trigger was altered or dropped since it was recorded.
 create or replace function dbw.altered(rels oid[]) returns setof oid
 language plpgsql stable set search_path = pg_catalog, pg_temp
 ${index plans}
@@ -46,7 +46,7 @@ begin
                                   where (d.classid, d.objid) = ('pg_trigger'::regclass, t.oid) and d.xmin = t.xmin) end;
 end $$;
 
--- The last operation up to which no transaction can lack a write to a table.
+-- The number of the last operation up to which a table's writes are known to be complete.
 create or replace function dbw.last_verified(subject oid) returns bigint
 language plpgsql volatile as $$
 declare
@@ -71,7 +71,7 @@ ${index plans}
 as $$
 declare
   state dbw.dbw_state := (select s from dbw.dbw_state s);
-  now pg_snapshot := pg_current_snapshot(); -- before the catalog is read, which then shows no less
+  now pg_snapshot := pg_current_snapshot(); -- taken first: the catalog, read later, shows all DDL in it
   rels oid[];
 begin
   if not dbw.is_intact(state) or (state.verified is not null and not dbw.has_new_records(state.verified, now)) then
@@ -86,8 +86,9 @@ begin
   update dbw.dbw_state set verified = now where one;
 end $$;
 
--- The gaps that stand after an operation and reach back to it: the stored ones, and one for each
--- watched table that no dbw has repaired yet.
+-- The gaps that were found after an operation, but may have begun before it. Say a trigger was disabled
+-- after No. 10 and dbw noticed after No. 20: the transaction of No. 15 may lack a write. These are
+-- the stored gaps, and one for each watched table that no dbw has repaired yet.
 create or replace function dbw.gaps_reaching_back_to(no bigint)
 returns table (id uuid, after_no bigint, at timestamptz, schema_name text, table_name text, message text)
 language sql volatile set search_path = pg_catalog, pg_temp
