@@ -14,7 +14,7 @@ import java.util.List;
 final class ExitCleanup {
   private final Arguments arguments;
   private final Console console;
-  private boolean hasWork;
+  private boolean needsCleanup;
   private volatile boolean interrupted;
 
   ExitCleanup(Arguments arguments, Console console) {
@@ -23,22 +23,22 @@ final class ExitCleanup {
     this.console = console;
   }
 
-  /** Of a planned session: returns the databases that its start will install dbw in. */
+  /** Returns the databases in which starting a planned session will install dbw. */
   static List<TriggerSetup> notInstalled(Session session) {
     return session.triggers().stream().filter(triggers -> !triggers.isInstalled()).toList();
   }
 
   /** Returns how long Ctrl-C waits for the end. Removing triggers may have to wait for locks. */
   Duration grace() {
-    return Duration.ofSeconds(hasWork ? 120 : 5);
+    return Duration.ofSeconds(needsCleanup ? 120 : 5);
   }
 
   /** Runs a session's start. From here on, Ctrl-C leaves time to remove what must not stay. */
   void start(Session session, Runnable start) {
-    hasWork =
+    needsCleanup =
         session.sources().stream().anyMatch(Source::cleansUpOnClose)
             || session.triggers().stream().anyMatch(this::removes);
-    if (hasWork) {
+    if (needsCleanup) {
       console.onInterrupt(
           () -> {
             interrupted = true;
@@ -50,9 +50,14 @@ final class ExitCleanup {
     requireNotInterrupted();
   }
 
-  /** Makes Ctrl-C abandon an output: if it were finished, a part would look like the whole. */
-  Output abandonable(Output output) {
-    return hasWork ? ForwardingOutput.observed(output, each -> requireNotInterrupted()) : output;
+  /**
+   * Makes Ctrl-C abort an output with an error. If it ended normally, an undo script with only the
+   * first operations would look complete.
+   */
+  Output interruptible(Output output) {
+    return needsCleanup
+        ? ForwardingOutput.observed(output, each -> requireNotInterrupted())
+        : output;
   }
 
   private void requireNotInterrupted() {
@@ -62,8 +67,10 @@ final class ExitCleanup {
   }
 
   /**
-   * Removes the triggers that are to go, also after a start that failed halfway, and also if one
-   * database fails. Of the others it says that they stay, if asked to.
+   * Removes the triggers that are to go, even after a failed start. A failure in one database does
+   * not stop the others.
+   *
+   * @param mentionKept whether to tell the user of the triggers that stay
    */
   void end(List<TriggerSetup> all, boolean mentionKept) {
     DbwException failure = null;

@@ -70,7 +70,10 @@ final class Invocation {
     return Files.isDirectory(PROC) ? parse(read(PROC.resolve("environ"))) : System.getenv();
   }
 
-  /** Returns the environment before the launcher changed it, which it hands over in hex. Once. */
+  /**
+   * Returns the environment before the launcher changed it, which the launcher hands over in hex.
+   * It can be read only once.
+   */
   static Map<String, String> callerEnvironment() {
     String file = System.getProperty("dbw.environment");
     if (file == null) {

@@ -30,7 +30,7 @@ final class Selections {
         .or(() -> arguments.value(Flag.TX).map(Selection.OfTransaction::new));
   }
 
-  /** A name must not be mistaken for a number or a time. */
+  /** A mark's name starts with a letter, so that it cannot be mistaken for a number or a time. */
   static boolean isMarkName(String text) {
     return text.matches("\\p{L}.{0,199}");
   }
@@ -99,7 +99,7 @@ final class Selections {
                     "a number, a mark, or a time such as 14:30 or 2027-01-02T14:30"));
   }
 
-  /** A time of day that is still to come was probably meant as yesterday's. */
+  /** Refuses a time of day that is still to come, which was probably meant as yesterday's. */
   static Instant start(Flag flag, String text, Instant time) {
     if (text.matches("\\d\\d?:.*") && time.isAfter(Instant.now())) {
       throw Arguments.bad(flag, text, "a time that has passed today, or one with its date");

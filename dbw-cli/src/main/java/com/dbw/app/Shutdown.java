@@ -52,9 +52,9 @@ final class Shutdown {
   }
 
   /**
-   * A terminal sends Ctrl-C to the command of {@code dbw run --undo} too. That may end, and the
-   * undo begin, before this process handles the same signal: the undo would count as a running
-   * call.
+   * Keeps a signal from cancelling the calls that run when it is handled. A terminal sends Ctrl-C
+   * to both {@code dbw run --undo} and its child. The child may exit, and the undo begin, before
+   * dbw's own handler runs, which would then cancel the undo.
    */
   void spareRunningCalls() {
     sparesRunningCalls = true;

@@ -102,7 +102,9 @@ final class Targets {
     return connect(session(withQueries ? read() : tablesOnly(), view));
   }
 
-  /** Connects for a command that is about dbw's objects in the databases, however they came. */
+  /**
+   * Connects for {@code status} and {@code -p}, which cover the objects of every kind of capture.
+   */
   Session administer() {
     List<Target> targets =
         read().stream()
@@ -115,7 +117,10 @@ final class Targets {
     return read().stream().map(Target::tablesOnly).toList();
   }
 
-  /** Returns a builder that has the command's {@code -t}, and speaks through its console. */
+  /**
+   * Returns a builder that has the command's {@code -t}, and uses its console for notices and
+   * passwords.
+   */
   Session.Builder session(List<Target> targets, View view) {
     return Session.builder(targets)
         .tables(TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString()))
@@ -159,7 +164,8 @@ final class Targets {
               : "'%s' is not a command, a URL or a YAML file.%s See 'dbw --help'."
                   .formatted(word, Names.suggestion(word, commands)));
     } else {
-      // Not repeated, since it may be a URL that lacks its scheme but has its password.
+      // The message leaves the word out, since it may be a URL that lacks its scheme but has its
+      // password.
       throw new UsageException(
           "A target is a URL that starts with its scheme, as in postgresql://app@localhost/shop, or a config file given with -c.");
     }

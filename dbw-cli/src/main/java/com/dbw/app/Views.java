@@ -33,7 +33,10 @@ final class Views {
         false);
   }
 
-  /** Keeps empty items, which the list refuses: "$A,$B" must not lose a mask in silence. */
+  /**
+   * Keeps empty items, so that {@link ColumnList} refuses them: with B unset, {@code --mask
+   * "$A,$B"} is an error.
+   */
   private static ColumnList masks(Arguments arguments) {
     return new ColumnList(
         arguments.values(Flag.MASK).stream()

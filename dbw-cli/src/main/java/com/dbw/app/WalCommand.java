@@ -200,7 +200,10 @@ final class WalCommand implements Command {
     return Selections.start(FROM, text, time(FROM, text));
   }
 
-  /** A commit's time is shown in milliseconds, and the time that was shown must include it. */
+  /**
+   * Rounds a time with milliseconds up, so that {@code --to 14:30:05.123} includes a commit at
+   * 14:30:05.123456, which is shown with that time.
+   */
   private static Instant end(String text) {
     return time(TO, text).plusNanos(text.matches(".*\\.\\d{3}") ? 999_999 : 0);
   }

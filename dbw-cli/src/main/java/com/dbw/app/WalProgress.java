@@ -7,7 +7,8 @@ import com.dbw.Output;
 import java.util.function.DoubleConsumer;
 
 /**
- * A bar that gives way to whatever else is written to its terminal. The reader's thread moves it.
+ * A progress bar that is erased before anything else is written to its terminal. The reader's
+ * thread advances it.
  */
 final class WalProgress implements DoubleConsumer, AutoCloseable {
   private static final int STEPS = 1000;

@@ -57,7 +57,10 @@ final class WalReport {
                     "Unknown: %s in %s.".formatted(column, Words.count(count, "operation"))));
   }
 
-  /** The text format leaves out a lone operation's transaction, which alone can name it again. */
+  /**
+   * Prints the ids that {@code --tx} needs. The text format shows none for a transaction of one
+   * operation.
+   */
   static void nameTransactions(LoggedChanges changes, Findings findings, Console console) {
     List<String> last = findings.lastTransactions();
     String ids = String.join(", ", last);

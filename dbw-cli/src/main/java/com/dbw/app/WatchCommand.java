@@ -103,7 +103,7 @@ final class WatchCommand implements Command {
           feed.run(output);
         } else {
           Summary shown = new Summary();
-          session.read(selection).run(exit.abandonable(shown.counting(output)));
+          session.read(selection).run(exit.interruptible(shown.counting(output)));
           boolean askedForNone =
               selection instanceof Selection.Latest latest && latest.count() == 0;
           if (shown.total() + shown.schemaChanges() == 0 && !askedForNone && fresh.isEmpty()) {

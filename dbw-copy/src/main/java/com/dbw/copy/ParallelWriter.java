@@ -33,7 +33,7 @@ final class ParallelWriter implements AutoCloseable {
     this.first = first;
   }
 
-  /** Tells whether to try the next batch and its follower. Asked once for each. */
+  /** Tells whether to try the next batch and the one after it. Asked once for each. */
   boolean isWorthTrying() {
     backoff = Math.max(0, backoff - 1);
     return backoff == 0;

@@ -130,10 +130,10 @@ class StandInTest implements OracleContract {
   }
 
   @Test
-  void anUnchangedStartSkipsTheEvaluation() throws Exception {
+  void anUnchangedStartSkipsThePlan() throws Exception {
     try (Subject db = items()) {
       db.watch().close();
-      db.execute("drop table \"PUBLIC\".all_mviews"); // only an evaluation reads it
+      db.execute("drop table \"PUBLIC\".all_mviews"); // only a full plan reads it
 
       try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
         assertThat(session.sources().get(0).tables()).hasSize(1);

@@ -29,7 +29,7 @@ final class JsonDiff {
   /** One difference, as the documents spell it; a side without this path is null. */
   record Change(String path, @Nullable Value before, @Nullable Value after) {}
 
-  /** A stretch of a document. An object has fields, an array has items. */
+  /** A part of a document. An object has fields, an array has items. */
   private record Node(
       int start, int end, @Nullable Map<String, Node> fields, @Nullable List<Node> items) {}
 

@@ -27,7 +27,7 @@ final class LineBuffer {
     }
   }
 
-  /** Appends a stretch of any length without holding a second copy of it. */
+  /** Appends a substring of any length without holding a second copy of it. */
   void append(String source, int from, int to) {
     int start = from;
     do {

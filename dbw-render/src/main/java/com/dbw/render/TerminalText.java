@@ -109,7 +109,7 @@ public final class TerminalText {
     return cells;
   }
 
-  /** Returns the end of the longest stretch of safe text from an index that fits in some cells. */
+  /** Returns the end of the longest run of safe text from an index that fits in some cells. */
   static int fit(String text, int from, int cells) {
     int end = from;
     for (int used = 0; end < text.length(); ) {

@@ -32,11 +32,10 @@ final class ScriptHeader {
   private ScriptHeader() {}
 
   /** Returns the comment. It shows no masked value, so it can stand in for a refused script. */
-  static String of(ReplayBuffer recording, Replay replay) {
+  static String of(ReplayBuffer buffer, Replay replay) {
     List<String> lines = new ArrayList<>();
     lines.add(
-        "%s %s, all or nothing:"
-            .formatted(replay.isUndo() ? "Undoes" : "Redoes", origin(recording)));
+        "%s %s, all or nothing:".formatted(replay.isUndo() ? "Undoes" : "Redoes", origin(buffer)));
     Iterator<Step> steps = replay.steps().iterator();
     for (int i = 0; i < MOST_STEPS && steps.hasNext(); i++) {
       Step step = steps.next();
@@ -44,7 +43,7 @@ final class ScriptHeader {
     }
     if (replay.size() > MOST_STEPS) {
       lines.add(
-          "  and %d more. In all: %s".formatted(replay.size() - MOST_STEPS, recording.describe()));
+          "  and %d more. In all: %s".formatted(replay.size() - MOST_STEPS, buffer.describe()));
     }
     return lines.stream().map(ScriptHeader::comment).collect(Collectors.joining("", "", "\n"));
   }
@@ -54,15 +53,15 @@ final class ScriptHeader {
     return comment("Schema change, which no script makes: " + schemaChange.message());
   }
 
-  private static String origin(ReplayBuffer recording) {
-    Transaction first = Objects.requireNonNull(recording.first()).transaction();
-    Transaction last = Objects.requireNonNull(recording.last()).transaction();
+  private static String origin(ReplayBuffer buffer) {
+    Transaction first = Objects.requireNonNull(buffer.first()).transaction();
+    Transaction last = Objects.requireNonNull(buffer.last()).transaction();
     String which =
         first.equals(last)
             ? "transaction %s of %s".formatted(first.id(), Words.time(first.at()))
             : "transactions %s of %s to %s of %s"
                 .formatted(first.id(), Words.time(first.at()), last.id(), Words.time(last.at()));
-    return first.user() == null ? which : which + " (" + recording.writers() + ")";
+    return first.user() == null ? which : which + " (" + buffer.writers() + ")";
   }
 
   private static String effect(Step step, Replay replay) {

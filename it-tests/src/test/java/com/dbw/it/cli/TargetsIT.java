@@ -56,7 +56,7 @@ class TargetsIT extends CliTest {
   }
 
   @Test
-  void anUnchangedStartSkipsTheEvaluationUntilTheDatabaseOrTheCacheChanges() throws Exception {
+  void anUnchangedStartSkipsThePlanUntilTheDatabaseOrTheCacheChanges() throws Exception {
     String config = config("a.yml", db, "");
     assertThat(loadsJooq(config)).isTrue();
     assertThat(loadsJooq(config)).isFalse();

@@ -113,7 +113,7 @@ class ProxyManualIT extends DatabaseTest {
         .containsExactly("create table t (n int)", "{N=1}", "insert into t values (1)");
   }
 
-  /** Speaks through the log, since the test does not make the instance. */
+  /** Reports through the log, since the test does not make the instance. */
   public static final class Echo implements Output, StatementListener {
     @Override
     public void operation(Operation operation) {

@@ -20,7 +20,7 @@ import org.awaitility.core.ConditionTimeoutException;
 
 /** The built dbw.jar, running as a user would run it. A wait that fails shows both its streams. */
 public final class DbwProcess implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
   private final Process process;
   private final Capture out;
@@ -217,7 +217,7 @@ public final class DbwProcess implements AutoCloseable {
   private void awaitUntil(String what, BooleanSupplier condition) {
     try {
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .pollDelay(Duration.ZERO)
           .pollInterval(Duration.ofMillis(20))
           .pollInSameThread()

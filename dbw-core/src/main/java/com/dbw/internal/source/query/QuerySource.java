@@ -148,7 +148,10 @@ public final class QuerySource implements ChangeSource {
     return runner.ofDatabase();
   }
 
-  /** A target's first query speaks for all of them, unless the source of its tables does. */
+  /**
+   * Only a target's first query warns, and only if the target has no source for tables, which
+   * would.
+   */
   @Override
   public void warnOfUnknownColumns(Supplier<KnownColumns> ofAllSources) {
     if (query.equals(target.queries().get(0)) && !target.watchesTables()) {
