@@ -63,6 +63,12 @@ public final class StandInDriver extends org.h2.Driver {
     return text == null ? null : text.getBytes(StandardCharsets.UTF_8);
   }
 
+  /** Stands in for SYS_CONTEXT. Like {@link StandInTrigger}, it knows only the user. */
+  public static String context(Connection session, String namespace, String name)
+      throws SQLException {
+    return name.equals("SESSION_USER") ? session.getMetaData().getUserName() : null;
+  }
+
   private static DatabaseMetaData wrap(DatabaseMetaData h2) {
     return proxy(
         DatabaseMetaData.class,

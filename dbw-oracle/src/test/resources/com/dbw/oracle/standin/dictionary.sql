@@ -10,6 +10,7 @@ CREATE TABLE pending_dml (table_name VARCHAR(200));
 CREATE TABLE truncated (name VARCHAR(200));
 CREATE TABLE reservable (name VARCHAR(200));
 CREATE ALIAS standard_hash DETERMINISTIC FOR 'com.dbw.oracle.standin.StandInDriver.hash';
+CREATE ALIAS sys_context FOR 'com.dbw.oracle.standin.StandInDriver.context';
 
 CREATE TABLE all_tab_privs (grantee VARCHAR(200), table_schema VARCHAR(200),
   table_name VARCHAR(200), privilege VARCHAR(200));
