@@ -51,7 +51,7 @@ final class WatchCommand implements Command {
         List.of(Flag.QUERY),
         Flag.LOOKS,
         List.of(Flag.INTERVAL, Flag.CAPTURE, Flag.CLEAN, Flag.KEEP, DELETE),
-        List.of(Purging.PURGE, Flag.YES));
+        List.of(PurgeAction.PURGE, Flag.YES));
   }
 
   @Override
@@ -66,11 +66,11 @@ final class WatchCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    arguments.requireAtMostOne(List.of(CLEAR_CACHE, Purging.PURGE, DELETE));
+    arguments.requireAtMostOne(List.of(CLEAR_CACHE, PurgeAction.PURGE, DELETE));
     if (arguments.has(CLEAR_CACHE)) {
       return clearCache(new Targets(arguments, console), console);
-    } else if (arguments.has(Purging.PURGE)) {
-      return Purging.run(arguments, console);
+    } else if (arguments.has(PurgeAction.PURGE)) {
+      return PurgeAction.run(arguments, console);
     }
     Display display = new Display(arguments, console);
     View view = display.view();

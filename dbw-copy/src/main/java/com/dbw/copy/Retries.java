@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The attempts to reach one end of a copy again. */
 final class Retries {
-  /** A script waits for a one-off copy, so that one must end. */
+  /** A one-off copy gives up after a time, since a script may be waiting for it. */
   private static final Duration ONE_OFF_LIMIT = Duration.ofSeconds(60);
 
   private final RetryPolicy policy;

@@ -26,7 +26,10 @@ final class ServiceReader implements Runnable {
   private static final Duration SILENCE = Duration.ofSeconds(60);
   private static final Duration ONE_OFF_SILENCE = Duration.ofSeconds(5);
 
-  /** The protocol has no word for "caught up". A keep-alive after such a lull is taken for it. */
+  /**
+   * The protocol cannot say "caught up". A keep-alive after this long without events counts as
+   * that.
+   */
   private static final Duration LULL = Duration.ofSeconds(1);
 
   private final URL url;

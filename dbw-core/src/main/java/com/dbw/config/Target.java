@@ -51,7 +51,10 @@ public record Target(
     return new Target(file, database, capture, other, ignore, mask, retention, queries);
   }
 
-  /** Returns the masks of all targets. Each holds for all, since two may lead to one database. */
+  /**
+   * Returns the masks of all targets. Each applies to every target, since two may lead to one
+   * database.
+   */
   public static ColumnList masksOf(List<Target> targets) {
     return targets.stream().map(Target::mask).reduce(ColumnList.NONE, ColumnList::and);
   }

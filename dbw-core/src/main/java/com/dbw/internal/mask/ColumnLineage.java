@@ -102,7 +102,7 @@ final class ColumnLineage {
     Map<String, Set<Origin>> origins = new HashMap<>();
     for (int i = 0; i < result.size(); i++) {
       ResultColumn column = result.get(i);
-      // The driver's word is exact, where reading the SQL would count a whole subquery.
+      // The origin that the driver reports is exact. Parsing the SQL would count a whole subquery.
       List<Vertex> copied = new ArrayList<>();
       for (Relation relation : named(text.names())) {
         int position = relation.columnNames.indexOf(column.copyOf.column);

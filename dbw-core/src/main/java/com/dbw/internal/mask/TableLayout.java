@@ -66,7 +66,7 @@ record TableLayout(String id, TableName name, List<String> columns, List<Integer
     return position >= 0 && columns.indexOf(second) > position;
   }
 
-  // Written out, since linking a record's own costs each start of the CLI 20 ms.
+  // Written by hand: a record's generated equals and hashCode add 20 ms to the CLI's start.
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof TableLayout that

@@ -54,10 +54,7 @@ public final class Pipeline implements Feed {
         inputs.stream().map(input -> new SourceReader(input, interval, wakeUp::release)).toList();
   }
 
-  /**
-   * Reads one source to its end on the calling thread, where a thread would cost more than it
-   * saves.
-   */
+  /** Reads one source to its end on the calling thread, without a thread to read ahead. */
   public static void drain(Input input, Output output) {
     TransactionDelimiter delimiter = new TransactionDelimiter(output);
     Batch batch;

@@ -111,7 +111,7 @@ final class TlsParameters {
     }
   }
 
-  /** A slip such as {@code sslMode=verify-full} would otherwise switch all checks off. */
+  /** A typo such as {@code sslMode=verify-full} would otherwise switch all checks off. */
   private void refuseUnknownNames() {
     for (String name : parameters.keySet()) {
       if (name.strip().toLowerCase(Locale.ROOT).startsWith("ssl")

@@ -102,7 +102,7 @@ final class WriteOrder {
       splitUpdates(table);
       orderByUniqueIndexes(table);
     }
-    // Those that are NOT VALID cannot be dropped, so they get the first say.
+    // Those that are NOT VALID cannot be dropped, so they decide the order first.
     schema.foreignKeys().stream()
         .filter(key -> groups.containsKey(key.parent()) && !key.canWait())
         .sorted(Comparator.comparing(ForeignKey::validated))

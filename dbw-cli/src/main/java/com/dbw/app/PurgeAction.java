@@ -4,11 +4,11 @@ import com.dbw.Session;
 import com.dbw.TriggerSetup;
 
 /** {@code dbw TARGET -p}: asks, and removes everything that dbw created. */
-final class Purging {
+final class PurgeAction {
   static final Flag PURGE =
       new Flag("p", "purge", null, "Remove all that dbw created, history too, and exit");
 
-  private Purging() {}
+  private PurgeAction() {}
 
   static int run(Arguments arguments, Console console) {
     Targets targets = new Targets(arguments, console);
