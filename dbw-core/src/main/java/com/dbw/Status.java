@@ -1,8 +1,8 @@
 package com.dbw;
 
-import com.dbw.internal.provision.CapturePlan;
 import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.Installation.Nature;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
@@ -43,11 +43,12 @@ public record Status(
     }
   }
 
+  /** Describes the tables of a snapshot. */
   public static Status of(
-      Database database, CapturePlan plan, @Nullable Storage storage, Map<String, Mark> marks) {
+      Database database, Snapshot snapshot, @Nullable Storage storage, Map<String, Mark> marks) {
     Map<TableName, List<Watch>> byName = new HashMap<>();
     Map<String, List<Watch>> byId = new HashMap<>();
-    plan.snapshot()
+    snapshot
         .watches()
         .forEach(
             (watch, watchedTables) -> {
@@ -57,7 +58,7 @@ public record Status(
               }
             });
     List<TableStatus> tables = new ArrayList<>();
-    for (TableFacts table : plan.snapshot().tables()) {
+    for (TableFacts table : snapshot.tables()) {
       if (table.nature() == Nature.TABLE) {
         List<Watch> watches =
             byId.getOrDefault(table.id(), byName.getOrDefault(table.name(), List.of()));
@@ -67,6 +68,7 @@ public record Status(
     return new Status(database, storage, marks, tables, List.of());
   }
 
+  /** Returns this status with the logical captures. */
   public Status with(List<Subscriber> others) {
     return new Status(database, storage, marks, tables, others);
   }

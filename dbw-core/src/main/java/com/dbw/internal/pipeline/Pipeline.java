@@ -2,6 +2,7 @@ package com.dbw.internal.pipeline;
 
 import com.dbw.Database;
 import com.dbw.Feed;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.spi.AuditSource;
@@ -22,16 +23,19 @@ public final class Pipeline implements Feed {
   private static final Duration HOLD_BACK = Duration.ofMillis(25);
 
   /**
-   * How long the other sources wait for one whose last batch said that more follows at once. After
-   * that, its open transaction is ended, and the rest is delivered as a second one with the same
-   * id.
+   * How long other sources' events wait for a source whose last batch said that more follows at
+   * once. After that its open transaction is ended with a notice, and the rest comes later.
    */
   private static final Duration STALL_TIMEOUT = Duration.ofSeconds(5);
+
+  private static final String STOPPED_INSIDE =
+      "Stopped inside transaction %s. The rest of it is not shown.";
 
   /** Wakes the merge when a batch has arrived, or the pipeline is stopped. */
   private final Semaphore wakeUp = new Semaphore(0);
 
   private final List<SourceReader> readers;
+  private final Duration stallTimeout;
   private volatile boolean stopped;
 
   /** The reader whose transaction is being delivered. */
@@ -50,6 +54,11 @@ public final class Pipeline implements Feed {
 
   /** Makes a pipeline that polls each source at least once per interval. */
   public Pipeline(List<Input> inputs, Duration interval) {
+    this(inputs, interval, STALL_TIMEOUT);
+  }
+
+  Pipeline(List<Input> inputs, Duration interval, Duration stallTimeout) {
+    this.stallTimeout = stallTimeout;
     this.readers =
         inputs.stream().map(input -> new SourceReader(input, interval, wakeUp::release)).toList();
   }
@@ -78,7 +87,7 @@ public final class Pipeline implements Feed {
       readers.forEach(SourceReader::stop);
     }
     if (active != null && isIncomplete(active, delimiter)) {
-      delimiter.endWithGap();
+      delimiter.endEarly(Notice.Cause.SOURCE_INTERRUPTED, STOPPED_INSIDE);
     }
     delimiter.endTransaction();
     for (SourceReader reader : readers) {
@@ -112,7 +121,7 @@ public final class Pipeline implements Feed {
       for (SourceReader reader : readers) {
         while (reader.nextBatch() && !reader.hasEvent()) {
           if (reader == active && reader.failure() != null) {
-            delimiter.endWithGap();
+            delimiter.endEarly(Notice.Cause.SOURCE_INTERRUPTED, STOPPED_INSIDE);
           } else if (reader == active && reader.state() != State.MID_TRANSACTION) {
             delimiter.endTransaction();
             output.flush();
@@ -124,6 +133,9 @@ public final class Pipeline implements Feed {
         }
       }
       if (active != null && !staysOpen(active, delimiter)) {
+        if (!active.hasEvent() && active.state() == State.MID_TRANSACTION) {
+          delimiter.endEarly(Notice.Cause.RETRYING, "Transaction %s is held up. Its rest follows.");
+        }
         delimiter.endTransaction();
         active = null;
       }
@@ -158,7 +170,8 @@ public final class Pipeline implements Feed {
     }
     return delimiter.isOpen()
         && reader.state() == State.MID_TRANSACTION
-        && (readers.size() == 1 || reader.batchAge().compareTo(STALL_TIMEOUT) < 0);
+        && (readers.stream().noneMatch(SourceReader::hasEvent)
+            || reader.batchAge().compareTo(stallTimeout) < 0);
   }
 
   /** Returns the reader with the earliest event, unless another may soon have an earlier one. */
@@ -177,9 +190,9 @@ public final class Pipeline implements Feed {
     return earliest;
   }
 
-  private static boolean isWorthWaitingFor(SourceReader empty, SourceReader ready) {
+  private boolean isWorthWaitingFor(SourceReader empty, SourceReader ready) {
     return switch (empty.state()) {
-      case MID_TRANSACTION, MORE -> empty.batchAge().compareTo(STALL_TIMEOUT) < 0;
+      case MID_TRANSACTION, MORE -> empty.batchAge().compareTo(stallTimeout) < 0;
       case WAITING -> ready.batchAge().compareTo(HOLD_BACK) < 0;
       case ENDED -> false;
     };

@@ -38,16 +38,10 @@ public final class TransactionDelimiter {
     }
   }
 
-  /** Ends the open transaction early, with a gap that tells the output that it is incomplete. */
-  void endWithGap() {
+  /** Ends the open transaction with a notice that it is incomplete. The message takes its id. */
+  void endEarly(Notice.Cause cause, String message) {
     if (open != null) {
-      String message = "Stopped inside transaction %s. The rest of it is not shown.";
-      output.notice(
-          Notice.now(
-              open.database(),
-              Notice.Cause.SOURCE_INTERRUPTED,
-              null,
-              message.formatted(open.id())));
+      output.notice(Notice.now(open.database(), cause, null, message.formatted(open.id())));
       endTransaction();
     }
   }

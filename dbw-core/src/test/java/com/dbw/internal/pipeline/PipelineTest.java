@@ -25,7 +25,9 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -143,6 +145,62 @@ class PipelineTest {
 
     assertThat(thrown == null).isEqualTo(stops);
     assertThat(calls).containsExactly(first, Notice.Kind.GAP, "end");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStalledTransactionIsSplitOnlyForAnotherSourceAndWithANotice(boolean otherWrites) {
+    Operation stalled = transactions(0, new Random(1)).get(0).get(0);
+    Operation other = transactions(1, new Random(1)).get(0).get(0);
+    CompletableFuture<Batch> ofOther = new CompletableFuture<>();
+    CompletableFuture<Batch> rest = new CompletableFuture<>();
+    Iterator<CompletableFuture<Batch>> ofStalled =
+        List.of(
+                CompletableFuture.completedFuture(
+                    new Batch(List.of(stalled), State.MID_TRANSACTION, 0)),
+                rest)
+            .iterator();
+    List<Object> calls = new ArrayList<>();
+    Output output =
+        new Output() {
+          private int flushes;
+
+          @Override
+          public void operation(Operation operation) {
+            calls.add(operation);
+            ofOther.complete(new Batch(otherWrites ? List.of(other) : List.of(), State.ENDED, 0));
+          }
+
+          @Override
+          public void notice(Notice notice) {
+            calls.add(notice.cause());
+          }
+
+          @Override
+          public void endTransaction() {
+            calls.add("end");
+          }
+
+          /** The first flush after an operation ends its batch. The second is the merge's wait. */
+          @Override
+          public void flush() {
+            if (otherWrites ? calls.contains(other) : !calls.isEmpty() && ++flushes == 2) {
+              rest.complete(new Batch(List.of(stalled), State.ENDED, 0));
+            }
+          }
+        };
+    List<Pipeline.Input> inputs =
+        Stream.<AuditSource>of(wait -> ofStalled.next().join(), wait -> ofOther.join())
+            .map(source -> new Pipeline.Input(source, new EventFilter(View.ALL, table -> true)))
+            .toList();
+
+    new Pipeline(inputs, Duration.ZERO, Duration.ZERO).run(output);
+
+    assertThat(calls)
+        .isEqualTo(
+            otherWrites
+                ? List.of(stalled, Notice.Cause.RETRYING, "end", other, "end", stalled, "end")
+                : List.of(stalled, stalled, "end"));
   }
 
   private static boolean passes(Operation operation) {

@@ -85,7 +85,7 @@ public final class QuerySource implements ChangeSource {
   private void loadBaseline(BaselineUse use) {
     Baselines baselines = new Baselines(use.folder(), target.database());
     if (use.advances()) {
-      claim = baselines.new Claim(query.name());
+      claim = claim != null ? claim : baselines.new Claim(query.name()); // a plan may be repeated
       baseline = baselines.load(query).orElse(null);
     } else {
       baseline = baselines.load(query).orElseThrow(() -> baselines.missing(query.name()));

@@ -5,10 +5,10 @@ import com.dbw.Notice.Cause;
 import com.dbw.Status;
 import com.dbw.TriggerSetup;
 import com.dbw.internal.connection.RetryPolicy;
-import com.dbw.internal.provision.CapturePlan;
 import com.dbw.internal.provision.Provisioner;
 import com.dbw.internal.provision.TriggerRemoval;
 import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
 import com.dbw.spi.Installation.Watch;
 import com.dbw.spi.LogicalCapture;
@@ -52,9 +52,9 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
 
   @Override
   public Status status() {
-    CapturePlan now = source.provisioner().plan();
+    Snapshot now = installation().snapshot();
     Status status =
-        now.snapshot().state() == State.ABSENT
+        now.state() == State.ABSENT
             ? Status.of(database(), now, null, Map.of())
             : Status.of(database(), now, installation().storage(), source.capture().log().marks());
     return status.with(logical().map(each -> each.subscribers(source.link())).orElse(List.of()));
