@@ -18,4 +18,4 @@ drop domain price cascade;
 -- {"table":"u","after":{"id":2,"b":2.50,"a":"a"}}
 -- {"table":"t","after":{"id":3}}
 
--- undo: refuses shape
+-- undo: refuses renamed column

@@ -11,4 +11,4 @@ alter table t alter n type numeric(5, 1);
 -- expect
 -- {"before":{"id":1,"n":1.25}}
 
--- undo: refuses shape has changed
+-- undo: refuses converted column n

@@ -141,6 +141,11 @@ public final class Changes {
   public Changes table(String... names) {
     Set<TableName> known = new LinkedHashSet<>(origin.reading.tables());
     origin.reading.operations().forEach(operation -> known.add(operation.table().watchedName()));
+    // A listener hears of a new table a moment before it is watched.
+    notices().stream()
+        .map(Notice::change)
+        .filter(Objects::nonNull)
+        .forEach(change -> known.add(change.latest().table().watchedName()));
     TableList list = TableList.of(List.of(names), "Among the watched tables");
     for (TableList.Entry entry : list.entries()) {
       if (known.stream().noneMatch(entry.matcher(known, null))) {

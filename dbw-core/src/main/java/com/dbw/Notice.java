@@ -41,6 +41,8 @@ public record Notice(
     TRIGGERS_OFF(Kind.GAP),
     /** A table was dropped and created again, and its first changes were not captured. */
     TABLE_RECREATED(Kind.GAP),
+    /** A new table held too many rows to show them as inserts, or they could not be read. */
+    ROWS_NOT_READ(Kind.GAP),
     /** A partition was detached or dropped, with its rows. */
     PARTITION_LOST(Kind.GAP),
     /** Stored operations were deleted before they were read. */
@@ -67,7 +69,7 @@ public record Notice(
 
     // A change of several sorts has the last of their causes.
 
-    /** Defaults, constraints, indexes or partitions have changed, and the columns have not. */
+    /** Defaults, lengths, constraints, indexes or partitions have changed, and no value has. */
     DEFINITION_CHANGED(Kind.SCHEMA),
     /** A table has another name or schema. */
     TABLE_RENAMED(Kind.SCHEMA),

@@ -29,6 +29,21 @@ public interface Undo extends AutoCloseable {
   List<Notice> notices();
 
   /**
+   * Lets it cross schema changes: it takes the rows back, and leaves the schema as it is. It still
+   * refuses the rows of a table that has since been converted, reshaped or made anew.
+   *
+   * @return this undo
+   */
+  Undo rowsOnly();
+
+  /**
+   * Refuses if a schema change is in the way, as each of the methods below does first.
+   *
+   * @throws UndoRefusedException which names the change
+   */
+  void checkSchema();
+
+  /**
    * Returns some lines that say what it would do. They show no masked value.
    *
    * @throws UndoRefusedException if the history alone shows that it cannot be exact

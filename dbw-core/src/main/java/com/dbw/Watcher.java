@@ -134,13 +134,35 @@ public final class Watcher implements AutoCloseable {
    *
    * @throws UndoRefusedException if the rows cannot be put back exactly; if a change is not
    *     committed; or if anyone but {@link #writer} and dbw itself wrote, and none of the {@code
-   *     by…} methods of {@link Changes} says whose changes are meant
+   *     by…} methods of {@link Changes} says whose changes are meant; or if the schema changed
+   *     meanwhile, for which there is {@link #undoRows}
    */
   public void undo(Changes changes) {
     try (Undo undo = session.undo(changes)) {
-      changes.requireWrittenBy(this::writer);
-      undo.apply(done -> {});
+      apply(undo, changes);
     }
+  }
+
+  /**
+   * Like {@link #undo}, also across schema changes, which stay.
+   *
+   * @throws UndoRefusedException also if a row's table has since been converted, reshaped or made
+   *     anew
+   */
+  public void undoRows(Changes changes) {
+    try (Undo undo = session.undo(changes)) {
+      apply(undo.rowsOnly(), changes);
+    }
+  }
+
+  private void apply(Undo undo, Changes changes) {
+    try {
+      changes.requireWrittenBy(this::writer);
+    } catch (UndoRefusedException e) {
+      undo.checkSchema(); // a new table's rows have no known writer, and the table is the real news
+      throw e;
+    }
+    undo.apply(done -> {});
   }
 
   /**
@@ -151,6 +173,7 @@ public final class Watcher implements AutoCloseable {
   public Subscription listen(Consumer<Changes> listener) {
     Session own = another(view.whole());
     List<Operation> transaction = new ArrayList<>();
+    List<Notice> afterTransaction = new ArrayList<>();
     BiFunction<List<Operation>, List<Notice>, Changes> committed =
         (operations, notices) ->
             Changes.of(
@@ -170,11 +193,17 @@ public final class Watcher implements AutoCloseable {
             Changes changes = committed.apply(List.copyOf(transaction), List.of());
             transaction.clear();
             listener.accept(changes);
+            afterTransaction.forEach(this::notice);
+            afterTransaction.clear();
           }
 
           @Override
           public void notice(Notice notice) {
-            listener.accept(committed.apply(List.of(), List.of(notice)));
+            if (notice.kind() == Notice.Kind.SCHEMA && !transaction.isEmpty()) {
+              afterTransaction.add(notice);
+            } else {
+              listener.accept(committed.apply(List.of(), List.of(notice)));
+            }
           }
         });
   }

@@ -35,6 +35,9 @@ public record Writer(@Nullable String user, @Nullable String app, @Nullable Stri
 
   @Override
   public String toString() {
+    if (user == null && app == null && client == null) {
+      return "an unknown writer, as of the rows found in a new table";
+    }
     return "user %s, app %s, from %s"
         .formatted(
             user,

@@ -52,6 +52,9 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag CLEAN = of("clean", null, "Remove this watch's triggers on exit");
   static final Flag KEEP = of("keep", null, "Leave this watch's triggers on exit");
 
+  static final Flag ROWS_ONLY =
+      of("rows-only", null, "Undo across a schema change, and leave the schema");
+
   static final Flag YES = new Flag("y", "yes", null, "Answer yes to the question");
 
   static final Flag DEBUG = new Flag("d", "debug", null, "Stack traces and a debug log");

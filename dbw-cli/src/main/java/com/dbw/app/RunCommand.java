@@ -39,7 +39,7 @@ final class RunCommand implements Command {
   public List<Flag> flags() {
     return Flag.all(
         Flag.TARGETS,
-        List.of(NET, UNDO, ANYONE),
+        List.of(NET, UNDO, ANYONE, Flag.ROWS_ONLY),
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
@@ -61,6 +61,9 @@ final class RunCommand implements Command {
     }
     if (arguments.has(ANYONE) && !arguments.has(UNDO)) {
       throw new UsageException("--anyone goes with --undo. Without that, all changes are shown.");
+    }
+    if (arguments.has(Flag.ROWS_ONLY) && !arguments.has(UNDO)) {
+      throw new UsageException("--rows-only goes with --undo.");
     }
     List.of(Flag.USER, Flag.APP, Flag.TAG)
         .forEach(writer -> arguments.requireAtMostOne(List.of(ANYONE, writer)));

@@ -46,18 +46,27 @@ final class RunUndo {
 
   void apply(Recording recording) {
     try (Undo undo = recording.undo()) {
+      if (arguments.has(Flag.ROWS_ONLY)) {
+        undo.rowsOnly();
+      }
       List<Writer> others =
           undo.writers().stream().filter(each -> app != null && !app.equals(each.app())).toList();
       if (!others.isEmpty()) {
+        // A new table's rows have no known writer, and the table is the real news.
+        withRemedy(undo, undo::checkSchema);
         throw refusal(undo, others);
       }
-      try {
-        UndoCommand.apply(undo, console);
-      } catch (UndoRefusedException e) {
-        throw new UndoRefusedException(e.reason() + remedy(undo), e);
-      } catch (DbwException e) {
-        throw new DbwException(e.getMessage() + remedy(undo), e);
-      }
+      withRemedy(undo, () -> UndoCommand.apply(undo, console));
+    }
+  }
+
+  private void withRemedy(Undo undo, Runnable step) {
+    try {
+      step.run();
+    } catch (UndoRefusedException e) {
+      throw new UndoRefusedException(e.reason() + remedy(undo), e);
+    } catch (DbwException e) {
+      throw new DbwException(e.getMessage() + remedy(undo), e);
     }
   }
 

@@ -1,6 +1,7 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.Notice;
 import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.Undo;
@@ -41,7 +42,10 @@ final class UndoCommand implements Command {
   @Override
   public List<Flag> flags() {
     return Flag.all(
-        Flag.TARGETS, Flag.SELECTIONS, Flag.FILTERS, List.of(Flag.MASK, FORMAT, APPLY, Flag.YES));
+        Flag.TARGETS,
+        Flag.SELECTIONS,
+        Flag.FILTERS,
+        List.of(Flag.MASK, FORMAT, Flag.ROWS_ONLY, APPLY, Flag.YES));
   }
 
   @Override
@@ -61,6 +65,10 @@ final class UndoCommand implements Command {
     Targets targets = new Targets(arguments, console);
     try (Session session = targets.connect(Views.of(arguments));
         Undo undo = session.undo(selection)) {
+      if (arguments.has(Flag.ROWS_ONLY)) {
+        undo.rowsOnly();
+      }
+      undo.checkSchema();
       boolean isEmpty = undo.numbers().isEmpty();
       boolean backToMark =
           selection instanceof Selection.SinceMark
@@ -118,6 +126,10 @@ final class UndoCommand implements Command {
       arguments.values(flag).forEach(value -> words.addAll(List.of(flag.toString(), value)));
     }
     words.addAll(List.of(more));
+    if (arguments.has(Flag.ROWS_ONLY)
+        || undo.notices().stream().anyMatch(notice -> notice.kind() == Notice.Kind.SCHEMA)) {
+      words.add(Flag.ROWS_ONLY.toString());
+    }
     words.add(APPLY.toString());
     return CommandLines.of(words);
   }

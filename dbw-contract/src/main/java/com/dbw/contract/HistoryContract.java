@@ -4,6 +4,7 @@ import static com.dbw.contract.Contract.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.History;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Selection;
 import com.dbw.Session;
@@ -16,6 +17,7 @@ import com.dbw.spi.Installation.Triggers;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
@@ -124,13 +126,21 @@ public interface HistoryContract extends SourceContract {
   }
 
   @Test
-  default void picksUpANewTableAndSaysFromWhen() throws Exception {
+  default void picksUpANewTableAndSaysSo() throws Exception {
     try (Subject db = items();
         Tap tap = db.watch()) {
       db.execute("create table later (id integer primary key)");
-      assertThat(tap.awaitNotice("Now watching").message())
-          .containsIgnoringCase("later")
-          .contains("seen from");
+      // A dialect either stores the creation and finds the table's rows, or says from when it sees
+      // them.
+      tap.until(
+          "a notice of the table",
+          () ->
+              tap.notices().stream()
+                  .filter(notice -> notice.message().toLowerCase(Locale.ROOT).contains("later"))
+                  .anyMatch(
+                      notice ->
+                          notice.cause() == Notice.Cause.TABLE_CREATED
+                              || notice.message().contains("seen from")));
       db.execute("insert into later values (1)");
 
       assertThat(tap.awaitBrief(1)).containsExactly("insert later 1");

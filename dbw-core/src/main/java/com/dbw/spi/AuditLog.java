@@ -27,6 +27,33 @@ public interface AuditLog {
   Extent advance();
 
   /**
+   * Like {@link #advance}, and it first stores the {@link #schemaChanges} made since any dbw last
+   * looked, if the dialect keeps them.
+   */
+  default Extent advanceWithSchema() {
+    return advance();
+  }
+
+  /**
+   * Like {@link #advanceWithSchema}, between a commit and the screen: it leaves to {@link
+   * Installation#storeSchemaChanges} what would take long.
+   */
+  default Extent advanceLive() {
+    return advance();
+  }
+
+  /**
+   * Returns stored schema changes, in the order of their ids.
+   *
+   * @param afterId only those with a higher id
+   * @param lastId as in an {@link Extent}
+   * @param reachingNo it may leave out those that are known to precede this operation
+   */
+  default List<StoredChange> schemaChanges(long afterId, long lastId, long reachingNo) {
+    return List.of();
+  }
+
+  /**
    * Waits until something may have committed since the last {@link #advance}, DDL included.
    *
    * @return false only if nothing has
@@ -117,6 +144,11 @@ public interface AuditLog {
     public boolean isEmpty() {
       return last < first;
     }
+
+    /** Tells whether both have a number in common. */
+    public boolean overlaps(Range other) {
+      return Math.max(first, other.first) <= Math.min(last, other.last);
+    }
   }
 
   /**
@@ -129,6 +161,7 @@ public interface AuditLog {
    * @param stored empty when nothing is; its {@code last} is still the last number given
    * @param gaps how many {@link #gaps} there are
    * @param now the database's clock
+   * @param lastSchemaChange the highest id of the {@link #schemaChanges}, or 0
    */
   record Extent(
       String installation,
@@ -136,7 +169,20 @@ public interface AuditLog {
       long lineageStart,
       Range stored,
       long gaps,
-      Instant now) {}
+      Instant now,
+      long lastSchemaChange) {
+
+    /** For a dialect that stores no schema changes. */
+    public Extent(
+        String installation,
+        String lineage,
+        long lineageStart,
+        Range stored,
+        long gaps,
+        Instant now) {
+      this(installation, lineage, lineageStart, stored, gaps, now, 0);
+    }
+  }
 
   /**
    * Consecutive operations. A record that cannot be read is a notice in its place.
@@ -149,4 +195,14 @@ public interface AuditLog {
 
   /** A stored notice, which belongs after operation {@code afterNo}. */
   record Gap(String id, long afterNo, Notice notice) {}
+
+  /**
+   * A schema change, which belongs after operation {@code afterNo}.
+   *
+   * @param id grows as changes are stored. Those of one table that were found together share it
+   * @param operations those of the transaction that made it or, if that is not known, of all that
+   *     may have. Empty if its transaction has none
+   * @param notice with its {@link Notice#change}
+   */
+  record StoredChange(long id, long afterNo, Range operations, Notice notice) {}
 }

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,28 @@ public interface Installation {
    * a later table of the same name.
    */
   default void reviewPauses() {}
+
+  /**
+   * Stores the schema changes made since any dbw last looked, but for those of tables that are
+   * locked. It is called as often as {@link #fingerprint}, and must be as cheap.
+   *
+   * @return false if the dialect keeps no {@link AuditLog#schemaChanges}, so that a watch must
+   *     report the tables that are renamed or dropped itself
+   */
+  default boolean storeSchemaChanges() {
+    return false;
+  }
+
+  /**
+   * Returns the tables that were new when they were {@link #attach attached}. The history has their
+   * creation, and either the rows that they held by then or a gap for those.
+   */
+  default Set<TableName> takenUpAsNew() {
+    return Set.of();
+  }
+
+  /** Notes that a watch does not want these tables, so that they are not new if it does later. */
+  default void passOver(Watch watch, List<TableFacts> tables) {}
 
   /**
    * Keeps a gap that a watch has found, for every reader of the history.

@@ -45,7 +45,7 @@ final class TestUndo {
   private void apply(Changes all) {
     TestWriters.Share share = writers.share(all);
     try {
-      watcher.undo(writers.requireUndoable(all, share));
+      watcher.undoRows(writers.requireUndoable(all, share));
     } catch (UndoRefusedException e) {
       e.addSuppressed(Diff.asException(Diff.of(all)));
       throw e;

@@ -9,6 +9,7 @@ import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Page;
 import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.AuditLog.StoredChange;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -21,10 +22,14 @@ public final class HistoryCursor {
   private final Database database;
   private final boolean withQuery;
   private final Set<String> knownGaps;
+
+  /** The stored gaps and schema changes that are still to come, in order. */
   private final List<Gap> pendingGaps = new ArrayList<>();
+
   private String lineage;
   private long no;
   private long storedGaps;
+  private long lastSchemaChange;
   private boolean midTransaction;
 
   HistoryCursor(AuditLog log, Database database, Position start, boolean withQuery) {
@@ -34,6 +39,7 @@ public final class HistoryCursor {
     this.knownGaps = new HashSet<>(start.pastGaps());
     this.lineage = start.lineage();
     this.no = start.no();
+    this.lastSchemaChange = start.lastSchemaChange();
   }
 
   public long no() {
@@ -53,13 +59,17 @@ public final class HistoryCursor {
     }
   }
 
-  /** Takes in the history's present state: new gaps, and whether it was replaced by a restore. */
+  /** Takes in the history's present state: new gaps and schema changes, and a restore. */
   public void meet(Extent extent, List<Event> events) {
     boolean replaced = !extent.lineage().equals(lineage);
     if (replaced || extent.gaps() != storedGaps) {
       log.gaps().stream().filter(gap -> knownGaps.add(gap.id())).forEach(pendingGaps::add);
-      pendingGaps.sort(Comparator.comparingLong(Gap::afterNo));
       storedGaps = extent.gaps();
+      sortPending();
+    }
+    if (extent.lastSchemaChange() > lastSchemaChange) {
+      expect(log.schemaChanges(lastSchemaChange, extent.lastSchemaChange(), 0), Long.MAX_VALUE);
+      lastSchemaChange = extent.lastSchemaChange();
     }
     if (replaced || extent.stored().last() < no) {
       lineage = extent.lineage();
@@ -72,6 +82,23 @@ public final class HistoryCursor {
                 "The history was removed, or replaced with an older one. Changes made meanwhile"
                     + " may be missing. Numbers go on from %d.".formatted(no + 1)));
       }
+    }
+  }
+
+  /** Makes it report these schema changes in their places, and no later than after a number. */
+  void expect(List<StoredChange> changes, long latestNo) {
+    for (StoredChange change : changes) {
+      pendingGaps.add(new Gap("", Math.min(change.afterNo(), latestNo), change.notice()));
+    }
+    sortPending();
+  }
+
+  /** A new table's creation comes before the gap for its rows. */
+  private void sortPending() {
+    if (pendingGaps.size() > 1) {
+      pendingGaps.sort(
+          Comparator.comparingLong(Gap::afterNo)
+              .thenComparing(gap -> gap.notice().kind() != Notice.Kind.SCHEMA));
     }
   }
 

@@ -5,6 +5,7 @@ import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.AuditLog.StoredChange;
 import java.time.Instant;
 import java.util.function.Predicate;
 
@@ -64,6 +65,26 @@ public record SelectedRange(long after, long upTo, Start start, Instant time) {
           case AT_MARK -> gap.afterNo() == after && foundSince;
           // Numbers follow commits, so a gap of this time may stand before older operations.
           case AT_TIME -> foundSince;
+        };
+  }
+
+  /**
+   * Tells whether a schema change stands inside this selection, or may be of a transaction in it.
+   */
+  boolean contains(StoredChange change) {
+    if (change.operations().overlaps(new Range(after + 1, upTo))) {
+      return true;
+    } else if (change.afterNo() >= upTo) {
+      return false;
+    }
+    boolean foundSince = !change.notice().at().isBefore(time);
+    return change.afterNo() > after
+        || switch (start) {
+          case AT_OPERATION -> false;
+          case AFTER_NUMBER -> change.afterNo() == after;
+          // A mark stores all changes before it, so one that is found later was made later.
+          case AT_MARK -> foundSince;
+          case AT_TIME -> change.afterNo() == after && foundSince;
         };
   }
 

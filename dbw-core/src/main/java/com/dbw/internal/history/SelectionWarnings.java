@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -79,9 +80,10 @@ record SelectionWarnings(
     if (!startHasTold && coverage.watchedLate(from, this::isShown).isPresent()) {
       // Every table was first watched at some time. That is news only if the history is older.
       Instant known = range.start() == Start.AT_MARK ? from : timeOf(extent.stored().first());
-      coverage
-          .watchedLate(Collections.max(List.of(from, known)), withoutStoredGap().and(this::isShown))
-          .ifPresent(notices::add);
+      Set<TableName> whole = capture.installation().takenUpAsNew();
+      Predicate<TableName> tables =
+          withoutStoredGap().and(this::isShown).and(table -> !whole.contains(table));
+      coverage.watchedLate(Collections.max(List.of(from, known)), tables).ifPresent(notices::add);
     }
     return notices;
   }

@@ -2,6 +2,7 @@ package com.dbw.internal.history;
 
 import com.dbw.Database;
 import com.dbw.Notice;
+import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.feed.View;
@@ -9,6 +10,7 @@ import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.AuditLog.StoredChange;
 import com.dbw.spi.TriggerCapture;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,6 +30,9 @@ public final class StoredHistory {
 
   /** Gaps that this watch's start has stored. Its user hears of them, whatever the selection. */
   private Set<String> unannouncedGaps = Set.of();
+
+  /** The last schema change that was stored before this watch's start, once that is known. */
+  private long schemaChangesBeforeStart = Long.MAX_VALUE;
 
   /** {@code wanted} passes the tables that this watch would put triggers on. */
   public StoredHistory(
@@ -49,17 +54,38 @@ public final class StoredHistory {
     unannouncedGaps = gapIds(gap -> !known.contains(gap.id()));
   }
 
+  /** Makes a reading of no stored operations report the schema changes that are found from now. */
+  public void announceSchemaChanges() {
+    if (schemaChangesBeforeStart == Long.MAX_VALUE) {
+      schemaChangesBeforeStart = log.advance().lastSchemaChange();
+    }
+  }
+
+  /** Returns what is stored now, with every schema change, for the reading of a selection. */
+  public Extent extentFor(Selection selection) {
+    if (isFromNow(selection)) {
+      announceSchemaChanges();
+    }
+    return log.advanceWithSchema();
+  }
+
+  private static boolean isFromNow(Selection selection) {
+    return selection instanceof Selection.Nothing
+        || (selection instanceof Selection.Latest latest && latest.count() == 0);
+  }
+
   /** Takes over what another watch of this history was to report. */
   public void announceGapsOf(StoredHistory other) {
     Set<String> both = new HashSet<>(unannouncedGaps);
     both.addAll(other.unannouncedGaps);
     unannouncedGaps = both;
+    schemaChangesBeforeStart = Math.min(schemaChangesBeforeStart, other.schemaChangesBeforeStart);
   }
 
   /** Returns this moment's position. Unannounced gaps lie before it, so they go to the messages. */
   public Position now(Consumer<Notice> messages) {
     takeUnannounced(gap -> true).forEach(messages);
-    return end(log.advance());
+    return end(log.advanceWithSchema());
   }
 
   /** Returns a cursor at the end of what is stored. */
@@ -69,7 +95,11 @@ public final class StoredHistory {
 
   /** Returns a source that reads a range, after the given notices and its own warnings. */
   public HistoryReader open(
-      SelectedRange range, Extent extent, Predicate<Table> shown, List<Notice> notices) {
+      Selection selection,
+      SelectedRange range,
+      Extent extent,
+      Predicate<Table> shown,
+      List<Notice> notices) {
     List<Notice> first = new ArrayList<>(notices);
     List<Notice> warnings =
         new SelectionWarnings(database, capture, view, shown, wanted, range, extent)
@@ -82,7 +112,34 @@ public final class StoredHistory {
     }
     first.addAll(warnings);
     Position start = position(extent, range.after(), gap -> !range.contains(gap));
-    return new HistoryReader(cursorAt(start), extent, range.upTo(), first);
+    HistoryCursor cursor = cursorAt(start);
+    cursor.expect(schemaChanges(selection, range, extent), range.upTo());
+    return new HistoryReader(cursor, extent, range.upTo(), first);
+  }
+
+  private List<StoredChange> schemaChanges(
+      Selection selection, SelectedRange range, Extent extent) {
+    long last = extent.lastSchemaChange();
+    if (isFromNow(selection)) {
+      return schemaChangesBeforeStart < last
+          ? log.schemaChanges(schemaChangesBeforeStart, last, 0)
+          : List.of();
+    } else if (last == 0) {
+      return List.of();
+    }
+    // "The latest 20" of 3 operations is the whole history, also what came before the first of
+    // them.
+    // Not to an undo, which asks for whole rows: it does not cross what precedes all its
+    // operations.
+    Range stored = extent.stored();
+    boolean isAll =
+        selection instanceof Selection.Latest latest
+            && latest.count() > stored.last() - stored.first() + 1
+            && range.after() < stored.first()
+            && !view.wholeRows();
+    return log.schemaChanges(0, last, range.after()).stream()
+        .filter(change -> isAll || range.contains(change))
+        .toList();
   }
 
   /** Deletes the oldest stored operations, and returns how many there were. */
@@ -119,7 +176,7 @@ public final class StoredHistory {
         extent.gaps() == 0
             ? Set.of()
             : gapIds(gap -> isPast.test(gap) && !unannouncedGaps.contains(gap.id()));
-    return new Position(extent.lineage(), no, extent.now(), past);
+    return new Position(extent.lineage(), no, extent.now(), past, extent.lastSchemaChange());
   }
 
   private Set<String> gapIds(Predicate<Gap> test) {

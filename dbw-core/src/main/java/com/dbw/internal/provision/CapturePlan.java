@@ -126,6 +126,13 @@ public final class CapturePlan {
     return tables;
   }
 
+  /** Returns the tables, without views and partitions, that the watch does not or cannot take. */
+  List<TableFacts> unwanted() {
+    return snapshot.tables().stream()
+        .filter(table -> table.nature() == Nature.TABLE && !wanted.containsKey(table.id()))
+        .toList();
+  }
+
   /** Returns the tables that are there, and that the watch does not or cannot take. */
   Set<TableName> passedOver() {
     return snapshot.tables().stream()

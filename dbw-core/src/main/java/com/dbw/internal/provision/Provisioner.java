@@ -67,7 +67,8 @@ public final class Provisioner {
     this.installation = installation;
     this.spec = spec;
     this.namesTables = namesTables || !spec.tables().entries().isEmpty();
-    this.tracker = new TableChangeTracker(database, installation::storeGap);
+    this.tracker =
+        new TableChangeTracker(database, installation::storeGap, installation::takenUpAsNew);
     this.matcher = spec.tables().matcher(List.of(), spec.schema());
   }
 
@@ -198,7 +199,8 @@ public final class Provisioner {
     }
   }
 
-  private void readHierarchy() {
+  /** Finds out which tables inherit from which, if a mask or a list of tables needs that. */
+  public void readHierarchy() {
     if (namesTables) {
       Hierarchy hierarchy = installation.hierarchy();
       inheritance = new TableInheritance(hierarchy.ancestors());
@@ -259,6 +261,17 @@ public final class Provisioner {
     }
   }
 
+  /** Does nothing where dbw's objects are missing: the plan that follows installs them. */
+  void storeSchemaChanges() {
+    try {
+      installation.storeSchemaChanges();
+    } catch (DatabaseException e) {
+      if (e.reason() != Reason.NOT_INSTALLED) {
+        throw e;
+      }
+    }
+  }
+
   boolean isSettled(String fingerprint) {
     return fingerprint.equals(settled);
   }
@@ -316,6 +329,7 @@ public final class Provisioner {
       installation.register(spec.watch());
     }
     tracker.startFrom(plan.listed(), spec.watch().pid() == null && !plan.needsRegistering());
+    boolean hasSchemaChanges = installation.storeSchemaChanges();
     blocked.clear();
     for (TableFacts table : plan.toAttach()) {
       acted = true;
@@ -336,12 +350,13 @@ public final class Provisioner {
     }
     adopt(plan);
     tracker.leftTheList(plan, removed).ifPresent(notices::add);
-    notices.addAll(tracker.update(plan, unattached, running));
+    notices.addAll(tracker.update(plan, unattached, running, hasSchemaChanges));
     if (followsPauses) {
       notePauses();
     }
     if (!acted) {
       installation.reviewPauses();
+      installation.passOver(spec.watch(), plan.unwanted());
     }
     return acted;
   }

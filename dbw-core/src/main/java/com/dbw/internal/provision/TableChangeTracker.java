@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ final class TableChangeTracker {
   private final Map<String, Instant> since = new HashMap<>();
 
   private final BiPredicate<String, Notice> store;
+  private final Supplier<Set<TableName>> takenUpAsNew;
   private volatile List<TableName> names = List.of();
   private boolean started;
   private boolean ranBefore;
@@ -45,8 +47,11 @@ final class TableChangeTracker {
    *
    * @param store as {@link com.dbw.spi.Installation#storeGap}. A gap that it keeps reaches the user
    *     through the history, so it is not among the notices returned here
+   * @param takenUpAsNew as {@link com.dbw.spi.Installation#takenUpAsNew}. These need no notice
    */
-  TableChangeTracker(Database database, BiPredicate<String, Notice> store) {
+  TableChangeTracker(
+      Database database, BiPredicate<String, Notice> store, Supplier<Set<TableName>> takenUpAsNew) {
+    this.takenUpAsNew = takenUpAsNew;
     this.store = store;
     this.database = database;
   }
@@ -79,8 +84,12 @@ final class TableChangeTracker {
    *
    * @param blocked the ids of the wanted tables that still have no working triggers
    * @param running whether the user was already told which tables are watched
+   * @param hasSchemaChanges whether the history tells of renamed and dropped tables
    */
-  List<Notice> update(CapturePlan plan, Set<String> blocked, boolean running) {
+  List<Notice> update(
+      CapturePlan plan, Set<String> blocked, boolean running, boolean hasSchemaChanges) {
+    Set<TableName> asNew =
+        byId.keySet().containsAll(plan.wanted().keySet()) ? Set.of() : takenUpAsNew.get();
     List<Notice> notices = new ArrayList<>();
     Map<String, TableFacts> existing =
         plan.snapshot().tables().stream().collect(Collectors.toMap(TableFacts::id, table -> table));
@@ -112,14 +121,19 @@ final class TableChangeTracker {
         continue;
       }
       WatchedTable old = byId.put(table.id(), CapturePlan.watchedTable(table));
+      boolean isNews = !asNew.contains(table.name());
       if (old != null) {
-        compare(old, table, notices);
-      } else if (recreated && (running || table.triggers() == Triggers.NONE)) {
+        if (!hasSchemaChanges && !old.name().equals(table.name())) {
+          notices.add(
+              notice(Cause.TABLE_ALTERED, old.name(), "%s is now called %s.", table.name()));
+        }
+        comparePartitions(old, table, notices);
+      } else if (isNews && recreated && (running || table.triggers() == Triggers.NONE)) {
         gap(
             table.id(),
             sinceNow(Cause.TABLE_RECREATED, table.name(), "%s was dropped and created again."),
             notices);
-      } else if (running || (ranBefore && table.triggers() == Triggers.NONE)) {
+      } else if (isNews && (running || (ranBefore && table.triggers() == Triggers.NONE))) {
         added.add(table.name());
       }
     }
@@ -129,7 +143,7 @@ final class TableChangeTracker {
     } else {
       added.forEach(name -> notices.add(sinceNow(Cause.TABLE_ADDED, name, "Now watching %s.")));
     }
-    for (TableName name : gone.keySet()) {
+    for (TableName name : hasSchemaChanges ? Set.<TableName>of() : gone.keySet()) {
       notices.add(
           notice(Cause.TABLE_REMOVED, name, "%s was dropped. Its rows do not show as deletes."));
     }
@@ -177,10 +191,7 @@ final class TableChangeTracker {
                 database, Cause.HOUSEKEEPING, null, message.formatted(Words.abridged(tables))));
   }
 
-  private void compare(WatchedTable old, TableFacts table, List<Notice> notices) {
-    if (!old.name().equals(table.name())) {
-      notices.add(notice(Cause.TABLE_ALTERED, old.name(), "%s is now called %s.", table.name()));
-    }
+  private void comparePartitions(WatchedTable old, TableFacts table, List<Notice> notices) {
     old.partitions()
         .forEach(
             (id, name) -> {

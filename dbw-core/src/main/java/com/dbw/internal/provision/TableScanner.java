@@ -57,6 +57,7 @@ public final class TableScanner {
     if (!due || start - pausedUntil < 0) {
       return;
     }
+    provisioner.storeSchemaChanges();
     String fingerprint = provisioner.fingerprint();
     long now = System.nanoTime();
     pausedUntil =

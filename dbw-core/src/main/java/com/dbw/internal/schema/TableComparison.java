@@ -129,11 +129,15 @@ public final class TableComparison {
     if (!before.name().equals(after.name())) {
       add(Cause.COLUMNS_CHANGED, "renamed column " + before.name() + " to " + after.name());
     }
+    boolean converted = change.converted().contains(after.name());
     if (!before.type().equals(after.type())) {
-      add(
-          Cause.COLUMN_CONVERTED,
-          "converted " + column + " from " + before.type() + " to " + after.type());
-    } else if (change.converted().contains(after.name())) {
+      String types = column + " from " + before.type() + " to " + after.type();
+      if (converted || !bareType(before).equals(bareType(after))) {
+        add(Cause.COLUMN_CONVERTED, "converted " + types);
+      } else {
+        add(Cause.DEFINITION_CHANGED, "changed " + types);
+      }
+    } else if (converted) {
       add(Cause.COLUMN_CONVERTED, "converted the values of " + column + " " + after.type());
     }
     if (differ(before.notNull(), after.notNull())) {
@@ -145,6 +149,11 @@ public final class TableComparison {
           Cause.DEFINITION_CHANGED,
           "%s now has %s (had %s)".formatted(column, defaultOf(after), defaultOf(before)));
     }
+  }
+
+  /** Without a length, a precision or a collation, which can change while every value stays. */
+  private static String bareType(ColumnDefinition column) {
+    return column.type().replaceAll("\\(.*?\\)| collate .*", "");
   }
 
   private static boolean hasIds(ColumnDefinition one, ColumnDefinition other) {

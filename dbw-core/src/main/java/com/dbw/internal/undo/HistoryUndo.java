@@ -35,15 +35,18 @@ public record HistoryUndo(
 
   /** Reads the operations and notices that a feed sends to the output that it is given. */
   public Undo prepare(Consumer<Output> feed) {
-    return prepare(feed, buffer -> {});
+    return prepare(feed, schemaGuard(true), buffer -> {});
   }
 
   /** Like {@link #prepare(Consumer)}, but it refuses a gap at once, with the way around it. */
   public Undo prepare(Selection selection, Consumer<Output> feed) {
+    SchemaGuard guard = schemaGuard(!(selection instanceof Selection.LastTransaction));
     return prepare(
         feed,
+        guard,
         buffer -> {
           requireWholeStart(buffer);
+          guard.check(buffer, true); // a table that was made anew also has a gap, which says less
           buffer.requireNoGap(
               "Choose other tables with -t, or changes beside the gap with --tx or --no."
                   + buffer
@@ -54,8 +57,11 @@ public record HistoryUndo(
         });
   }
 
-  private Undo prepare(Consumer<Output> feed, Consumer<ReplayBuffer> check) {
-    PreparedUndo undo = new PreparedUndo(scriptSource(), link);
+  private Undo prepare(Consumer<Output> feed, SchemaGuard guard, Consumer<ReplayBuffer> check) {
+    Replayer replayer = link.connector().dialect().replayer(link);
+    ScriptOutput.Source source =
+        new ScriptOutput.Source(replayer, masks, buffer -> check(buffer, replayer));
+    PreparedUndo undo = new PreparedUndo(source, guard, link);
     try {
       feed.accept(undo.intake());
       check.accept(undo.buffer());
@@ -69,7 +75,19 @@ public record HistoryUndo(
   /** Returns what turns these operations into a script. Throws if the dialect cannot undo. */
   public ScriptOutput.Source scriptSource() {
     Replayer replayer = link.connector().dialect().replayer(link);
-    return new ScriptOutput.Source(replayer, masks, buffer -> check(buffer, replayer));
+    return new ScriptOutput.Source(
+        replayer,
+        masks,
+        buffer -> {
+          if (buffer.isUndo()) {
+            schemaGuard(true).check(buffer, false);
+          }
+          return check(buffer, replayer);
+        });
+  }
+
+  private SchemaGuard schemaGuard(boolean takesWholeSelection) {
+    return new SchemaGuard(capture.log(), masks, takesWholeSelection);
   }
 
   private Replay check(ReplayBuffer buffer, Replayer replayer) {

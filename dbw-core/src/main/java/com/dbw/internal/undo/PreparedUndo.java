@@ -25,14 +25,17 @@ import org.jspecify.annotations.Nullable;
 /** An undo whose operations have been read into a buffer. */
 final class PreparedUndo implements Undo {
   private final ScriptOutput.Source source;
+  private final SchemaGuard guard;
   private final Link link;
   private final ReplayBuffer buffer;
   private final Summary summary = new Summary();
   private final Set<Writer> writers = new LinkedHashSet<>();
   private final List<Notice> notices = new ArrayList<>();
   private @Nullable Range numbers;
+  private boolean rowsOnly;
 
-  PreparedUndo(ScriptOutput.Source source, Link link) {
+  PreparedUndo(ScriptOutput.Source source, SchemaGuard guard, Link link) {
+    this.guard = guard;
     this.source = source;
     this.link = link;
     this.buffer = new ReplayBuffer(true, source.masks());
@@ -87,7 +90,19 @@ final class PreparedUndo implements Undo {
   }
 
   @Override
+  public Undo rowsOnly() {
+    rowsOnly = true;
+    return this;
+  }
+
+  @Override
+  public void checkSchema() {
+    guard.check(buffer, rowsOnly);
+  }
+
+  @Override
   public List<String> outline() {
+    checkSchema();
     if (buffer.isEmpty()) {
       return List.of();
     }
@@ -101,6 +116,7 @@ final class PreparedUndo implements Undo {
 
   @Override
   public void printScript(OutputStream out) {
+    checkSchema();
     if (!buffer.isEmpty()) {
       ScriptOutput.print(buffer, source, out);
     }
@@ -108,6 +124,7 @@ final class PreparedUndo implements Undo {
 
   @Override
   public void apply(LongConsumer progress) {
+    checkSchema();
     if (!buffer.isEmpty()) {
       Runnable apply = () -> source.replayer().apply(source.checks().apply(buffer), progress);
       link.run(connection -> ApplicationConnections.asDbw(connection, apply));

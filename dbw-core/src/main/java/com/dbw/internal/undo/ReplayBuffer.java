@@ -16,8 +16,9 @@ import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Replayer;
 import java.time.Instant;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,7 +43,8 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private final Map<TableName, Set<String>> masked = new HashMap<>();
   private final Summary summary = new Summary();
   private final NetEffect recorded = new NetEffect(true);
-  private final Set<Table> tables = new HashSet<>();
+  private final Map<Table, Long> firstNumbers = new LinkedHashMap<>();
+  private final List<Notice> schemaChanges = new ArrayList<>();
   private final Set<String> writers = new TreeSet<>();
 
   private @Nullable Operation first;
@@ -61,7 +63,8 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   public void operation(Operation operation) {
     first = first == null ? operation : first;
     Table table = operation.table();
-    if ((last == null || !last.table().equals(table)) && tables.add(table)) {
+    if ((last == null || !last.table().equals(table))
+        && firstNumbers.putIfAbsent(table, operation.no()) == null) {
       for (int position : masks.masked(table).stream().toArray()) {
         masked
             .computeIfAbsent(table.name(), name -> new TreeSet<>())
@@ -94,6 +97,8 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   public void notice(Notice notice) {
     if (notice.kind() == Notice.Kind.GAP && obstacle == null) {
       obstacle = GAP + notice.message();
+    } else if (notice.kind() == Notice.Kind.SCHEMA) {
+      schemaChanges.add(notice);
     }
   }
 
@@ -139,6 +144,19 @@ public final class ReplayBuffer implements Output, AutoCloseable {
 
   @Nullable Operation last() {
     return last;
+  }
+
+  /** Returns each layout of a table, with the number of the first operation that has it. */
+  Map<Table, Long> firstNumbers() {
+    return firstNumbers;
+  }
+
+  List<Notice> schemaChanges() {
+    return schemaChanges;
+  }
+
+  boolean isUndo() {
+    return isUndo;
   }
 
   /** Names those who wrote, or the first few of them. */

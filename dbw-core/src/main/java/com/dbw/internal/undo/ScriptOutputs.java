@@ -1,5 +1,7 @@
 package com.dbw.internal.undo;
 
+import com.dbw.ForwardingOutput;
+import com.dbw.Notice;
 import com.dbw.Output;
 import com.dbw.Scripts;
 import com.dbw.UndoRefusedException;
@@ -17,6 +19,15 @@ public record ScriptOutputs(ScriptOutput.Source source) implements Scripts {
   @Override
   public Output perTransaction(
       OutputStream out, Direction direction, Consumer<UndoRefusedException> refusals) {
-    return new ScriptOutput(out, direction == Direction.UNDO, source, refusals);
+    return new ForwardingOutput(
+        new ScriptOutput(out, direction == Direction.UNDO, source, refusals)) {
+      @Override
+      public void notice(Notice notice) {
+        // One that follows a transaction's last operation need not be its work. The checks ask.
+        if (direction == Direction.REDO || notice.kind() != Notice.Kind.SCHEMA) {
+          super.notice(notice);
+        }
+      }
+    };
   }
 }

@@ -29,9 +29,10 @@ class TableChangesTest {
 
   private final List<WatchedTable> watched = new ArrayList<>();
   private final Map<String, Notice> stored = new HashMap<>();
+  private Set<TableName> asNew = Set.of();
   private final TableChangeTracker tracker =
       new TableChangeTracker(
-          new Database("shop", "test"), (key, gap) -> stored.put(key, gap) == null);
+          new Database("shop", "test"), (key, gap) -> stored.put(key, gap) == null, () -> asNew);
   private TableList list = TableList.ALL;
 
   private static TableFacts table(String id, String name, Triggers triggers, String... partitions) {
@@ -130,13 +131,35 @@ class TableChangesTest {
             table("4", "split", Triggers.WORKING),
             table("6", "fresh", Triggers.NONE));
 
-    assertThat(tracker.update(now, Set.of(), true))
+    assertThat(tracker.update(now, Set.of(), true, false))
         .map(notice -> notice.cause() + " " + notice.table().name())
         .containsExactly("TABLE_ALTERED old", "TABLE_ADDED fresh", "TABLE_REMOVED dropped");
     assertThat(stored.values())
         .map(Notice::cause)
         .containsExactlyInAnyOrder(Notice.Cause.TABLE_RECREATED, Notice.Cause.PARTITION_LOST);
-    assertThat(tracker.update(now, Set.of(), true)).isEmpty();
+    assertThat(tracker.update(now, Set.of(), true, false)).isEmpty();
+  }
+
+  @Test
+  void repeatsNothingThatTheStoredSchemaChangesTell() {
+    watch(
+        table("1", "old", Triggers.WORKING),
+        table("2", "dropped", Triggers.WORKING),
+        table("3", "again", Triggers.WORKING));
+    TableFacts again = table("4", "again", Triggers.NONE);
+    TableFacts fresh = table("5", "fresh", Triggers.NONE);
+    asNew = Set.of(again.name(), fresh.name());
+    CapturePlan now =
+        plan(
+            table("1", "renamed", Triggers.WORKING),
+            again,
+            fresh,
+            table("6", "joined", Triggers.NONE));
+
+    assertThat(tracker.update(now, Set.of(), true, true))
+        .map(notice -> notice.cause() + " " + notice.table().name())
+        .containsExactly("TABLE_ADDED joined");
+    assertThat(stored).isEmpty();
   }
 
   @Test
@@ -144,10 +167,10 @@ class TableChangesTest {
     watch(table("1", "t", Triggers.WORKING));
     CapturePlan now = plan(table("2", "t", Triggers.NONE));
 
-    assertThat(tracker.update(now, Set.of("2"), true)).isEmpty();
+    assertThat(tracker.update(now, Set.of("2"), true, false)).isEmpty();
     assertThat(stored).isEmpty();
 
-    tracker.update(now, Set.of(), true);
+    tracker.update(now, Set.of(), true, false);
     assertThat(stored).containsOnlyKeys("2");
   }
 }

@@ -64,6 +64,20 @@ class TableComparisonTest {
   }
 
   @Test
+  void anotherLengthIsAConversionOnlyIfTheValuesWereWrittenAnew() {
+    TableDefinition narrow = orders(new ColumnDefinition(1, "code", "varchar(5)", true, ""));
+    TableDefinition wide = orders(new ColumnDefinition(1, "code", "varchar(9)", true, ""));
+    assertSays(
+        new SchemaChange(narrow, wide),
+        Cause.DEFINITION_CHANGED,
+        "changed column code from varchar(5) to varchar(9)");
+    assertSays(
+        new SchemaChange(wide, narrow, Set.of("code")),
+        Cause.COLUMN_CONVERTED,
+        "converted column code from varchar(9) to varchar(5)");
+  }
+
+  @Test
   void defaultsConstraintsAndIndexesLeaveRowsRestorable() {
     TableDefinition after =
         new TableDefinition(

@@ -36,7 +36,7 @@ class ListenerIT extends ApiTest {
       assertThat(heard)
           .map(ApiTest::notes)
           .containsExactly(List.of("a", "b"), List.of("c"), List.of());
-      assertThat(heard.get(2).notices().get(0).message()).contains("Now watching public.later");
+      assertThat(heard.get(2).notices().get(0).message()).contains("public.later: created table");
       assertThat(heard.get(2).table("later").operations()).isEmpty();
       watcher.undo(heard.get(0));
       assertThat(db.query("table note")).containsExactly("earlier", "c");

@@ -11,6 +11,7 @@ import com.dbw.it.support.DbwProcess.Result;
 import com.dbw.it.support.Json;
 import com.dbw.it.support.Programs;
 import com.dbw.it.support.TestDatabase;
+import com.dbw.it.support.Waiting;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -157,7 +158,10 @@ class MigrationsIT extends CliTest {
     Programs.run(db.server(), "pg_restore", "--clean", "-d", db.url(), dump).succeeded();
     db.execute("insert into member values (3, 'hush3', 'plain3')");
 
-    assertThat(history(db.url(), "--mask", "password")).hasLineCount(3).doesNotContain("hush");
+    assertThat(history(db.url(), "--mask", "password"))
+        .contains("\"no\":3,")
+        .hasLineCount(4)
+        .doesNotContain("hush");
   }
 
   @Test
@@ -165,12 +169,14 @@ class MigrationsIT extends CliTest {
     db.execute("drop table account, film");
     try (DbwProcess dbw = watch(db.url())) {
       dbw("mark", db.url(), "empty").succeeded();
-      db.execute("create table one (id int); create table two (id int)");
-      dbw.awaitErr("Now watching public.two");
+      db.execute("create table one as select 1 as id; create table two as select 2 as id");
+      Waiting.until("both rows", () -> db.query("table dbw.dbw_chunk").size() == 2);
+      dbw.awaitOut("two");
     }
-    db.execute("insert into one values (1)");
-    assertThat(dbw("undo", db.url(), "--since", "empty").succeeded().err())
-        .contains("are known only from");
+    assertFails(dbw("undo", db.url(), "--since", "empty"), 1, "one: created table", "--rows-only");
+    assertThat(dbw("undo", db.url(), "--since", "empty", "--rows-only").succeeded().err())
+        .contains("--no 1..2 --rows-only --apply")
+        .doesNotContain("known only from");
 
     db.execute("drop table two", "create table two (id int)");
     assertThat(dbw(db.url(), "--no", "1", "-o", "--format", "undo").succeeded().out())
@@ -217,8 +223,8 @@ class MigrationsIT extends CliTest {
         "create table leaf partition of split default");
     String[] masked = {db.url(), "--mask", "account.password,leaf.*"};
     try (DbwProcess dbw = watch(with(masked, "--format", "json"))) {
-      db.execute("create table heir () inherits (account)");
-      dbw.awaitOut("Now watching public.heir");
+      db.execute("create table heir (password text default 'hush') inherits (account)");
+      dbw.awaitOut("public.heir: created table");
       db.execute(
           "insert into split values (1, 'hush')", "insert into heir values (1, 'hush', 'plain')");
       dbw.awaitOut("plain");
@@ -271,7 +277,10 @@ class MigrationsIT extends CliTest {
     try (DbwProcess dbw = watch("-c", config, "--format", "line")) {
       db.execute("update account set secret = 'hush2'");
 
-      assertThat(dbw.awaitLines(2)).allMatch(line -> line.contains("secret: <masked>"));
+      assertThat(dbw.awaitLines(3))
+          .filteredOn(line -> !line.contains("renamed column"))
+          .hasSize(2)
+          .allMatch(line -> line.contains("secret: <masked>"));
     }
     assertThat(dbw("query", "-c", config, "-o").succeeded().err()).doesNotContain("has a column");
   }
@@ -280,7 +289,8 @@ class MigrationsIT extends CliTest {
   void aRenamedTablesGapIsShownUnderAConfigWithItsOldName() throws Exception {
     try (DbwProcess dbw = watch("-c", config("a.yml", db, "tables: [film]"))) {
       db.execute("alter table film rename to movie");
-      dbw.awaitErr("is now called public.movie");
+      Waiting.until(
+          "the notice", () -> (dbw.out() + dbw.err()).contains("renamed from public.film"));
 
       db.execute("alter table movie disable trigger user");
 
@@ -326,9 +336,9 @@ class MigrationsIT extends CliTest {
   }
 
   @Test
-  void aSelectionNamesTheTablesThatCameLater() {
-    dbw("mark", db.url(), "before").succeeded();
+  void aSelectionNamesTheTablesThatCameLater() throws Exception {
     db.execute("create table late (id int)", "insert into late values (1)");
+    dbw("mark", "-c", config("a.yml", db, "tables: [account, film]"), "before").succeeded();
     install(db.url());
     db.execute("insert into film values (1)");
 

@@ -35,10 +35,12 @@ class FaultsIT extends DatabaseTest {
     try (Tap tap = Tap.on(db.target())) {
       db.execute("begin; drop table t; " + TABLE + "; insert into t values (1); commit");
 
-      assertThat(tap.awaitNotice("created again").kind()).isEqualTo(Notice.Kind.GAP);
+      assertThat(tap.awaitNotice("created again").cause()).isEqualTo(Notice.Cause.TABLE_REMADE);
+      assertThat(tap.await(1).get(0).found()).isTrue();
       assertGoesOn(tap);
+      assertThat(tap.gaps()).isEmpty();
       db.execute("drop table t");
-      tap.awaitNotice("public.t was dropped.");
+      tap.awaitNotice("public.t: dropped table");
     }
   }
 
@@ -48,7 +50,7 @@ class FaultsIT extends DatabaseTest {
       db.execute("alter table t rename to u", "insert into u values (1)");
 
       assertThat(tap.awaitBrief(1)).containsExactly("insert u 1");
-      tap.awaitNotice("now called public.u");
+      tap.awaitNotice("public.u: renamed from public.t");
     }
   }
 

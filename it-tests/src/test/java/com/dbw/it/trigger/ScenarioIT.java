@@ -67,14 +67,14 @@ class ScenarioIT extends DatabaseTest {
     Map<String, List<String>> changed = db.dump();
     List<String> definitions = db.definitions();
     if (scenario.undo().equals("restores")) {
-      watcher.undo(changes.byAnyone());
+      watcher.undoRows(changes.byAnyone());
       Map<String, List<String>> restored = db.dump();
       restored
           .entrySet()
           .removeIf(table -> table.getValue().isEmpty() && !original.containsKey(table.getKey()));
       assertThat(restored).isEqualTo(original);
     } else {
-      assertThatThrownBy(() -> watcher.undo(changes.byAnyone()))
+      assertThatThrownBy(() -> watcher.undoRows(changes.byAnyone()))
           .isInstanceOf(UndoRefusedException.class)
           .hasMessageContaining(scenario.undo().substring("refuses".length()).strip());
       assertThat(db.dump()).isEqualTo(changed);

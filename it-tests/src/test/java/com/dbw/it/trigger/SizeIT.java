@@ -115,7 +115,8 @@ class SizeIT extends CliTest {
               each ->
                   each.changed().equals(List.of("c1000"))
                       && each.after().get("c999").asInt() == 999);
-      assertThat(db.query("select max(length(layout)) from dbw.dbw_audit")).containsExactly("16");
+      assertThat(db.query("select max(length(split_part(layout, '@', 1))) from dbw.dbw_audit"))
+          .containsExactly("16");
       watcher.undo(changes);
       assertThat(db.query("table t")).isEmpty();
     }

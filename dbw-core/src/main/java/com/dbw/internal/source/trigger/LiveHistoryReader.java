@@ -139,7 +139,11 @@ final class LiveHistoryReader implements AuditSource {
       throw RetryPolicy.interrupted(e);
     }
     scanners.forEach(TableScanner::markDue);
-    Extent current = log.advance();
+    Extent current = log.advanceLive();
+    if (current.lastSchemaChange() != known.lastSchemaChange()) {
+      // A new table's notice comes before the next look, and its parent's masks must hold for it.
+      history.sources().forEach(source -> source.provisioner().readHierarchy());
+    }
     extent = current;
     extentIsStale = false;
     return current;

@@ -3,6 +3,7 @@ package com.dbw.internal.source.trigger;
 import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Operation;
+import com.dbw.Output;
 import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
@@ -118,7 +119,7 @@ public final class SharedHistory implements SourceHistory {
       Selection selection, StoredHistory history, UnaryOperator<View> adjust, boolean forUndo) {
     List<Notice> notices = new ArrayList<>();
     sources.forEach(source -> source.uncaptured(selection).ifPresent(notices::add));
-    Extent extent = log().advance();
+    Extent extent = history.extentFor(selection);
     return new Reading() {
       @Override
       public SelectionResolver resolver() {
@@ -128,7 +129,8 @@ public final class SharedHistory implements SourceHistory {
       @Override
       public Pipeline.Input input(SelectedRange range, boolean live) {
         notices.addAll(takeNotices());
-        HistoryReader past = history.open(range, extent, SharedHistory.this::shows, notices);
+        HistoryReader past =
+            history.open(selection, range, extent, SharedHistory.this::shows, notices);
         Predicate<Operation> inTime = range.cut(extent);
         EventFilter filter = filter(adjust, forUndo ? inTime.or(SharedHistory::refuseCut) : inTime);
         return live
@@ -164,7 +166,7 @@ public final class SharedHistory implements SourceHistory {
         .call(
             connection -> {
               List<Notice> notices = fromEach(TriggerSource::scanTables);
-              return new RecordedRange(history(), start, log().advance(), notices);
+              return new RecordedRange(history(), start, log().advanceWithSchema(), notices);
             });
   }
 
@@ -184,12 +186,26 @@ public final class SharedHistory implements SourceHistory {
   @Override
   public Undo undo(Selection selection) {
     return undoer(table -> true)
-        .prepare(selection, output -> Pipeline.drain(wholeRows(selection, true), output));
+        .prepare(selection, output -> drainForUndo(wholeRows(selection, true), output));
   }
 
   @Override
   public Undo undo(Pipeline.Input operations) {
-    return undoer(table -> true).prepare(output -> Pipeline.drain(operations, output));
+    return undoer(table -> true).prepare(output -> drainForUndo(operations, output));
+  }
+
+  /**
+   * Adds the schema changes of the tables that are not shown: {@code -t ledger} must not hide a
+   * migration from the undo of its ledger's row. Their gaps, which have no id, stay out.
+   */
+  private void drainForUndo(Pipeline.Input input, Output output) {
+    EventFilter schemaChanges =
+        new EventFilter(
+            reader.view().whole(),
+            reader.columnRules(),
+            table -> !table.id().isEmpty(),
+            operation -> false);
+    Pipeline.drain(new Pipeline.Input(input.source(), input.lens().or(schemaChanges)), output);
   }
 
   /** Returns a selection as an undo needs it: unmasked, and with every doubt as a gap. */

@@ -183,6 +183,9 @@ public final class TriggerSource implements ChangeSource {
   private void provision(boolean waitForLocks) {
     boolean sound = Objects.requireNonNull(plan).snapshot().state() == State.SOUND;
     Set<String> oldGaps = sound ? stored.gapIds() : Set.of();
+    if (sound) {
+      stored.announceSchemaChanges();
+    }
     // With -t, the tables that are not shown may still be on the config's list.
     boolean removing = spec().removes() && options.scope().list().entries().isEmpty();
     try {

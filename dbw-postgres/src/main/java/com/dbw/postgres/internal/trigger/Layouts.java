@@ -35,7 +35,13 @@ final class Layouts {
    */
   Table find(byte[] layout) {
     if (lastTable == null || !Arrays.equals(layout, lastLayout)) {
-      lastTable = tables.get(new String(layout, UTF_8), this::load);
+      int end = layout.length;
+      while (end > 0 && Character.isDigit(layout[end - 1])) {
+        end--;
+      }
+      // Without the file at its end, which every TRUNCATE changes.
+      int length = end > 0 && layout[end - 1] == '@' ? end - 1 : layout.length;
+      lastTable = tables.get(new String(layout, 0, length, UTF_8), this::load);
       lastLayout = layout;
     }
     return lastTable;

@@ -129,6 +129,8 @@ final class PageReader {
     Row state = new Row(table, image.values());
     return switch (op) {
       case 'I' -> new Operation(no, current, time(row), Kind.INSERT, table, null, state, query);
+      case 'F' ->
+          new Operation(no, current, time(row), Kind.INSERT, table, null, state, null, true);
       case 'D' -> new Operation(no, current, time(row), Kind.DELETE, table, state, null, query);
       case 'U' -> {
         Row after =

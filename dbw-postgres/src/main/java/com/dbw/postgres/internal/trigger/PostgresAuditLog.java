@@ -37,6 +37,12 @@ final class PostgresAuditLog implements AuditLog {
   private static final int ALERT_STEP_MS = 2;
   private static final int IDLE_STEP_MS = 6;
 
+  /** With more tables, a look at the catalog would be felt between a commit and the screen. */
+  private static final int MOST_TABLES_LIVE = 200;
+
+  private static final String ADVANCE =
+      "select *, (select last_change from dbw.dbw_catalog) from dbw.advance()";
+
   private static final String PAGE = "select * from dbw.page(?, ?, ?)";
   private static final String SENDABLE_PAGE =
       """
@@ -79,9 +85,37 @@ final class PostgresAuditLog implements AuditLog {
 
   @Override
   public Extent advance() {
+    return advance(ADVANCE);
+  }
+
+  @Override
+  public Extent advanceWithSchema() {
+    return advance("select dbw.find_schema_changes(true); " + ADVANCE);
+  }
+
+  @Override
+  public Extent advanceLive() {
+    // In this order, the changes that precede the numbered operations are all stored.
+    return advance(
+        "select *, dbw.review_schema(false, " + MOST_TABLES_LIVE + ") from dbw.advance()");
+  }
+
+  @Override
+  public List<StoredChange> schemaChanges(long afterId, long lastId, long reachingNo) {
+    return afterId >= lastId
+        ? List.of()
+        : sql.query(
+            "select * from dbw.schema_changes(?, ?, ?)",
+            rows -> StoredDefinitions.read(sql.link().database(), rows),
+            afterId,
+            lastId,
+            reachingNo);
+  }
+
+  private Extent advance(String query) {
     Extent extent =
         sql.one(
-            "select * from dbw.advance()",
+            query,
             row -> {
               seen = row.getString(1);
               return new Extent(
@@ -90,7 +124,8 @@ final class PostgresAuditLog implements AuditLog {
                   row.getLong(4),
                   new Range(row.getLong(5), row.getLong(6)),
                   row.getLong(7),
-                  Sql.time(row, 8));
+                  Sql.time(row, 8),
+                  row.getLong(9));
             });
     if (extent.stored().last() != lastNo) {
       lastNo = extent.stored().last();
@@ -291,7 +326,8 @@ final class PostgresAuditLog implements AuditLog {
 
   @Override
   public void deleteThrough(long no) {
-    sql.update("select dbw.delete_through(?)", no);
+    sql.update(
+        "select dbw.delete_through(?); delete from dbw.dbw_schema_change where to_no < ?", no, no);
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Schema dbw and the triggers. Loads jOOQ, which is slow, only when something must be changed. */
@@ -109,6 +110,30 @@ final class PostgresInstallation implements Installation {
   @Override
   public void reviewPauses() {
     sql.update("select dbw.review_lapses()");
+  }
+
+  @Override
+  public boolean storeSchemaChanges() {
+    sql.update("select dbw.find_schema_changes(false)");
+    return true;
+  }
+
+  @Override
+  public Set<TableName> takenUpAsNew() {
+    return Set.copyOf(
+        sql.list(
+            "select name[1], name[2] from dbw.dbw_definition where origin = 'read'",
+            row -> new TableName(row.getString(1), row.getString(2))));
+  }
+
+  @Override
+  public void passOver(Watch watch, List<TableFacts> tables) {
+    if (!tables.isEmpty()) {
+      sql.update(
+          "select dbw.pass_over(?, ?::oid[])",
+          watch.id(),
+          tables.stream().map(TableFacts::id).toArray(String[]::new));
+    }
   }
 
   @Override

@@ -34,6 +34,9 @@ final class Scripts {
               "history",
               "triggers",
               "verify",
+              "definitions",
+              "schema-changes",
+              "found-rows",
               "trial",
               "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))
@@ -41,6 +44,7 @@ final class Scripts {
           .replace("${log}", Resources.text(Scripts.class, "log.sql").strip())
           .replace("${retired functions}", RETIRED_FUNCTIONS)
           .replace("${subject is filled by copy}", CopyMark.isOn("subject"))
+          .replace("${c.oid is filled by copy}", CopyMark.isOn("c.oid"))
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
           .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);

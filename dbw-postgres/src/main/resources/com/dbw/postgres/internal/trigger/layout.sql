@@ -106,17 +106,25 @@ end $$;
 
 -- What a record holds as its layout; null for a partition whose root's trigger logs the row.
 -- Declared immutable so that the planner works it out once per session and table.
+--
+-- It ends with @ and the table's file, or a partition's. A conversion of a column makes new files,
+-- so that tells whether a record is older than one: see dbw.last_in_files.
 create or replace function dbw.layout(sample anyelement) returns text
 language plpgsql immutable as $$
 declare
   described text[];
+  file oid;
 begin
   if not dbw.has_tables() or dbw.watched_root(dbw.relation(sample)) is not null then
     return null;
   end if;
   execute dbw.types_query(dbw.relation(sample), '$1') into described using sample;
   described := dbw.describe(dbw.relation(sample), described);
-  return coalesce((select id from dbw.dbw_layout where id = dbw.layout_id(described)), described::text);
+  file := pg_relation_filenode(described[1]::oid);
+  if file is null then
+    file := (select f from dbw.members(described[1]::oid) m, pg_relation_filenode(m) f where f is not null limit 1);
+  end if;
+  return concat(coalesce((select id from dbw.dbw_layout where id = dbw.layout_id(described)), described::text), '@', file);
 exception when insufficient_privilege or internal_error then
   return '?'; -- the write goes on, and readers report a record that they cannot read
 end $$;
@@ -125,8 +133,9 @@ end $$;
 create or replace function dbw.facts(layout text) returns text[]
 language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
 declare
-  described text[] := case when layout like '{%' then layout::text[] end;
-  wanted text := coalesce(dbw.layout_id(described), layout);
+  bare text := regexp_replace(layout, '@\d*$', '');
+  described text[] := case when bare like '{%' then bare::text[] end;
+  wanted text := coalesce(dbw.layout_id(described), bare);
   stored text[] := (select facts from dbw.dbw_layout where id = wanted);
 begin
   if stored is not null or described is null then

@@ -29,3 +29,6 @@ select dbw.verify();
 -- a restore may still be under way.
 drop policy if exists complete on dbw.dbw_state;
 create policy complete on dbw.dbw_state using (true);
+
+-- The tables that are there now are not new.
+select dbw.review_schema(true) where not exists (select from dbw.dbw_catalog);

@@ -9,8 +9,8 @@ create table if not exists dbw.dbw_audit (
   tx        bigint,
   pos       pg_lsn,      -- WAL insert position, which orders the changes
   at        timestamptz,
-  op        "char",      -- I, U, D or T
-  layout    text,        -- an id in dbw_layout, or the whole description while it is not stored
+  op        "char",      -- I, U, D or T; F for a row found in a new table
+  layout    text,        -- an id in dbw_layout, or the description while it is not stored: see dbw.layout
   image     text,        -- the row as a record literal; the old one of an update
   new_image text,
   context   text[],      -- user, application, client, pid, tag; on a statement's first record only

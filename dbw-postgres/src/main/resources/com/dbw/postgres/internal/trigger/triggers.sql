@@ -96,6 +96,7 @@ declare
   targets oid[];
   lossy boolean;
   was_watched boolean;
+  is_new boolean;
   gap_from bigint;
   statement text;
   described text[];
@@ -105,6 +106,7 @@ begin
   into targets, lossy from dbw.repairs(subject);
   was_watched := exists (select from dbw.dbw_watched where rel = subject)
                  or exists (select from pg_trigger where tgrelid = subject and tgname = 'dbw_truncate');
+  is_new := not was_watched and dbw.is_new(subject, by_watch);
   if lossy and was_watched then
     gap_from := dbw.last_verified(subject); -- this numbers the backlog, so do it before the lock
   end if;
@@ -145,6 +147,9 @@ begin
         execute statement;
       end loop;
     end loop;
+    if is_new then
+      perform dbw.store_found_rows(subject);
+    end if;
   end if;
   delete from dbw.dbw_trigger
   where rel = subject and (lossy or server <> dbw.server() or member not in (select dbw.members(subject)));
@@ -214,6 +219,7 @@ begin
          clock_timestamp(), null, subject
   where name is not null and began is not null
     and dbw.watched_root(subject) is null; -- else it has become a partition, and is still captured
+  update dbw.dbw_definition set origin = null where rel = subject;
   perform dbw.drop_triggers(subject);
   delete from dbw.dbw_trigger where rel = subject;
   if gap_from is not null then
