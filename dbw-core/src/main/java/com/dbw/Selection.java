@@ -37,8 +37,9 @@ public sealed interface Selection {
   record OfTransaction(String id) implements Selection {}
 
   /**
-   * The latest transaction that has an operation which passes the filters. It reaches now, since a
-   * gap after it may hide a later one.
+   * The latest transaction that has an operation which passes the filters. To {@link Session#undo}
+   * it is the latest that is neither an undo nor undone. It reaches now, since a gap after it may
+   * hide a later one.
    */
   record LastTransaction() implements Selection {}
 }

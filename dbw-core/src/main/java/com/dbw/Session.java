@@ -233,6 +233,38 @@ public final class Session implements AutoCloseable {
     return history.undo(selection);
   }
 
+  /**
+   * Prepares to put the watched tables and their sequences back to a {@link History#mark mark},
+   * whoever wrote. The filters of the view do not apply.
+   *
+   * @throws UndoRefusedException if there is a gap or a schema change since the mark, or a table
+   *     was not watched all the time
+   */
+  public Reset reset(String mark) {
+    return reset(mark, false);
+  }
+
+  /**
+   * Like {@link #reset}, but it crosses schema changes, and leaves the schema as it is. It puts
+   * triggers on the tables that are new since the mark, in order to delete their rows.
+   */
+  public Reset resetRows(String mark) {
+    return reset(mark, true);
+  }
+
+  private Reset reset(String mark, boolean rowsOnly) {
+    SourceHistory history = undoableHistory();
+    Selection selection = new Selection.SinceMark(mark);
+    return history.reset(
+        mark,
+        rowsOnly,
+        () -> {
+          if (!started) {
+            plan(selection);
+          }
+        });
+  }
+
   /** Starts a capture, whose changes are held in memory. It needs one target, with a history. */
   public Capture capture() {
     ChangeCollector collector = collector();

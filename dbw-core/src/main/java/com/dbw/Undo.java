@@ -22,6 +22,9 @@ public interface Undo extends AutoCloseable {
    */
   Optional<Range> numbers();
 
+  /** Tells whether its operations are those of an earlier undo, whose change it makes again. */
+  boolean isRedo();
+
   /** Returns who made the changes, in order of their first. */
   Set<Writer> writers();
 

@@ -130,7 +130,8 @@ public final class Watcher implements AutoCloseable {
 
   /**
    * Takes changes back, all or nothing. Ignored and masked columns are restored too; sequences are
-   * not wound back. The undo is itself a change, and can be captured.
+   * not wound back. The undo is itself a change, and can be captured. An undo without a selection
+   * passes over both from then on.
    *
    * @throws UndoRefusedException if the rows cannot be put back exactly; if a change is not
    *     committed; or if anyone but {@link #writer} and dbw itself wrote, and none of the {@code

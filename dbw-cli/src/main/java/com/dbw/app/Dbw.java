@@ -22,6 +22,7 @@ public final class Dbw {
           new QueryCommand(),
           new RunCommand(),
           new UndoCommand(),
+          new ResetCommand(),
           new WalCommand(),
           new MarkCommand(),
           new CopyCommand(),

@@ -53,7 +53,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag KEEP = of("keep", null, "Leave this watch's triggers on exit");
 
   static final Flag ROWS_ONLY =
-      of("rows-only", null, "Undo across a schema change, and leave the schema");
+      of("rows-only", null, "Take rows back across a schema change, and leave the schema");
 
   static final Flag YES = new Flag("y", "yes", null, "Answer yes to the question");
 

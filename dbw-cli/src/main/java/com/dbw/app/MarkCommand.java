@@ -21,7 +21,7 @@ final class MarkCommand implements Command {
 
   @Override
   public String summary() {
-    return "Names this moment, for --since.";
+    return "Names this moment, for --since and reset.";
   }
 
   @Override
@@ -37,14 +37,8 @@ final class MarkCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    List<String> operands = arguments.operands();
-    String name = operands.isEmpty() ? "" : operands.get(operands.size() - 1);
-    if (!Selections.isMarkName(name) || name.contains(":")) {
-      throw new UsageException(
-          "The last word must be the mark's name, which starts with a letter and has no colon.");
-    }
-    Targets targets = new Targets(arguments, operands.subList(0, operands.size() - 1), console);
-    try (Session session = targets.connect(View.ALL)) {
+    String name = markOf(arguments);
+    try (Session session = targetsOf(arguments, console).connect(View.ALL)) {
       session.requireAllReachable();
       session.start();
       for (History history : session.histories()) {
@@ -54,5 +48,22 @@ final class MarkCommand implements Command {
       }
     }
     return Dbw.DONE;
+  }
+
+  /** Returns the last operand, which must be a mark's name. */
+  static String markOf(Arguments arguments) {
+    List<String> operands = arguments.operands();
+    String name = operands.isEmpty() ? "" : operands.get(operands.size() - 1);
+    if (!Selections.isMarkName(name) || name.contains(":")) {
+      throw new UsageException(
+          "The last word must be the mark's name, which starts with a letter and has no colon.");
+    }
+    return name;
+  }
+
+  /** Returns the targets, which come before the mark's name. */
+  static Targets targetsOf(Arguments arguments, Console console) {
+    List<String> operands = arguments.operands();
+    return new Targets(arguments, operands.subList(0, operands.size() - 1), console);
   }
 }

@@ -36,7 +36,7 @@ final class UndoCommand implements Command {
 
   @Override
   public String summary() {
-    return "Takes changes back: by default, the last transaction.";
+    return "Takes changes back: by default, the last transaction not yet undone.";
   }
 
   @Override
@@ -75,7 +75,9 @@ final class UndoCommand implements Command {
               && Flag.FILTERS.stream().noneMatch(arguments::has);
       if (isEmpty && !backToMark) {
         throw new DbwException(
-            "Nothing was undone: no stored operation matches. Check the selection and the filters.");
+            chosen.isPresent()
+                ? "Nothing was undone: no stored operation matches. Check the selection and the filters."
+                : "Nothing was undone: no stored operation matches that is not undone already.");
       } else if (!isEmpty && !arguments.has(APPLY)) {
         Preview usual = Screen.outIsTerminal() ? Preview.TEXT : Preview.UNDO;
         preview(undo, format.orElse(usual), commandFor(undo, targets, arguments), console);
@@ -142,13 +144,12 @@ final class UndoCommand implements Command {
   }
 
   private static String describe(Undo undo) {
-    boolean ownWork = undo.writers().stream().allMatch(writer -> "dbw".equals(writer.app()));
     return "%s (No. %s; %s)%s"
         .formatted(
             Words.count(undo.summary().total(), "operation"),
             span(undo.numbers().orElseThrow(), " to "),
             undo.summary(),
-            ownWork ? ", which dbw itself made in an earlier undo" : "");
+            undo.isRedo() ? ", made by an earlier undo" : "");
   }
 
   private static String span(Range numbers, String to) {

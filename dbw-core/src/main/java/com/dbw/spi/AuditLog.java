@@ -133,6 +133,14 @@ public interface AuditLog {
   /** Returns the marks by name. */
   Map<String, Mark> marks();
 
+  /**
+   * Returns what is kept for undo and reset. Without it, an undo counts as any other change, a
+   * truncate cannot be taken back, and there is no reset.
+   */
+  default Optional<UndoLog> undoLog() {
+    return Optional.empty();
+  }
+
   /** A table in which a transaction has uncommitted changes. Its tag is not known. */
   record OpenWrite(Transaction transaction, TableName table) {}
 

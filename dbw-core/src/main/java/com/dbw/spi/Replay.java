@@ -29,9 +29,15 @@ public record Replay(
     List<Step> netSteps,
     List<Table> tables,
     String firstTransaction,
-    BiPredicate<TableName, String> masked) {
+    BiPredicate<TableName, String> masked,
+    UndoContext context) {
   private static final int LONGEST_SHOWN = 40;
   private static final int SHOWN_WITHOUT_KEY = 3;
+
+  /** Returns these steps with another context. */
+  public Replay with(UndoContext other) {
+    return new Replay(isUndo, steps, size, netSteps, tables, firstTransaction, masked, other);
+  }
 
   /** Names a step's row in a message, such as {@code No. 42, public.film film_id=1}. */
   public String describe(Step step) {

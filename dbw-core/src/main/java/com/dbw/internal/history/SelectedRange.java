@@ -40,7 +40,7 @@ public record SelectedRange(long after, long upTo, Start start, Instant time) {
     return new SelectedRange(no, Long.MAX_VALUE, Start.AFTER_NUMBER, Instant.EPOCH);
   }
 
-  static SelectedRange fromMark(Mark mark) {
+  public static SelectedRange fromMark(Mark mark) {
     return new SelectedRange(mark.no(), Long.MAX_VALUE, Start.AT_MARK, mark.at());
   }
 

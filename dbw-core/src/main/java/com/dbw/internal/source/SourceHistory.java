@@ -1,12 +1,14 @@
 package com.dbw.internal.source;
 
 import com.dbw.History;
+import com.dbw.Reset;
 import com.dbw.Selection;
 import com.dbw.TableName;
 import com.dbw.Undo;
 import com.dbw.internal.history.SelectedRange;
 import com.dbw.internal.history.SelectionResolver;
 import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.spi.AuditLog.Extent;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,8 +47,14 @@ public interface SourceHistory extends History {
   /** Prepares the undo of the whole, unmasked operations that an input gives. */
   Undo undo(Pipeline.Input operations);
 
+  /** Prepares a reset. It runs {@code plan} before each reading of the history. */
+  Reset reset(String mark, boolean rowsOnly, Runnable plan);
+
   /** The history up to one moment. */
   interface Reading {
+    /** Returns what was stored at that moment. */
+    Extent extent();
+
     /** Returns what turns a selection into a range. "The latest 20" spans all histories. */
     SelectionResolver resolver();
 

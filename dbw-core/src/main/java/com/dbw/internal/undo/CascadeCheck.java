@@ -242,7 +242,14 @@ public final class CascadeCheck {
     long last = selection.get(selection.size() - 1).no();
     long start = Math.min(first, log.transactionOf(first).map(Range::first).orElse(first));
     long end = log.transactionOf(last).map(Range::last).orElse(last);
-    if (end - start + 1 == selection.size()) {
+    // The rows of a truncate share its number.
+    long previous = -1;
+    long count = 0;
+    for (Operation operation : selection) {
+      count += operation.no() == previous ? 0 : 1;
+      previous = operation.no();
+    }
+    if (end - start + 1 == count) {
       return Stream.empty();
     }
     int[] next = {0};

@@ -15,10 +15,17 @@ import com.dbw.spi.Coverage;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
 import com.dbw.spi.TriggerCapture;
+import com.dbw.spi.UndoContext;
+import com.dbw.spi.UndoContext.Checkpoint;
+import com.dbw.spi.UndoLog;
+import com.dbw.spi.UndoLog.SequenceValue;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Prepares the undo of operations that come from a stored history, which is asked what they lack.
@@ -35,33 +42,59 @@ public record HistoryUndo(
 
   /** Reads the operations and notices that a feed sends to the output that it is given. */
   public Undo prepare(Consumer<Output> feed) {
-    return prepare(feed, schemaGuard(true), buffer -> {});
+    return prepare(feed, schemaGuard(true), buffer -> contextOf(buffer, null), buffer -> {});
   }
 
-  /** Like {@link #prepare(Consumer)}, but it refuses a gap at once, with the way around it. */
-  public Undo prepare(Selection selection, Consumer<Output> feed) {
+  /**
+   * Like {@link #prepare(Consumer)}, but it refuses a gap at once, with the way around it.
+   *
+   * @param checkpoint if these are all the operations since a mark
+   */
+  public Undo prepare(
+      Selection selection, Consumer<Output> feed, @Nullable Checkpoint checkpoint, boolean isRedo) {
     SchemaGuard guard = schemaGuard(!(selection instanceof Selection.LastTransaction));
+    PreparedUndo undo =
+        prepare(
+            feed,
+            guard,
+            buffer -> contextOf(buffer, checkpoint),
+            buffer -> {
+              requireWholeStart(buffer);
+              guard.check(
+                  buffer, true); // a table that was made anew also has a gap, which says less
+              buffer.requireNoGap(
+                  "Choose other tables with -t, or changes beside the gap with --tx or --no."
+                      + buffer
+                          .numbers()
+                          .filter(numbers -> selection instanceof Selection.LastTransaction)
+                          .map(" The last stored transaction is --no %s."::formatted)
+                          .orElse(""));
+            });
+    if (isRedo) {
+      undo.markAsRedo();
+    }
+    return undo;
+  }
+
+  /** Reads the operations of a reset. Their replay still lacks its context. */
+  PreparedUndo prepareReset(Consumer<Output> feed, boolean rowsOnly) {
+    SchemaGuard guard = new SchemaGuard(capture.log(), masks, true, "reset");
     return prepare(
         feed,
         guard,
+        buffer -> UndoContext.NONE,
         buffer -> {
-          requireWholeStart(buffer);
-          guard.check(buffer, true); // a table that was made anew also has a gap, which says less
-          buffer.requireNoGap(
-              "Choose other tables with -t, or changes beside the gap with --tx or --no."
-                  + buffer
-                      .numbers()
-                      .filter(numbers -> selection instanceof Selection.LastTransaction)
-                      .map(" The last stored transaction is --no %s."::formatted)
-                      .orElse(""));
+          guard.check(buffer, rowsOnly);
+          buffer.requireNoGap("No reset reaches back over it. Set the mark again.");
         });
   }
 
-  private Undo prepare(Consumer<Output> feed, SchemaGuard guard, Consumer<ReplayBuffer> check) {
-    Replayer replayer = link.connector().dialect().replayer(link);
-    ScriptOutput.Source source =
-        new ScriptOutput.Source(replayer, masks, buffer -> check(buffer, replayer));
-    PreparedUndo undo = new PreparedUndo(source, guard, link);
+  private PreparedUndo prepare(
+      Consumer<Output> feed,
+      SchemaGuard guard,
+      Function<ReplayBuffer, UndoContext> context,
+      Consumer<ReplayBuffer> check) {
+    PreparedUndo undo = new PreparedUndo(source(context, buffer -> {}), guard, link);
     try {
       feed.accept(undo.intake());
       check.accept(undo.buffer());
@@ -74,20 +107,30 @@ public record HistoryUndo(
 
   /** Returns what turns these operations into a script. Throws if the dialect cannot undo. */
   public ScriptOutput.Source scriptSource() {
+    return source(
+        buffer -> contextOf(buffer, null),
+        buffer -> {
+          if (buffer.isUndo()) {
+            schemaGuard(true).check(buffer, false);
+          }
+        });
+  }
+
+  private ScriptOutput.Source source(
+      Function<ReplayBuffer, UndoContext> context, Consumer<ReplayBuffer> firstCheck) {
     Replayer replayer = link.connector().dialect().replayer(link);
     return new ScriptOutput.Source(
         replayer,
         masks,
         buffer -> {
-          if (buffer.isUndo()) {
-            schemaGuard(true).check(buffer, false);
-          }
-          return check(buffer, replayer);
-        });
+          firstCheck.accept(buffer);
+          return check(buffer, replayer).with(context.apply(buffer));
+        },
+        capture.log().undoLog().orElse(null));
   }
 
   private SchemaGuard schemaGuard(boolean takesWholeSelection) {
-    return new SchemaGuard(capture.log(), masks, takesWholeSelection);
+    return new SchemaGuard(capture.log(), masks, takesWholeSelection, "undo");
   }
 
   private Replay check(ReplayBuffer buffer, Replayer replayer) {
@@ -97,6 +140,20 @@ public record HistoryUndo(
         replayer,
         CascadeCheck.withHistory(
             capture.log(), coverage, table -> EventFilter.passes(table, shown), names));
+  }
+
+  /** The rows that come back may have keys that a sequence, wound back since, would give again. */
+  private UndoContext contextOf(ReplayBuffer buffer, @Nullable Checkpoint checkpoint) {
+    UndoLog log = capture.log().undoLog().orElse(null);
+    Operation first = buffer.first();
+    if (log == null || first == null || !buffer.isUndo()) {
+      return UndoContext.NONE;
+    }
+    List<SequenceValue> sequences = new ArrayList<>(buffer.sequencesBeforeTruncates());
+    sequences.addAll(log.woundBackSince(first.no()));
+    // A checkpoint behind a schema change would hide it from the next undo.
+    return new UndoContext(
+        buffer.ranges(), sequences, buffer.schemaChanges().isEmpty() ? checkpoint : null, null);
   }
 
   /** Refuses if -D or a limit has deleted the first operations of the first transaction. */

@@ -33,12 +33,13 @@ final class PreparedUndo implements Undo {
   private final List<Notice> notices = new ArrayList<>();
   private @Nullable Range numbers;
   private boolean rowsOnly;
+  private boolean isRedo;
 
   PreparedUndo(ScriptOutput.Source source, SchemaGuard guard, Link link) {
     this.guard = guard;
     this.source = source;
     this.link = link;
-    this.buffer = new ReplayBuffer(true, source.masks());
+    this.buffer = new ReplayBuffer(true, source.masks(), source.undoLog());
   }
 
   /** Returns the output that takes its whole, unmasked operations. */
@@ -67,6 +68,24 @@ final class PreparedUndo implements Undo {
 
   ReplayBuffer buffer() {
     return buffer;
+  }
+
+  void markAsRedo() {
+    isRedo = true;
+  }
+
+  @Override
+  public boolean isRedo() {
+    return isRedo;
+  }
+
+  Replay replay() {
+    return source.checks().apply(buffer);
+  }
+
+  /** Turns a progress in steps, of which a truncate has many, into one in operations. */
+  LongConsumer inOperations(LongConsumer progress) {
+    return steps -> progress.accept(steps * summary.total() / Math.max(1, buffer.size()));
   }
 
   @Override
@@ -106,7 +125,7 @@ final class PreparedUndo implements Undo {
     if (buffer.isEmpty()) {
       return List.of();
     }
-    Replay replay = source.checks().apply(buffer);
+    Replay replay = replay();
     source.replayer().print(replay, text -> {}); // for the dialect's refusals
     return ScriptHeader.of(buffer, replay)
         .lines()
@@ -126,7 +145,7 @@ final class PreparedUndo implements Undo {
   public void apply(LongConsumer progress) {
     checkSchema();
     if (!buffer.isEmpty()) {
-      Runnable apply = () -> source.replayer().apply(source.checks().apply(buffer), progress);
+      Runnable apply = () -> source.replayer().apply(replay(), inOperations(progress));
       link.run(connection -> ApplicationConnections.asDbw(connection, apply));
     }
   }

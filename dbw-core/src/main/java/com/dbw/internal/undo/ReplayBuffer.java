@@ -3,6 +3,7 @@ package com.dbw.internal.undo;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.Row;
 import com.dbw.Summary;
 import com.dbw.Table;
 import com.dbw.TableName;
@@ -11,14 +12,19 @@ import com.dbw.UndoRefusedException;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.internal.spill.OperationList;
+import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
 import com.dbw.spi.Replayer;
+import com.dbw.spi.UndoContext;
+import com.dbw.spi.UndoLog;
+import com.dbw.spi.UndoLog.SequenceValue;
 import java.time.Instant;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +47,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
 
   private final boolean isUndo;
   private final ColumnRules masks;
+  private final @Nullable UndoLog undoLog;
   private final Map<TableName, Set<String>> masked = new HashMap<>();
   private final Summary summary = new Summary();
   private final NetEffect recorded = new NetEffect(true);
@@ -47,6 +55,13 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private final List<Notice> schemaChanges = new ArrayList<>();
   private final Set<String> writers = new TreeSet<>();
 
+  /** The runs of consecutive numbers before the one that reaches from rangeStart to the last. */
+  private final List<Range> earlierRanges = new ArrayList<>();
+
+  private final Set<SequenceValue> sequences = new LinkedHashSet<>();
+
+  private long rangeStart;
+  private @Nullable Table lastTable;
   private @Nullable Operation first;
   private @Nullable Operation last;
   private @Nullable String obstacle;
@@ -54,38 +69,79 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private Instant earliest = Instant.MAX;
   private Instant latest = Instant.MIN;
 
-  public ReplayBuffer(boolean isUndo, ColumnRules masks) {
+  ReplayBuffer(boolean isUndo, ColumnRules masks, @Nullable UndoLog undoLog) {
     this.isUndo = isUndo;
     this.masks = masks;
+    this.undoLog = undoLog;
   }
 
   @Override
   public void operation(Operation operation) {
     first = first == null ? operation : first;
+    if (last == null || !last.transaction().equals(operation.transaction())) {
+      addWriter(operation.transaction());
+    }
+    if (last != null && last.no() + 1 != operation.no()) {
+      earlierRanges.add(new Range(rangeStart, last.no()));
+    }
+    rangeStart = last != null && last.no() + 1 == operation.no() ? rangeStart : operation.no();
+    last = operation;
+    summary.add(operation);
+    earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
+    latest = operation.at().isAfter(latest) ? operation.at() : latest;
+    if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
+      addTruncatedRows(operation);
+    } else {
+      add(operation);
+    }
+  }
+
+  /** To an undo, a truncate is a delete of each row. They all have its number. */
+  private void addTruncatedRows(Operation truncate) {
+    String unknown = "the rows that a TRUNCATE removed are not known";
+    if (undoLog == null || obstacle != null) {
+      refuse(step(truncate), unknown);
+      return;
+    }
+    Consumer<Row> delete =
+        row ->
+            add(
+                new Operation(
+                    truncate.no(),
+                    truncate.transaction(),
+                    truncate.at(),
+                    Operation.Kind.DELETE,
+                    row.table(),
+                    row,
+                    null,
+                    null));
+    undoLog
+        .readTruncated(truncate, delete)
+        .ifPresentOrElse(
+            sequences::addAll,
+            () ->
+                refuse(
+                    step(truncate),
+                    unknown
+                        + ". dbw keeps them up to 64 MB, under READ COMMITTED, and within the other"
+                        + " limits that its manual lists under Undo"));
+  }
+
+  private void add(Operation operation) {
     Table table = operation.table();
-    if ((last == null || !last.table().equals(table))
-        && firstNumbers.putIfAbsent(table, operation.no()) == null) {
+    if (!table.equals(lastTable) && firstNumbers.putIfAbsent(table, operation.no()) == null) {
       for (int position : masks.masked(table).stream().toArray()) {
         masked
             .computeIfAbsent(table.name(), name -> new TreeSet<>())
             .add(table.columns().get(position).name());
       }
     }
-    if (last == null || !last.transaction().equals(operation.transaction())) {
-      addWriter(operation.transaction());
-    }
+    lastTable = table;
     mayHaveCascaded |= operation.before() != null;
-    last = operation;
-    summary.add(operation);
-    earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
-    latest = operation.at().isAfter(latest) ? operation.at() : latest;
     Step step = step(operation);
-    if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
-      refuse(step, "the rows that a TRUNCATE removed are not known");
-    }
-    for (int i = 0; i < operation.table().columns().size(); i++) {
+    for (int i = 0; i < table.columns().size(); i++) {
       if (operation.isUnknown(i) && !step.canDoWithout(i)) {
-        refuse(step, "the value of " + operation.table().columns().get(i).name() + " is not known");
+        refuse(step, "the value of " + table.columns().get(i).name() + " is not known");
       }
     }
     if (obstacle == null) {
@@ -149,6 +205,20 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   /** Returns each layout of a table, with the number of the first operation that has it. */
   Map<Table, Long> firstNumbers() {
     return firstNumbers;
+  }
+
+  /** Returns the numbers of the operations, as runs of consecutive ones. */
+  List<Range> ranges() {
+    List<Range> ranges = new ArrayList<>(earlierRanges);
+    if (last != null) {
+      ranges.add(new Range(rangeStart, last.no()));
+    }
+    return ranges;
+  }
+
+  /** Returns where the sequences of the truncated tables stood before. */
+  Set<SequenceValue> sequencesBeforeTruncates() {
+    return sequences;
   }
 
   List<Notice> schemaChanges() {
@@ -225,7 +295,8 @@ public final class ReplayBuffer implements Output, AutoCloseable {
         steps(recorded::rowCount, recorded::row),
         changes.tables(),
         first == null ? "" : first.transaction().id(),
-        hidden);
+        hidden,
+        UndoContext.NONE);
   }
 
   /** Returns a view of some operations as steps: for an undo, each reversed and the last first. */

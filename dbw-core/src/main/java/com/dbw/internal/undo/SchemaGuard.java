@@ -30,8 +30,9 @@ import java.util.stream.Collectors;
  *
  * @param takesWholeSelection whether a change counts that only stands inside the selection, and
  *     that none of the selected transactions has made
+ * @param command {@code undo} or {@code reset}, for the message
  */
-record SchemaGuard(AuditLog log, ColumnRules masks, boolean takesWholeSelection) {
+record SchemaGuard(AuditLog log, ColumnRules masks, boolean takesWholeSelection, String command) {
   private static final int MOST_NAMED = 3;
   private static final int LONGEST_NAMED = 200;
 
@@ -53,16 +54,16 @@ record SchemaGuard(AuditLog log, ColumnRules masks, boolean takesWholeSelection)
     }
     if (!rowsOnly && !crossed.isEmpty()) {
       throw new UndoRefusedException(
-          ("It would cross %s, which undo cannot take back: %s. To take back the rows and leave"
-                  + " the schema as it is, use dbw undo --rows-only (in Java, undoRows).")
+          ("It would cross %s, which %3$s cannot take back: %2$s. To take back the rows and leave"
+                  + " the schema as it is, use dbw %3$s --rows-only (in Java, %3$sRows).")
               .formatted(
                   crossed.size() == 1 ? "a schema change" : crossed.size() + " schema changes",
                   crossed.stream()
                       .limit(MOST_NAMED)
                       .map(SchemaGuard::abridged)
                       .collect(
-                          Collectors.joining(
-                              ". ", "", crossed.size() > MOST_NAMED ? ". .." : ""))));
+                          Collectors.joining(". ", "", crossed.size() > MOST_NAMED ? ". .." : "")),
+                  command));
     }
   }
 

@@ -9,6 +9,7 @@ import com.dbw.UndoRefusedException;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
+import com.dbw.spi.UndoLog;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -31,9 +32,19 @@ public final class ScriptOutput implements Output {
    * What a script needs from where the changes came from.
    *
    * @param checks turns a recording into steps, or refuses it
+   * @param undoLog has the rows of truncates
    */
   public record Source(
-      Replayer replayer, ColumnRules masks, Function<ReplayBuffer, Replay> checks) {}
+      Replayer replayer,
+      ColumnRules masks,
+      Function<ReplayBuffer, Replay> checks,
+      @Nullable UndoLog undoLog) {
+
+    /** For a source that keeps nothing but its operations. */
+    public Source(Replayer replayer, ColumnRules masks, Function<ReplayBuffer, Replay> checks) {
+      this(replayer, masks, checks, null);
+    }
+  }
 
   /**
    * Makes an output that expects whole, unmasked rows.
@@ -50,7 +61,7 @@ public final class ScriptOutput implements Output {
     this.isUndo = isUndo;
     this.source = source;
     this.live = live;
-    this.recording = new ReplayBuffer(isUndo, source.masks);
+    this.recording = new ReplayBuffer(isUndo, source.masks, source.undoLog);
   }
 
   @Override
@@ -86,7 +97,7 @@ public final class ScriptOutput implements Output {
   @Override
   public void finish() {
     try (ReplayBuffer recorded = recording) {
-      recording = new ReplayBuffer(isUndo, source.masks);
+      recording = new ReplayBuffer(isUndo, source.masks, source.undoLog);
       if (recorded.isEmpty()) {
         write(out, schemaChanges.toString());
       } else {

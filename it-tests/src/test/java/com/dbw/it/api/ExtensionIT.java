@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CyclicBarrier;
@@ -109,11 +111,20 @@ class ExtensionIT extends ApiTest {
   @Test
   void refusedUndoFailsTheTest() {
     // JUnit would hide an exception behind a message of its own.
-    assertThat(failures(1, Truncating.class))
+    assertThat(failures(1, TruncatingUnseenRows.class))
         .singleElement()
         .isInstanceOf(AssertionError.class)
         .asString()
         .contains("TRUNCATE");
+  }
+
+  @Test
+  void aTruncateIsTakenBack() {
+    Map<String, List<String>> before = db.dump();
+
+    assertThat(failures(1, Truncating.class)).isEmpty();
+
+    assertThat(db.dump()).isEqualTo(before);
   }
 
   @Test
@@ -289,6 +300,13 @@ class ExtensionIT extends ApiTest {
     void truncates() {
       database.execute("truncate item");
       assertThat(dbw).hasTruncated("item").hasNoChangesIn("note");
+    }
+  }
+
+  static class TruncatingUnseenRows extends Undone {
+    @Test
+    void truncates() {
+      database.execute("begin isolation level repeatable read; truncate item; commit");
     }
   }
 

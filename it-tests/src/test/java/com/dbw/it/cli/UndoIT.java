@@ -61,6 +61,22 @@ class UndoIT extends CliTest {
   }
 
   @Test
+  void resetAsksFirstAndSaysWhatItDid() {
+    dbw("mark", db.url(), "m").succeeded();
+    Map<String, List<String>> before = db.dump();
+    db.execute("truncate p cascade");
+
+    Result unanswered = dbw("reset", db.url(), "m");
+    assertThat(unanswered.err()).contains("2 operations", "[y/N]", "Nothing was reset");
+    assertThat(unanswered.status()).isEqualTo(1);
+    assertThat(db.query("table p")).isEmpty();
+
+    assertThat(dbw("reset", db.url(), "m", "-y").succeeded().err())
+        .contains("Reset to 'm': took back 2 operations");
+    assertThat(db.dump()).isEqualTo(before);
+  }
+
+  @Test
   void theLastTransactionIsNotGuessedWhileATableIsUncaptured() {
     install(db.url());
     db.execute(
@@ -70,7 +86,7 @@ class UndoIT extends CliTest {
         dbw("undo", db.url(), "--apply"), 1, "public.fresh", "may not be the last", "--no 1..2");
     assertThat(dbw("undo", db.url(), "--no", "1..2", "--apply").succeeded().err())
         .contains("public.fresh");
-    assertThat(dbw("undo", db.url(), "-t", "p").succeeded().err()).contains("earlier undo");
+    assertThat(dbw("undo", db.url(), "--no", "3..4").succeeded().err()).contains("earlier undo");
 
     install(db.url(), "--clean");
     assertFails(dbw("undo", db.url(), "--apply"), 1, "not being captured");
@@ -177,7 +193,7 @@ class UndoIT extends CliTest {
       Programs.psql(db, dbw.out()).succeeded();
 
       assertThat(db.dump()).isEqualTo(before);
-      db.execute("truncate c");
+      db.execute("begin isolation level repeatable read; truncate c; commit");
       dbw.awaitErr("TRUNCATE");
     }
   }

@@ -62,7 +62,7 @@ final class HistoryCollector implements ChangeCollector {
     return call(
         connection -> {
           Events events = new Events();
-          Pipeline.drain(history.wholeRows(selection, false), events);
+          Pipeline.drain(history.wholeRows(selection), events);
           return events.collected(Long.MAX_VALUE, List.of());
         });
   }

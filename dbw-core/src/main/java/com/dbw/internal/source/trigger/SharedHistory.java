@@ -4,6 +4,7 @@ import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.Reset;
 import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
@@ -122,6 +123,11 @@ public final class SharedHistory implements SourceHistory {
     Extent extent = history.extentFor(selection);
     return new Reading() {
       @Override
+      public Extent extent() {
+        return extent;
+      }
+
+      @Override
       public SelectionResolver resolver() {
         return new SelectionResolver(log(), extent, filter(adjust, operation -> true));
       }
@@ -185,8 +191,12 @@ public final class SharedHistory implements SourceHistory {
 
   @Override
   public Undo undo(Selection selection) {
-    return undoer(table -> true)
-        .prepare(selection, output -> drainForUndo(wholeRows(selection, true), output));
+    return new UndoSelector(this).undo(selection);
+  }
+
+  @Override
+  public Reset reset(String mark, boolean rowsOnly, Runnable plan) {
+    return new UndoSelector(this).reset(mark, rowsOnly, plan);
   }
 
   @Override
@@ -198,7 +208,7 @@ public final class SharedHistory implements SourceHistory {
    * Adds the schema changes of the tables that are not shown: {@code -t ledger} must not hide a
    * migration from the undo of its ledger's row. Their gaps, which have no id, stay out.
    */
-  private void drainForUndo(Pipeline.Input input, Output output) {
+  void drainForUndo(Pipeline.Input input, Output output) {
     EventFilter schemaChanges =
         new EventFilter(
             reader.view().whole(),
@@ -208,9 +218,14 @@ public final class SharedHistory implements SourceHistory {
     Pipeline.drain(new Pipeline.Input(input.source(), input.lens().or(schemaChanges)), output);
   }
 
+  /** Opens the history for an undo, with a view that {@code adjust} makes {@link View#whole}. */
+  Reading openForUndo(Selection selection, UnaryOperator<View> adjust) {
+    return open(selection, reader.storedAs(adjust.apply(reader.view())), adjust, true);
+  }
+
   /** Returns a selection as an undo needs it: unmasked, and with every doubt as a gap. */
-  Pipeline.Input wholeRows(Selection selection, boolean forUndo) {
-    Reading reading = open(selection, reader.storedAs(reader.view().whole()), View::whole, forUndo);
+  Pipeline.Input wholeRows(Selection selection) {
+    Reading reading = open(selection, reader.storedAs(reader.view().whole()), View::whole, false);
     SelectedRange range = SelectionResolver.resolve(selection, List.of(reading.resolver())).get(0);
     return reading.input(range, false);
   }
@@ -241,7 +256,7 @@ public final class SharedHistory implements SourceHistory {
     return filter(adjust, operation -> true);
   }
 
-  private EventFilter filter(UnaryOperator<View> adjust, Predicate<Operation> selected) {
+  EventFilter filter(UnaryOperator<View> adjust, Predicate<Operation> selected) {
     return sources.stream()
         .map(
             source ->

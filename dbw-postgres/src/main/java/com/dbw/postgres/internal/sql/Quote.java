@@ -25,10 +25,14 @@ public final class Quote {
 
   /** Returns a constant of type regclass, whose syntax has no escapes of its own. */
   public static String regclass(TableName table) {
+    return regclassName(table) + "::regclass";
+  }
+
+  /** Returns a string constant that to_regclass takes. */
+  public static String regclassName(TableName table) {
     String schema = table.schema();
     return literal(
-            (schema == null ? "" : SqlNames.quote(schema) + ".") + SqlNames.quote(table.name()))
-        + "::regclass";
+        (schema == null ? "" : SqlNames.quote(schema) + ".") + SqlNames.quote(table.name()));
   }
 
   /** Returns a string constant, or NULL. */

@@ -10,6 +10,7 @@ import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.RowReader;
+import com.dbw.spi.UndoLog;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -335,10 +336,17 @@ final class PostgresAuditLog implements AuditLog {
     sql.update(
         """
         insert into dbw.dbw_mark values (?, ?, clock_timestamp())
-        on conflict (name) do update set no = excluded.no, at = excluded.at
+        on conflict (name) do update set no = excluded.no, at = excluded.at;
+        select dbw.store_mark_sequences(?)
         """,
         name,
-        no);
+        no,
+        name);
+  }
+
+  @Override
+  public Optional<UndoLog> undoLog() {
+    return Optional.of(new PostgresUndoLog(sql, layouts));
   }
 
   @Override

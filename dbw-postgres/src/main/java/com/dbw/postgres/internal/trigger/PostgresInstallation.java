@@ -183,6 +183,7 @@ final class PostgresInstallation implements Installation {
         """
         select (select count(*) from dbw.dbw_audit where tx <> 0),
                pg_total_relation_size('dbw.dbw_audit') + pg_total_relation_size('dbw.dbw_chunk')
+               + pg_total_relation_size('dbw.dbw_truncated_rows')
         """,
         row -> new Storage(row.getLong(1), row.getLong(2)));
   }

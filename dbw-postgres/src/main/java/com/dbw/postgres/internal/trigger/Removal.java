@@ -59,7 +59,7 @@ final class Removal {
         return;
       }
       dropTriggers(
-          OWN_FUNCTION + " and t.tgname = 'dbw_truncate_partition' and not c.relispartition",
+          OWN_FUNCTION + " and t.tgname ~ 'truncate_partition' and not c.relispartition",
           State.SOUND);
       sql.attempt(
           """

@@ -37,6 +37,8 @@ final class Scripts {
               "definitions",
               "schema-changes",
               "found-rows",
+              "truncated-rows",
+              "undo-log",
               "trial",
               "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))

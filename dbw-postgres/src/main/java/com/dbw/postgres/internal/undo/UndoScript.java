@@ -1,11 +1,15 @@
 package com.dbw.postgres.internal.undo;
 
+import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.postgres.internal.sql.Quote;
 import com.dbw.postgres.internal.undo.Schema.ForeignKey;
 import com.dbw.postgres.internal.undo.Schema.Relation;
 import com.dbw.postgres.internal.undo.UndoPlan.Phase;
 import com.dbw.spi.Resources;
+import com.dbw.spi.UndoContext;
+import com.dbw.spi.UndoContext.ResetScope;
+import java.util.List;
 import java.util.function.ObjIntConsumer;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
@@ -20,6 +24,9 @@ final class UndoScript {
 
   private static final String WRONG_PARENT =
       "%: the row is now referenced by another row, which would end up with the wrong parent.";
+
+  private static final String BROUGHT_ROWS =
+      "%: this new partition has rows that dbw has not seen inserted. Set the mark again.";
 
   private final UndoPlan plan;
   private final ObjLongConsumer<String> parts;
@@ -36,8 +43,18 @@ final class UndoScript {
             .sum();
   }
 
+  /** Returns the statements that open the transaction, and take the locks of a reset. */
+  static String lock(UndoContext context) {
+    return BEGIN + new ContextSql(context).prepare();
+  }
+
   void write() {
-    emit(opening());
+    write("");
+  }
+
+  /** The guard runs as soon as a reset has its locks. */
+  void write(String guard) {
+    emit(opening(guard));
     plan.written().stream()
         .flatMap(table -> plan.keysTo(table).stream())
         .filter(ForeignKey::actsOnUpdate)
@@ -54,6 +71,10 @@ final class UndoScript {
                         .map(GroupSql::target)
                         .collect(Collectors.joining(", "))));
       }
+    }
+    ResetScope reset = plan.replay().context().reset();
+    for (TableName partition : reset == null ? List.<TableName>of() : reset.newPartitions()) {
+      emit(guard("SELECT tableoid::regclass FROM " + Quote.name(partition), BROUGHT_ROWS));
     }
     emit(closing());
   }
@@ -105,8 +126,10 @@ final class UndoScript {
     parts.accept(part, rows == 0 ? plan.replay().size() : plan.replay().size() * rowsMade / rows);
   }
 
-  private String opening() {
-    StringBuilder sql = new StringBuilder(BEGIN);
+  private String opening(String guard) {
+    UndoContext context = plan.replay().context();
+    StringBuilder sql = new StringBuilder(lock(context)).append(guard);
+    sql.append(new ContextSql(context).store(plan.replay().firstTransaction()));
     // The application's CHECK functions may rely on the usual path. Only names of objects need
     // another.
     boolean namesObjects =

@@ -108,6 +108,7 @@ begin
   layout := array[coalesce(root, rel::oid)::text] || dbw.names(rel) || text ''
             || coalesce(dbw.names(root), array[null, null]);
   ${log}
+  perform dbw.link_truncation(rel);
   if not exists (select from pg_partition_tree(rel) where not isleaf) then
     return false;
   end if;

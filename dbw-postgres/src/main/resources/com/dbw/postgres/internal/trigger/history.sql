@@ -279,6 +279,7 @@ declare
   cut dbw.dbw_chunk;
 begin
   perform dbw.take_turn('deleting');
+  perform dbw.number_checkpoints(); -- while their transactions are still stored
   with gone as (delete from dbw.dbw_chunk where last_no <= no returning *)
   delete from dbw.dbw_audit a using gone c
   where a.server = c.server and a.tx = c.tx and a.pos between c.first_pos and c.last_pos;
@@ -290,4 +291,5 @@ begin
       order by pos limit no - cut.first_no + 1));
     update dbw.dbw_chunk set first_no = no + 1 where last_no = cut.last_no;
   end if;
+  perform dbw.trim_undo_log(no);
 end $$;

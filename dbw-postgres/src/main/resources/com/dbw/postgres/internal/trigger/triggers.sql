@@ -36,20 +36,23 @@ ${index plans}
 as $$
 begin
   return query
-  select m, format('create trigger %I after %s on %s for each %s when (%s) execute function dbw.fire()',
-                   w.name, w.event, m::regclass, w.level, w.condition), m = rel
+  select m, format('create trigger %I %s on %s for each %s when (%s) execute function dbw.fire()',
+                   w.name, w.event, m::regclass, w.level, w.condition), m = rel and w.type <> 34
   from dbw.members(rel) m, lateral (values
-    ('dbw_insert_' || m, 'insert', 'row', 5, $c$dbw.capture('I', new.*)$c$),
-    ('dbw_delete_' || m, 'delete', 'row', 9, $c$dbw.capture('D', old.*)$c$),
+    ('dbw_insert_' || m, 'after insert', 'row', 5, $c$dbw.capture('I', new.*)$c$),
+    ('dbw_delete_' || m, 'after delete', 'row', 9, $c$dbw.capture('D', old.*)$c$),
     -- A row that moves to another partition is a delete and an insert. PostgreSQL 15 and later
     -- also fire an update for it on the root, where the row has no table of its own.
-    ('dbw_update_' || m, 'update', 'row', 17,
+    ('dbw_update_' || m, 'after update', 'row', 17,
      case (select relkind from pg_class where oid = m)
        when 'p' then $c$case when old.tableoid = new.tableoid and new.tableoid <> 0
                              then dbw.capture('U', old.*, new.*) end$c$
        else $c$dbw.capture('U', old.*, new.*)$c$ end),
-    (case m when rel then 'dbw_truncate' else 'dbw_truncate_partition' end, 'truncate', 'statement', 32,
-     format('dbw.capture_truncate(%L, %L)', m::regclass, m <> rel))
+    (case m when rel then 'dbw_truncate' else 'dbw_truncate_partition' end, 'after truncate', 'statement', 32,
+     format('dbw.capture_truncate(%L, %L)', m::regclass, m <> rel)),
+    -- Format 1 had no such trigger. Without it no change is lost, but a TRUNCATE cannot be undone.
+    (case m when rel then 'dbw_before_truncate' else 'dbw_before_truncate_partition' end, 'before truncate', 'statement', 34,
+     format('dbw.capture_before_truncate(%L)', m::regclass))
   ) w (name, event, level, type, condition)
   where (m = rel or w.level = 'statement')
     and not exists (select from pg_trigger t
@@ -67,7 +70,7 @@ end $$;
 -- Whether its triggers work now. They may have been off meanwhile: see dbw.altered.
 create or replace function dbw.is_captured(rel oid) returns boolean
 language sql stable as $$
-  select count(*) >= 4 and bool_and(tgenabled = 'A')
+  select count(*) filter (where tgtype <> 34) >= 4 and bool_and(tgenabled = 'A')
      and (not exists (select from pg_inherits where inhparent = rel) -- a partition's can be off alone
           or not exists (select from dbw.repairs(rel) where loses_rows))
   from pg_trigger where tgrelid = rel and tgfoid = 'dbw.fire'::regproc
@@ -179,7 +182,7 @@ declare
     from dbw.members(rel) m, lateral (
       select tgname from pg_trigger
       where tgrelid = m and tgfoid = 'dbw.fire'::regproc and tgparentid = 0 offset 0) t
-    where case t.tgname when 'dbw_truncate_partition' then dbw.watched_root(rel) is null else m = rel end);
+    where case when t.tgname ~ 'truncate_partition' then dbw.watched_root(rel) is null else m = rel end);
 begin
   if statements <> '{}' then
     perform dbw.lock(array(select dbw.members(rel)), 'access exclusive');
