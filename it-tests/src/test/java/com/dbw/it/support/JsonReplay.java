@@ -27,6 +27,9 @@ public final class JsonReplay {
   public void check(List<Map<String, Object>> lines) throws SQLException {
     for (Map<String, Object> line : lines) {
       List<Map<String, String>> table = rows.get(line.get("schema") + "." + line.get("table"));
+      if ("truncate".equals(line.get("op"))) {
+        table.clear();
+      }
       if (line.get("before") instanceof Map<?, ?> before) {
         assertThat(table.remove(texts(before))).as("the old row of %s", line).isTrue();
       }

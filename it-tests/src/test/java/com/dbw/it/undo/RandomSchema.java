@@ -103,7 +103,7 @@ final class RandomSchema {
       for (int i = 1; i <= statements; i++) {
         Savepoint before = connection.setSavepoint();
         try {
-          statement.execute(statement(insertsOnly ? 0 : random.nextInt(11)));
+          statement.execute(statement(insertsOnly ? 0 : random.nextInt(12)));
         } catch (SQLException e) {
           requireRejection(e);
           connection.rollback(before);
@@ -120,7 +120,7 @@ final class RandomSchema {
   }
 
   private static void requireRejection(SQLException e) throws SQLException {
-    if (!e.getSQLState().matches("23...|27000|40001")) {
+    if (!e.getSQLState().matches("23...|27000|40001|55006")) {
       throw e;
     }
   }
@@ -145,8 +145,24 @@ final class RandomSchema {
           "update %1$s set id = -99 where id = %2$d; update %1$s set id = %2$d where id = %3$d; update %1$s set id = %3$d where id = -99"
               .formatted(table, a, b);
       case 9 -> "update " + table + " set s = " + pick(TEXTS) + ", d = d * 1.0, j = 'null'" + some;
+      case 10 ->
+          a < 4
+              ? "truncate " + table + pick(List.of("", " restart identity")) + " cascade"
+              : statement(0);
       default -> "update " + table + " set n = n + 1";
     };
+  }
+
+  /**
+   * Returns a schema change that leaves the rows as they are. The number makes its names unique.
+   */
+  String migration(int number) {
+    return pick(List.of(
+            "create index i%2$d on t%1$d (n)",
+            "alter table t%1$d add constraint c%2$d check (n >= 0)",
+            "alter table t%1$d alter s set default 'd%2$d'",
+            "create table new%2$d as table t%1$d"))
+        .formatted(random.nextInt(TABLES), number);
   }
 
   private String row() {

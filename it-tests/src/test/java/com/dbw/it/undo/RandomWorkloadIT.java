@@ -2,12 +2,12 @@ package com.dbw.it.undo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Scripts;
 import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.contract.Tap;
-import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Json;
 import com.dbw.it.support.JsonReplay;
 import com.dbw.it.support.Programs;
@@ -21,9 +21,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** On random schemas and workloads: the JSON replays, undo restores, and redo reproduces. */
+/**
+ * On random schemas and workloads: the JSON replays, undo and reset restore, and redo reproduces.
+ */
 @Tag("contract")
-class RandomWorkloadIT extends DatabaseTest {
+class RandomWorkloadIT extends MarkedDatabaseTest {
   private static final Selection ALL = new Selection.SinceNo(0);
 
   static LongStream seeds() {
@@ -59,6 +61,43 @@ class RandomWorkloadIT extends DatabaseTest {
         Programs.psql(db, undo).succeeded();
         assertThat(db.dump()).isEqualTo(before);
         assertThat(db.definitions()).isEqualTo(definitions);
+      }
+    }
+  }
+
+  static LongStream fewSeeds() {
+    return LongStream.range(0, Long.getLong("dbw.seeds", 4));
+  }
+
+  @ParameterizedTest
+  @MethodSource("fewSeeds")
+  void resetsAreExactAndCrossAMigrationOnlyForTheRows(long seed) throws Exception {
+    RandomSchema schema = new RandomSchema(new Random(seed * 104729 + 1));
+    db.execute(schema.definition().toArray(String[]::new));
+    try (Connection connection = db.connect()) {
+      schema.work(connection, 50, true);
+      mark("m");
+      Map<String, List<String>> marked = state();
+      for (int round = 0; round < 3; round++) {
+        schema.work(connection, 40, false);
+        Map<String, List<String>> used = db.dump();
+        reset("m");
+        assertThat(state()).isEqualTo(marked);
+        if (round == 1 && !used.equals(db.dump())) {
+          undo();
+          assertThat(db.dump()).isEqualTo(used);
+        }
+      }
+      for (int round = 0; round < 2; round++) {
+        schema.work(connection, 20, false);
+        db.execute(schema.migration(round));
+        schema.work(connection, 20, false);
+        assertThatThrownBy(() -> reset("m")).hasMessageContaining("schema change");
+        resetRows("m");
+        Map<String, List<String>> rest = state();
+        assertThat(rest).containsAllEntriesOf(marked);
+        rest.keySet().removeAll(marked.keySet());
+        assertThat(rest.values()).allMatch(List::isEmpty);
       }
     }
   }
