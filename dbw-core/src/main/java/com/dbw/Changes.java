@@ -71,7 +71,7 @@ public final class Changes {
     return operations;
   }
 
-  /** Tells whether there are no operations. */
+  /** Tells whether there are no operations. There may still be {@link #schemaChanges}. */
   public boolean isEmpty() {
     return operations.isEmpty();
   }
@@ -85,11 +85,24 @@ public final class Changes {
   }
 
   /**
-   * Returns what dbw could not see meanwhile. With a {@link Notice.Kind#GAP} among them, operations
-   * may be missing, and undo refuses.
+   * Returns the schema changes of all tables, and what dbw could not see meanwhile. With a {@link
+   * Notice.Kind#GAP} among them, operations may be missing, and undo refuses.
    */
   public List<Notice> notices() {
     return List.copyOf(origin.reading.notices());
+  }
+
+  /**
+   * Returns the schema changes of these tables, in order. Each has a message such as {@code
+   * public.orders: added column vip boolean, default false}, and the definitions in {@link
+   * Notice#change}. Their writer is not known, so the {@code by…} methods keep them all.
+   */
+  public List<Notice> schemaChanges() {
+    return notices().stream()
+        .filter(notice -> notice.kind() == Notice.Kind.SCHEMA)
+        .filter(
+            notice -> notice.change() == null || notice.change().tables().stream().anyMatch(scope))
+        .toList();
   }
 
   /** Returns the transactions of the operations, and of those that are only hidden. */
@@ -112,10 +125,11 @@ public final class Changes {
         .toList();
   }
 
-  /** Returns the counts per table and kind. */
+  /** Returns the counts per table and kind, and that of the schema changes. */
   public Summary summary() {
     Summary summary = new Summary();
     operations.forEach(summary::add);
+    schemaChanges().forEach(summary::add);
     return summary;
   }
 
@@ -141,11 +155,11 @@ public final class Changes {
   public Changes table(String... names) {
     Set<TableName> known = new LinkedHashSet<>(origin.reading.tables());
     origin.reading.operations().forEach(operation -> known.add(operation.table().watchedName()));
-    // A listener hears of a new table a moment before it is watched.
+    // A table with a schema change may be gone, or not be watched yet.
     notices().stream()
         .map(Notice::change)
         .filter(Objects::nonNull)
-        .forEach(change -> known.add(change.latest().table().watchedName()));
+        .forEach(change -> change.tables().forEach(table -> known.add(table.watchedName())));
     TableList list = TableList.of(List.of(names), "Among the watched tables");
     for (TableList.Entry entry : list.entries()) {
       if (known.stream().noneMatch(entry.matcher(known, null))) {

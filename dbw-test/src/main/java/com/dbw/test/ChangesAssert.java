@@ -14,6 +14,7 @@ import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.assertj.core.api.AbstractAssert;
 
 /**
@@ -27,15 +28,25 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   private final ChangesReader reader;
   private final List<Expectation> expectations;
 
+  /** The tables whose schema changes are expected. */
+  private final List<String> migrated;
+
   ChangesAssert(ChangesReader reader) {
     super(reader.changes(), ChangesAssert.class);
     this.reader = reader;
     this.expectations = List.of();
+    this.migrated = List.of();
   }
 
   /** Continues a chain with these expectations. */
   ChangesAssert(ChangesAssert chain, List<Expectation> expectations) {
+    this(chain, expectations, chain.migrated);
+  }
+
+  private ChangesAssert(
+      ChangesAssert chain, List<Expectation> expectations, List<String> migrated) {
     super(chain.reader.changes(), ChangesAssert.class);
+    this.migrated = migrated;
     this.reader = chain.reader;
     this.expectations = expectations;
     info.description(chain.info.description());
@@ -74,12 +85,38 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
     return checked(new ChangesAssert(this, plus(Kind.TRUNCATE, table)));
   }
 
-  /** Expects no operation but those expected so far. Fails if dbw may have missed one. */
+  /**
+   * Expects a table to be created, altered, renamed or dropped. That accounts for all its schema
+   * changes, but not for the rows that a new table holds.
+   *
+   * @param words each must be in one of their messages, such as {@code added column vip}
+   */
+  public ChangesAssert hasSchemaChange(String table, String... words) {
+    while (!saysAll(reader.changes().table(table).schemaChanges(), words)) {
+      readAgainOrFail(
+          "Expecting a schema change of %s%s, but found none."
+              .formatted(
+                  table, words.length == 0 ? "" : " with '" + String.join("', '", words) + "'"));
+    }
+    return new ChangesAssert(
+        this, expectations, Stream.concat(migrated.stream(), Stream.of(table)).toList());
+  }
+
+  private static boolean saysAll(List<Notice> changes, String... words) {
+    return !changes.isEmpty()
+        && Stream.of(words)
+            .allMatch(word -> changes.stream().anyMatch(change -> change.message().contains(word)));
+  }
+
+  /**
+   * Expects no operation or schema change but those expected so far. Fails if dbw may have missed
+   * one.
+   */
   public void andNothingElse() {
     requireNone("nothing else", UnaryOperator.identity(), () -> match().unmatched());
   }
 
-  /** Expects no operation. Fails if dbw may have missed one. */
+  /** Expects no operation and no schema change. Fails if dbw may have missed one. */
   public void hasNoChanges() {
     rejectWaitForAbsence();
     requireNone("no changes", UnaryOperator.identity(), () -> reader.changes().operations());
@@ -125,12 +162,15 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
       ExpectationMatcher matcher = new ExpectationMatcher(reader.changes(), expectations);
       if (matcher.problem().isEmpty()) {
         return matcher;
-      } else if (!reader.readAgain()) {
-        Duration timeout = reader.timeout();
-        throw failed(
-            matcher.problem().get()
-                + (timeout == null ? "" : " Waited " + timeout.toMillis() + " ms."));
       }
+      readAgainOrFail(matcher.problem().get());
+    }
+  }
+
+  private void readAgainOrFail(String problem) {
+    if (!reader.readAgain()) {
+      Duration timeout = reader.timeout();
+      throw failed(problem + (timeout == null ? "" : " Waited " + timeout.toMillis() + " ms."));
     }
   }
 
@@ -141,16 +181,18 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
    * @param check fails if the changes contradict the claim
    */
   void requireAllSeen(String claim, UnaryOperator<Changes> tables, Runnable check) {
+    requireExpectedSchema(claim, tables);
     check.run();
     Changes before = reader.changes();
     List<Transaction> open = reader.awaitOpenTransactions(tables);
     if (!reader.changes().equals(before)) {
+      requireExpectedSchema(claim, tables);
       check.run();
     }
     String missed = "Expecting " + claim + ", but dbw may have missed some: ";
     for (Notice notice : reader.changes().notices()) {
       // Not only gaps: a table that was created or dropped may have changed while unwatched.
-      if (notice.kind() != Notice.Kind.STATUS) {
+      if (notice.kind() == Notice.Kind.GAP || notice.kind() == Notice.Kind.WATCH) {
         throw failed(missed + notice.message());
       }
     }
@@ -163,6 +205,22 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
                   + " connection to TestChanges.including. If it is not the test's, say whose"
                   + " changes are meant, as in only(c -> c.byApp(\"shop\")).")
               .formatted(missed, TestWriters.names(open)));
+    }
+  }
+
+  private void requireExpectedSchema(String claim, UnaryOperator<Changes> tables) {
+    List<Notice> unexpected = new ArrayList<>(tables.apply(reader.changes()).schemaChanges());
+    migrated.forEach(table -> unexpected.removeAll(reader.changes().table(table).schemaChanges()));
+    if (!unexpected.isEmpty()) {
+      Notice first = unexpected.get(0);
+      boolean hidesRows =
+          first.cause().outdatesRows() || first.cause() == Notice.Cause.TABLE_CREATED;
+      throw failed(
+          "Expecting %s, but found a schema change%s: %s. If it is meant, expect it with hasSchemaChange."
+              .formatted(
+                  claim,
+                  hidesRows ? ", with which dbw may have missed rows" : "",
+                  first.message()));
     }
   }
 
@@ -188,7 +246,7 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   }
 
   private void rejectWaitForAbsence() {
-    if (reader.timeout() != null && expectations.isEmpty()) {
+    if (reader.timeout() != null && expectations.isEmpty() && migrated.isEmpty()) {
       throw new UsageException(
           "within waits for changes, not for their absence. First expect a change that comes last.");
     }
@@ -198,7 +256,7 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
     return "No. %d (%s %s%s)"
         .formatted(
             operation.no(),
-            operation.kind(),
+            operation.found() ? "found in" : operation.kind(),
             operation.table().name(),
             operation.key().isEmpty() ? "" : " " + operation.key());
   }

@@ -4,8 +4,10 @@ import com.dbw.Capture;
 import com.dbw.Changes;
 import com.dbw.DbwException;
 import com.dbw.Notice;
+import com.dbw.Operation;
 import com.dbw.UndoRefusedException;
 import com.dbw.Watcher;
+import com.dbw.internal.text.Words;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.slf4j.LoggerFactory;
@@ -56,7 +58,12 @@ final class TestUndo {
             .warn("Undo leaves the schema as the test left it. {}", notice);
       }
     }
-    Changes doubtful = all.withWriters(share.doubtful());
+    long found = all.operations().stream().filter(Operation::found).count();
+    if (found > 0) {
+      LoggerFactory.getLogger(DbwExtension.class)
+          .warn("Undo leaves {} that dbw found in new tables.", Words.count(found, "row"));
+    }
+    Changes doubtful = TestWriters.withoutFoundRows(all, share.doubtful());
     if (doubtful.needsUndo()) {
       DbwException left =
           new DbwException("Not all was taken back: " + TestWriters.explainDoubtful(doubtful));

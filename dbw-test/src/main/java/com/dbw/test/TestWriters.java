@@ -3,6 +3,7 @@ package com.dbw.test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dbw.Changes;
+import com.dbw.Operation;
 import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
 import com.dbw.Watcher;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A test has all transactions that its {@link Filter} lets through, except those known to be
  * another test's. One that the filter leaves out is <em>doubtful</em> if the test may have made it
  * all the same. A doubtful transaction fails an undo, and a claim that something did not happen.
+ *
+ * <p>Anyone may have written the rows that dbw found in a new table. They are doubtful if a filter
+ * leaves them out, and an undo leaves them with their table.
  */
 final class TestWriters {
   /** Starts the application name of each connection from {@code connect()}, in any JVM. */
@@ -117,18 +121,19 @@ final class TestWriters {
       current.hasMatched.set(true);
     }
     boolean hasMatched = current.hasMatched.get();
+    Set<Transaction> found = ofFoundRows(all);
     Predicate<Transaction> doubtful =
         each ->
             !own.test(each)
                 && !others.test(each)
                 && !isUndo(each)
-                && (!hasMatched || (!hasTag(each) && isOwnWriter(each)));
+                && (!hasMatched || found.contains(each) || (!hasTag(each) && isOwnWriter(each)));
     return new Share(narrowed.withWriters(own), doubtful, named.isPresent());
   }
 
   /** Returns the test's changes in all tables, or refuses if some may be someone else's. */
   Changes requireUndoable(Changes all, Share share) {
-    Changes own = all.withWriters(share.own.writers().orElseThrow());
+    Changes own = withoutFoundRows(all, share.own.writers().orElseThrow());
     List<Transaction> unmarked =
         own.transactions().stream().filter(each -> !isOwnConnection(each)).toList();
     boolean inParallel =
@@ -151,6 +156,18 @@ final class TestWriters {
       }
     }
     return own;
+  }
+
+  /** Returns some writers' changes, less the rows that dbw found in new tables. */
+  static Changes withoutFoundRows(Changes all, Predicate<Transaction> writers) {
+    return all.withWriters(writers.and(Predicate.not(ofFoundRows(all)::contains)));
+  }
+
+  private static Set<Transaction> ofFoundRows(Changes all) {
+    return all.operations().stream()
+        .filter(Operation::found)
+        .map(Operation::transaction)
+        .collect(Collectors.toSet());
   }
 
   /** Says why doubtful changes fail a test, and what to do. */
