@@ -4,6 +4,7 @@ import static com.dbw.contract.Contract.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Selection;
 import com.dbw.Session;
@@ -14,6 +15,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -99,6 +101,44 @@ public interface PortableContract extends HistoryContract, UndoContract {
           .containsExactly(
               "insert item 1|NULL|NULL", "update item 1|NULL|NULL|NULL -> 1|NULL|NULL|3");
       assertThat(Tap.history(db.target(), new Selection.SinceNo(0)).gaps()).hasSize(1);
+    }
+  }
+
+  @Test
+  default void storesEachSchemaChangeOnceForEveryReader() throws Exception {
+    try (Subject db = items()) {
+      try (Tap first = db.watch();
+          Tap second = db.watch()) {
+        db.execute("create table note (n integer primary key)");
+        first.awaitNotice("created table");
+        second.awaitNotice("created table");
+      }
+      db.execute("drop table note", "alter table item add extra integer");
+
+      assertThat(Tap.history(db.target(), new Selection.SinceNo(0)).notices())
+          .filteredOn(notice -> notice.kind() == Notice.Kind.SCHEMA)
+          .map(notice -> notice.message().toLowerCase(Locale.ROOT))
+          .satisfiesExactly(
+              created -> assertThat(created).contains("note: created table", "primary key (n)"),
+              dropped -> assertThat(dropped).endsWith("note: dropped table"),
+              altered -> assertThat(altered).contains("item: added column extra"));
+    }
+  }
+
+  @Test
+  default void undoRefusesAcrossASchemaChangeButNotAfterIt() throws Exception {
+    try (Subject db = items()) {
+      db.execute("create table note (n integer primary key)");
+      try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
+        db.execute(insert(1), "drop table note");
+
+        assertThatThrownBy(() -> Tap.undo(session, new Selection.SinceNo(0)))
+            .hasMessageContainingAll("dropped table", "--rows-only");
+
+        db.execute(insert(2));
+        Tap.undo(session, new Selection.LastTransaction());
+        assertThat(db.rows("item")).hasSize(1);
+      }
     }
   }
 
@@ -238,7 +278,7 @@ public interface PortableContract extends HistoryContract, UndoContract {
       db.execute(insert(1), "alter table item add extra integer");
 
       assertThatThrownBy(() -> Tap.undo(session, new Selection.SinceNo(0)))
-          .hasMessageContainingAll("No. 1", "shape has changed");
+          .hasMessageContainingAll("No. 1", "older than this schema change", "added column");
     }
   }
 }

@@ -62,7 +62,7 @@ class StandInTest implements OracleContract {
       db.execute("alter table dbw_gap drop constraint no_room");
 
       tap.awaitNotice("was altered");
-      assertThat(db.rows("dbw_gap")).hasSize(1);
+      assertThat(db.rows("dbw_gap")).filteredOn(row -> !row.startsWith("schema ")).hasSize(1);
     }
   }
 
@@ -79,7 +79,7 @@ class StandInTest implements OracleContract {
 
       db.watch().close();
 
-      assertThat(db.rows("dbw_gap")).hasSize(1);
+      assertThat(db.rows("dbw_gap")).filteredOn(row -> !row.startsWith("schema ")).hasSize(1);
     }
   }
 

@@ -41,8 +41,16 @@ public final class Layouts {
   void store(Table table) {
     String id = id(table);
     if (sql.number("select count(*) from dbw_layout where id = ?", id) == 0) {
-      sql.update("insert into dbw_layout (id, image) values (?, ?)", id, write(table));
+      insert(id, table);
     }
+  }
+
+  void insert(String id, Table table) {
+    sql.update("insert into dbw_layout (id, image) values (?, ?)", id, write(table));
+  }
+
+  void delete(String id) {
+    sql.update("delete from dbw_layout where id = ?", id);
   }
 
   /** Returns one instance per layout, or throws {@link IllegalArgumentException}. */
@@ -54,8 +62,10 @@ public final class Layouts {
                 .orElseThrow(() -> new IllegalArgumentException("No such layout.")));
   }
 
+  /** Leaves out the rows of {@link StoredSchemaChanges}, whose ids have a space. */
   List<Table> all() {
-    return sql.list("select image from dbw_layout", row -> read(row.getString(1)));
+    return sql.list(
+        "select image from dbw_layout where id not like '% %'", row -> read(row.getString(1)));
   }
 
   private static String write(Table table) {

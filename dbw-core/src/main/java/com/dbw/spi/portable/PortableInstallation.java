@@ -76,7 +76,7 @@ final class PortableInstallation implements Installation {
     List<String> unrecorded = hasRegistry ? registry.owingGaps() : List.of();
     findTruncations(own);
     List<TableFacts> tables = new ArrayList<>();
-    for (Found found : backend.tables()) {
+    for (Found found : log.storedSchemaChanges().readTables()) {
       Table table = found.table();
       lastRead.put(table.id(), table);
       boolean needsGap = unrecorded.contains(table.id()) || truncations.containsKey(table.id());
@@ -231,6 +231,20 @@ final class PortableInstallation implements Installation {
         log.locked(() -> registry.endPause(id, backend.now()));
       }
     }
+  }
+
+  @Override
+  public boolean storeSchemaChanges() {
+    try {
+      log.storedSchemaChanges().storeIfRead();
+    } catch (DatabaseException e) {
+      // The repair of a trigger must not wait for this, since writes may fail until then. The next
+      // look tries again, and a reading of the history reports the error.
+      if (e.reason() == Reason.UNAVAILABLE || e.reason() == Reason.NOT_INSTALLED) {
+        throw e;
+      }
+    }
+    return true;
   }
 
   @Override

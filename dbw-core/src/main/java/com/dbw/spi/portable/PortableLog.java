@@ -32,6 +32,7 @@ final class PortableLog implements AuditLog {
   private final Backend backend;
   private final Layouts layouts;
   private final PageReader pages;
+  private final StoredSchemaChanges schemaChanges;
   private @Nullable StateRow seen;
 
   PortableLog(Sql sql, Backend backend, Layouts layouts) {
@@ -39,6 +40,11 @@ final class PortableLog implements AuditLog {
     this.backend = backend;
     this.layouts = layouts;
     this.pages = new PageReader(sql, backend, layouts);
+    this.schemaChanges = new StoredSchemaChanges(sql, backend, layouts, this::locked);
+  }
+
+  StoredSchemaChanges storedSchemaChanges() {
+    return schemaChanges;
   }
 
   /** Runs work as one transaction, while no other dbw changes dbw's tables. */
@@ -64,7 +70,20 @@ final class PortableLog implements AuditLog {
         state.start(),
         new Range(state.first(), state.last()),
         state.gaps(),
-        backend.now());
+        backend.now(),
+        state.lastSchemaChange());
+  }
+
+  @Override
+  public Extent advanceWithSchema() {
+    var unused = advance(); // so that a later change is known to follow these operations
+    schemaChanges.store();
+    return advance();
+  }
+
+  @Override
+  public List<StoredChange> schemaChanges(long afterId, long lastId, long reachingNo) {
+    return schemaChanges.read(afterId, lastId, reachingNo);
   }
 
   /** Always returns true: a table may have been altered, which leaves no trace in dbw's tables. */
@@ -113,7 +132,9 @@ final class PortableLog implements AuditLog {
   @Override
   public List<Gap> gaps() {
     return sql.list(
-        "select id, after_no, made_at, schema_name, table_name from dbw_gap order by 2, 3",
+        "select id, after_no, made_at, schema_name, table_name from dbw_gap where not "
+            + StoredSchemaChanges.IS_CHANGE
+            + " order by 2, 3",
         row -> {
           TableName table = new TableName(row.getString(4), row.getString(5));
           boolean truncated = row.getString(1).startsWith(TRUNCATION);

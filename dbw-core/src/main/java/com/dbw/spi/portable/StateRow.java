@@ -14,7 +14,13 @@ import java.util.UUID;
  * @param pending whether there are committed records without a number
  */
 record StateRow(
-    String installation, long start, long first, long last, long gaps, boolean pending) {
+    String installation,
+    long start,
+    long first,
+    long last,
+    long gaps,
+    boolean pending,
+    long lastSchemaChange) {
   private static final int FORMAT_VERSION = 1;
 
   /**
@@ -25,8 +31,10 @@ record StateRow(
         """
         select format_version, installation, start_no,
           coalesce((select min(op_no) from dbw_log where op_no > 0), last_no + 1), last_no,
-          (select count(*) from dbw_gap), coalesce((select min(op_no) from dbw_log), 1)
-        from dbw_state""",
+          (select count(*) from dbw_gap), coalesce((select min(op_no) from dbw_log), 1),
+          (select count(*) from dbw_gap where %s)
+        from dbw_state"""
+            .formatted(StoredSchemaChanges.IS_CHANGE),
         row -> {
           if (row.getLong(1) > FORMAT_VERSION) {
             throw new DbwException(
@@ -38,8 +46,9 @@ record StateRow(
               row.getLong(3),
               row.getLong(4),
               row.getLong(5),
-              row.getLong(6),
-              row.getLong(7) == 0);
+              row.getLong(6) - row.getLong(8),
+              row.getLong(7) == 0,
+              row.getLong(8));
         });
   }
 
