@@ -78,6 +78,10 @@ final class Display {
     return format == Format.TEXT || format == Format.LINE;
   }
 
+  boolean isUndo() {
+    return format == Format.UNDO;
+  }
+
   boolean isSql() {
     return format == Format.REDO || format == Format.UNDO;
   }

@@ -62,7 +62,7 @@ final class WalCommand implements Command {
         List.of(Flag.TABLES, Flag.OP, Flag.ROW),
         Flag.COLUMNS,
         Flag.LOOKS,
-        List.of(INTO, TABLE));
+        List.of(Flag.ROWS_ONLY, INTO, TABLE));
   }
 
   @Override
@@ -78,6 +78,9 @@ final class WalCommand implements Command {
   public int run(Arguments arguments, Console console) {
     requireFlagsThatFit(arguments);
     Display display = new Display(arguments, console);
+    if (arguments.has(Flag.ROWS_ONLY) && !display.isUndo()) {
+      throw new UsageException("--rows-only goes with --format undo.");
+    }
     View view = display.view();
     LogRange range = range(arguments);
     try (DatabaseLog log = new DatabaseLog(sources(arguments, console), console::askPassword)) {
@@ -99,7 +102,7 @@ final class WalCommand implements Command {
         if (into.isPresent()) {
           store(changes, into.get(), arguments.value(TABLE).orElseThrow(), progress, console);
         } else {
-          Findings findings = show(changes, display, progress);
+          Findings findings = show(changes, arguments.has(Flag.ROWS_ONLY), display, progress);
           WalReport.summarize(changes, findings, console);
           if (display.isText() && !range.isOneTransaction()) {
             WalReport.nameTransactions(changes, findings, console);
@@ -110,9 +113,13 @@ final class WalCommand implements Command {
     }
   }
 
-  private static Findings show(LoggedChanges changes, Display display, WalProgress progress) {
+  private static Findings show(
+      LoggedChanges changes, boolean rowsOnly, Display display, WalProgress progress) {
     // Not numbered, since --no cannot show a folded run again.
-    Output output = display.open(new Display.Origin(false, false, false, changes::scripts));
+    Output output =
+        display.open(
+            new Display.Origin(
+                false, false, false, rowsOnly ? changes::rowsOnlyScripts : changes::scripts));
     return changes.read(progress.around(output, display.isSql()));
   }
 

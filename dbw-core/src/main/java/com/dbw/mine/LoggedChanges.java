@@ -56,7 +56,12 @@ public final class LoggedChanges {
 
   /** Returns the outputs that write the changes as SQL. */
   public Scripts scripts() {
-    return source.scripts(() -> hasGap);
+    return source.scripts(() -> hasGap, false);
+  }
+
+  /** Like {@link #scripts}, but an undo crosses the schema changes that its rows still fit. */
+  public Scripts rowsOnlyScripts() {
+    return source.scripts(() -> hasGap, true);
   }
 
   /** Sends the changes to an output. */

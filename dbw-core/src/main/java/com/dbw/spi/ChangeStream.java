@@ -1,6 +1,7 @@
 package com.dbw.spi;
 
 import com.dbw.Event;
+import com.dbw.Notice;
 import java.time.Duration;
 import java.util.List;
 
@@ -35,6 +36,14 @@ public interface ChangeStream {
    * @throws DatabaseException if the stream is lost. The events that it added are valid
    */
   AuditSource.State read(Duration wait, List<Event> events);
+
+  /**
+   * Looks at the catalog, and returns the latest schema changes, each with the time at which it was
+   * found. {@link #read} gives them too. May be called from any thread.
+   */
+  default List<Notice> recentSchemaChanges() {
+    return List.of();
+  }
 
   /** Makes {@link #read} end after what has committed by now. May be called from any thread. */
   void endHere();

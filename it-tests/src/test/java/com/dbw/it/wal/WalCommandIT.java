@@ -262,10 +262,16 @@ class WalCommandIT {
         "alter table visit detach partition one; update one set id = 9");
 
     assertThat(wal("--from-xid", "" + first, "-t", "~visit").succeeded().out())
-        .contains("kept", "| one | UPDATE")
-        .doesNotContain("visit", "staged");
-    assertThat(wal("--from-xid", "" + first, "-t", "visit", "--format", "json").succeeded().out())
-        .hasLineCount(5);
+        .contains("kept", "one: detached from public.visit", "| one | UPDATE")
+        .containsOnlyOnce("visit")
+        .doesNotContain("staged");
+    assertThat(
+            wal("--from-xid", "" + first, "-t", "visit", "--format", "json")
+                .succeeded()
+                .out()
+                .lines())
+        .filteredOn(line -> !line.contains("\"op\":\"schema\""))
+        .hasSize(5);
   }
 
   @Test

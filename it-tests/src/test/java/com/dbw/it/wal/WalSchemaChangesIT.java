@@ -1,12 +1,26 @@
 package com.dbw.it.wal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Notice;
 import com.dbw.Operation;
+import com.dbw.Scripts;
+import com.dbw.UndoRefusedException;
+import com.dbw.config.TableList;
+import com.dbw.config.Target;
+import com.dbw.feed.View;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
+import com.dbw.mine.DatabaseLog;
+import com.dbw.mine.LoggedChanges;
+import com.dbw.spi.LogRange;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -96,6 +110,39 @@ class WalSchemaChangesIT {
     assertThat(story).hasSize(30_002);
     assertThat(story.get(0)).isEqualTo("public.t: added column a integer");
     assertThat(story.get(30_001)).isEqualTo("public.t: added column b integer");
+  }
+
+  @Test
+  void anUndoScriptCrossesAChangeOnlyIfAskedAndNeverOneThatOutdatesItsRows() {
+    db.execute("create table ledger (version int primary key)");
+    long migration = Mined.nextId(db);
+    db.execute("create table t (id int); insert into ledger values (1)");
+
+    assertThatThrownBy(() -> undoLedger(migration, LoggedChanges::scripts))
+        .isInstanceOf(UndoRefusedException.class)
+        .hasMessageContainingAll("public.t: created table", "--rows-only");
+    assertThat(undoLedger(migration, LoggedChanges::rowsOnlyScripts)).contains("Undoes");
+
+    db.execute("alter table ledger alter version type int using version * 10");
+
+    assertThatThrownBy(() -> undoLedger(migration, LoggedChanges::rowsOnlyScripts))
+        .isInstanceOf(UndoRefusedException.class)
+        .hasMessageContaining("converted the values of column version");
+  }
+
+  private String undoLedger(long transaction, Function<LoggedChanges, Scripts> scripts) {
+    var sources = new DatabaseLog.Sources(Target.ofUrl(db.superuserUrl()), List.of(), null);
+    try (DatabaseLog log = new DatabaseLog(sources, place -> Optional.empty())) {
+      LoggedChanges changes =
+          log.changes(
+              new LogRange(Instant.MIN, Instant.MAX, transaction, transaction),
+              TableList.of(List.of("ledger"), "-t"),
+              View.ALL.whole(),
+              done -> {});
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      changes.read(scripts.apply(changes).single(out, Scripts.Direction.UNDO));
+      return out.toString(StandardCharsets.UTF_8);
+    }
   }
 
   private static List<String> story(Mined mined) {

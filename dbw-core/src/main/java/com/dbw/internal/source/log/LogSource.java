@@ -26,6 +26,7 @@ import com.dbw.internal.text.Words;
 import com.dbw.internal.undo.CascadeCheck;
 import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.internal.undo.ScriptOutputs;
+import com.dbw.internal.undo.ScriptSchemaCheck;
 import com.dbw.spi.LogMining.Dictionary;
 import com.dbw.spi.LogMining.Log;
 import com.dbw.spi.LogMining.Survey;
@@ -197,11 +198,16 @@ public final class LogSource implements ChangeSource {
 
   @Override
   public Optional<Scripts> scripts() {
-    return Optional.of(scripts(() -> false));
+    return Optional.of(scripts(() -> false, false));
   }
 
-  /** Like {@link #scripts()}, with a shorter refusal if the user has just been shown a gap. */
-  public Scripts scripts(BooleanSupplier gapWasShown) {
+  /**
+   * Like {@link #scripts()}, with a shorter refusal if the user has just been shown a gap.
+   *
+   * @param rowsOnly whether an undo may cross schema changes that its rows still fit
+   */
+  public Scripts scripts(BooleanSupplier gapWasShown, boolean rowsOnly) {
+    ScriptSchemaCheck schema = new ScriptSchemaCheck(() -> survey().schemaChanges());
     Replayer replayer = dictionary.replayer();
     return new ScriptOutputs(
         new ScriptOutput.Source(
@@ -210,6 +216,13 @@ public final class LogSource implements ChangeSource {
             buffer -> {
               if (gapWasShown.getAsBoolean()) {
                 throw new UndoRefusedException("No script is printed across a gap.");
+              }
+              schema.requireRowsFit(buffer);
+              if (!rowsOnly) {
+                schema.requireNoneUntil(
+                    buffer.latest(),
+                    buffer,
+                    "To take back the rows and leave the schema as it is, add --rows-only.");
               }
               return buffer.replay(
                   replayer, CascadeCheck.withoutHistory(view.filter(), survey().complete(chosen)));

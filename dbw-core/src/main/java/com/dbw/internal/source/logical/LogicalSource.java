@@ -33,6 +33,7 @@ import com.dbw.internal.undo.CascadeCheck;
 import com.dbw.internal.undo.ReplayBuffer;
 import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.internal.undo.ScriptOutputs;
+import com.dbw.internal.undo.ScriptSchemaCheck;
 import com.dbw.spi.AuditSource;
 import com.dbw.spi.ChangeStream;
 import com.dbw.spi.Coverage;
@@ -43,6 +44,7 @@ import com.dbw.spi.Replayer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -289,7 +291,25 @@ public final class LogicalSource implements ChangeSource {
     return Optional.of(
         new ScriptOutputs(
             new ScriptOutput.Source(
-                replayer, columnRules, buffer -> buffer.replay(replayer, cascadeCheck(buffer)))));
+                replayer,
+                columnRules,
+                buffer -> {
+                  // A scan does not tell which transaction made a change: any before it may have.
+                  new ScriptSchemaCheck(this::recentSchemaChanges)
+                      .requireNoneUntil(
+                          Instant.MAX,
+                          buffer,
+                          "Trigger capture can take back the rows alone, with dbw undo --rows-only.");
+                  return buffer.replay(replayer, cascadeCheck(buffer));
+                })));
+  }
+
+  private List<Notice> recentSchemaChanges() {
+    return stream.recentSchemaChanges().stream()
+        .filter(
+            notice ->
+                notice.change() != null && notice.change().tables().stream().anyMatch(this::covers))
+        .toList();
   }
 
   private CascadeCheck cascadeCheck(ReplayBuffer buffer) {

@@ -32,13 +32,15 @@ final class PgOutput {
 
   private final Database database;
   private final Relations catalog;
+  private final SchemaChangeQueue schemaChanges;
   private final Map<Integer, Layout> relations = new HashMap<>();
   private @Nullable Transaction transaction;
   private long no;
   private long noAtBegin;
   private long position;
 
-  PgOutput(Database database, Relations catalog) {
+  PgOutput(Database database, Relations catalog, SchemaChangeQueue schemaChanges) {
+    this.schemaChanges = schemaChanges;
     this.database = database;
     this.catalog = catalog;
   }
@@ -66,9 +68,9 @@ final class PgOutput {
 
   void decode(ByteBuffer message, List<Event> events) {
     switch (message.get()) {
-      case 'B' -> begin(message);
+      case 'B' -> begin(message, events);
       case 'C' -> commit(message);
-      case 'R' -> relation(message);
+      case 'R' -> relation(message, events);
       case 'I' -> events.add(change(Kind.INSERT, message));
       case 'U' -> events.add(change(Kind.UPDATE, message));
       case 'D' -> events.add(change(Kind.DELETE, message));
@@ -77,8 +79,9 @@ final class PgOutput {
     }
   }
 
-  private void begin(ByteBuffer message) {
+  private void begin(ByteBuffer message, List<Event> events) {
     advanceTo(message.getLong());
+    schemaChanges.takeUpTo(position, events);
     Instant at = Epoch.instant(message.getLong());
     String id = Integer.toUnsignedString(message.getInt());
     transaction = new Transaction(database, id, at, null, null, null, null, null);
@@ -92,7 +95,7 @@ final class PgOutput {
     transaction = null;
   }
 
-  private void relation(ByteBuffer message) {
+  private void relation(ByteBuffer message, List<Event> events) {
     int id = message.getInt();
     TableName name = new TableName(name(message), name(message));
     message.get(); // replica identity
@@ -102,7 +105,9 @@ final class PgOutput {
       fields.add(new Field(name(message), message.getInt(), identifies));
       message.getInt(); // type modifier
     }
-    relations.put(id, catalog.describe(Integer.toUnsignedString(id), name, fields));
+    Layout layout = catalog.describe(Integer.toUnsignedString(id), name, fields);
+    relations.put(id, layout);
+    schemaChanges.takeLeadingTo(layout.table(), events);
   }
 
   private Operation change(Kind kind, ByteBuffer message) {

@@ -52,6 +52,7 @@ final class PublishedTables implements Installation {
   private final Sql sql;
   private final Publications publications;
   private final Relations relations;
+  private final SchemaChangeQueue schemaChanges;
   private final Watch watch;
   private final String name;
   private final Consumer<Notice> notices;
@@ -77,7 +78,13 @@ final class PublishedTables implements Installation {
     }
   }
 
-  PublishedTables(Sql sql, Watch watch, Relations relations, Consumer<Notice> notices) {
+  PublishedTables(
+      Sql sql,
+      Watch watch,
+      Relations relations,
+      SchemaChangeQueue schemaChanges,
+      Consumer<Notice> notices) {
+    this.schemaChanges = schemaChanges;
     this.sql = sql;
     this.publications = new Publications(sql);
     this.relations = relations;
@@ -109,6 +116,12 @@ final class PublishedTables implements Installation {
   @Override
   public Hierarchy hierarchy() {
     return CatalogFacts.hierarchy(sql);
+  }
+
+  @Override
+  public boolean storeSchemaChanges() {
+    schemaChanges.scan();
+    return true;
   }
 
   @Override

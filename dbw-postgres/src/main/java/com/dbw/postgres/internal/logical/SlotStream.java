@@ -43,6 +43,7 @@ final class SlotStream implements ChangeStream {
   private final Connections connections;
   private final String name;
   private final PublishedTables tables;
+  private final SchemaChangeQueue schemaChanges;
   private final PgOutput decoder;
   private final Queue<Notice> notices = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Slot slot;
@@ -54,8 +55,9 @@ final class SlotStream implements ChangeStream {
     this.connections = connections;
     this.name = Publications.nameFor(watch);
     Relations relations = new Relations(sql);
-    this.tables = new PublishedTables(sql, watch, relations, notices::add);
-    this.decoder = new PgOutput(link.database(), relations);
+    this.schemaChanges = new SchemaChangeQueue(sql);
+    this.tables = new PublishedTables(sql, watch, relations, schemaChanges, notices::add);
+    this.decoder = new PgOutput(link.database(), relations, schemaChanges);
   }
 
   @Override
@@ -190,6 +192,7 @@ final class SlotStream implements ChangeStream {
     if (decoder.isMidTransaction()) {
       return State.MID_TRANSACTION;
     }
+    schemaChanges.takeUpTo(hasEnded() ? Long.MAX_VALUE : decoder.position(), events);
     while (!notices.isEmpty()) {
       events.add(notices.remove());
     }
@@ -201,7 +204,14 @@ final class SlotStream implements ChangeStream {
   }
 
   @Override
+  public List<Notice> recentSchemaChanges() {
+    schemaChanges.scan();
+    return schemaChanges.recent();
+  }
+
+  @Override
   public void endHere() {
+    schemaChanges.scan();
     // The server streams only what is flushed. Committing the comment flushes all before it.
     end =
         sql.one(
