@@ -178,7 +178,7 @@ class AssertionsIT extends ApiTest {
     for (String unseen :
         List.of(
             "alter table note disable trigger user; " + note("unseen"),
-            "create table later as select 1 as id",
+            "create table later as select generate_series(1, 10001) as id",
             "drop table item")) {
       Changes changes = capture(unseen);
       fails(() -> assertThat(changes).hasNoChanges(), "may have missed");

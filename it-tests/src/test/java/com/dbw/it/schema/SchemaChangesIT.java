@@ -107,6 +107,29 @@ class SchemaChangesIT extends SchemaTest {
   }
 
   @Test
+  void aLookThatFindsNothingWritesNothingAndSoWakesNoReader() throws Exception {
+    mark();
+    String look = "select dbw.find_schema_changes(false)";
+    String written = "select xmin from dbw.dbw_catalog";
+    db.query(look);
+    List<String> idle = db.query(written);
+    db.execute("select pg_current_xact_id()", look);
+    assertThat(db.query(written)).isEqualTo(idle);
+
+    try (Connection migration = db.connect();
+        Statement statement = migration.createStatement()) {
+      db.execute("alter table t drop v");
+      migration.setAutoCommit(false);
+      statement.execute("lock table t");
+      db.query(look);
+      List<String> waiting = db.query(written);
+      db.query(look);
+      assertThat(db.query(written)).isEqualTo(waiting);
+    }
+    assertThat(stream(SINCE_MARK)).containsExactly("t: dropped column v");
+  }
+
+  @Test
   void upkeepIsNoChange() {
     db.execute(
         "create table long (id int, body text)",

@@ -16,7 +16,8 @@ begin
       union all
       select count(*), sum(age(xmin)) from pg_constraint where oid >= 16384
       union all
-      select count(*), sum(age(xmin)) from pg_namespace) catalog (size, ages));
+      -- By name, since the rows that initdb wrote have no age.
+      select 0, sum(hashtext(concat(oid, nspname))) from pg_namespace where nspname !~ '^pg_') catalog (size, ages));
 end $$;
 
 -- The files that hold a table's rows. Every rewrite makes new ones.

@@ -8,7 +8,8 @@ create table if not exists dbw.dbw_catalog (
   tables      int not null,    -- the rows of dbw_definition
   checked_no  bigint not null, -- a change that is not stored yet came after this operation,
   horizon     xid8 not null,   -- and from this transaction or a later one
-  last_change bigint not null  -- the highest id given in dbw_schema_change
+  last_change bigint not null, -- the highest id given in dbw_schema_change
+  triggers    text             -- the version of pg_trigger when dbw.verify last went through it
 );
 
 create table if not exists dbw.dbw_definition (
@@ -254,8 +255,10 @@ begin
     delete from dbw.dbw_definition where true;
   end if;
   present.tables := (select count(*) from dbw.dbw_definition);
-  delete from dbw.dbw_catalog where one;
-  insert into dbw.dbw_catalog select present.*;
+  if present is distinct from state then -- it is not while only a locked table is left
+    delete from dbw.dbw_catalog where one;
+    insert into dbw.dbw_catalog select present.*;
+  end if;
   return present;
 end $$;
 
@@ -273,7 +276,7 @@ begin
   end if;
   for has_turn in 0 .. 1 loop
     -- One snapshot for all: each operation up to last_no came before any DDL that the version lacks.
-    select true, lineage, dbw.catalog_version(), 0, last_no, pg_snapshot_xmin(pg_current_snapshot()), 0
+    select true, lineage, dbw.catalog_version(), 0, last_no, pg_snapshot_xmin(pg_current_snapshot()), 0, state.triggers
     into present from dbw.dbw_state;
     if not found or (present.lineage, present.version, present.checked_no) = (state.lineage, state.version, state.checked_no) then
       return coalesce(state.last_change, 0);

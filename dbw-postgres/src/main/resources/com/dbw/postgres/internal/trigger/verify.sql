@@ -73,8 +73,15 @@ declare
   state dbw.dbw_state := (select s from dbw.dbw_state s);
   now pg_snapshot := pg_current_snapshot(); -- taken first: the catalog, read later, shows all DDL in it
   rels oid[];
+  trigger_version text;
 begin
   if not dbw.is_intact(state) or (state.verified is not null and not dbw.has_new_records(state.verified, now)) then
+    return;
+  end if;
+  -- As in dbw.catalog_version. Going through the triggers one by one costs ten times as much.
+  trigger_version := (select concat(count(*), '/', count(*) * age('3'::xid) - sum(age(xmin))) from pg_trigger);
+  if state.verified is not null and trigger_version = (select triggers from dbw.dbw_catalog) then
+    update dbw.dbw_state set verified = now where one;
     return;
   end if;
   rels := array(select distinct rel from dbw.dbw_watched where verified_no is null);
@@ -84,6 +91,7 @@ begin
     perform dbw.record_triggers(r) from unnest(rels) r where not dbw.is_recorded(r) and dbw.is_captured(r);
   end if;
   update dbw.dbw_state set verified = now where one;
+  update dbw.dbw_catalog set triggers = trigger_version where one;
 end $$;
 
 -- The gaps that were found after an operation, but may have begun before it. Say a trigger was disabled
