@@ -61,7 +61,9 @@ final class PreparedUndo implements Undo {
       @Override
       public void notice(Notice notice) {
         super.notice(notice);
-        notices.add(notice);
+        if (notice.kind() != Notice.Kind.SCHEMA || guard.takesWholeSelection()) {
+          notices.add(notice);
+        }
       }
     };
   }

@@ -158,6 +158,8 @@ class SchemaChangesIT extends SchemaTest {
     db.execute(
         "create table split (id int, v int) partition by list (id)",
         "create table part partition of split default",
+        "create index on split (v)",
+        "create table keyed (v int primary key)",
         "create table code (v varchar(5))");
     mark();
     db.execute(
@@ -165,12 +167,14 @@ class SchemaChangesIT extends SchemaTest {
         "alter table t alter v set statistics 50",
         "vacuum full t",
         "alter table split alter v type int using v * 100",
+        "alter table keyed alter v type int using -v",
         "alter table code alter v type varchar(9)");
 
     assertThat(stream(SINCE_MARK))
         .containsExactly(
             "t: converted the values of column v integer",
             "split: converted the values of column v integer",
+            "keyed: converted the values of column v integer",
             "code: changed column v from character varying(5) to character varying(9)");
   }
 

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.dbw.Changes;
 import com.dbw.Selection;
 import com.dbw.Session;
+import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.Watcher;
 import com.dbw.config.TableList;
 import com.dbw.contract.Subject;
-import com.dbw.contract.Tap;
 import com.dbw.it.support.CliTest;
 import java.sql.Connection;
 import java.time.Instant;
@@ -264,10 +264,11 @@ class UndoGapsIT extends CliTest {
     }
   }
 
-  /** Like the command, it starts no capture. */
+  /** Like the command with --rows-only, it starts no capture, and crosses schema changes. */
   private void undo(Selection selection, String... tables) {
-    try (Session session = session(tables)) {
-      Tap.undo(session, selection);
+    try (Session session = session(tables);
+        Undo undo = session.undo(selection)) {
+      undo.rowsOnly().apply(done -> {});
     }
   }
 

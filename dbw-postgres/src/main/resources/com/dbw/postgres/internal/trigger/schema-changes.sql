@@ -122,8 +122,13 @@ begin
          coalesce(array_agg(key) filter (where not is_retyped and not differs), '{}')
   into retyped, explained, silent
   from jsonb_each(new.items) i (key, item), lateral (select old.items -> key) o (was),
-       lateral (select was -> 4 <> item -> 4, was - 7 - 6 <> item - 7 - 6) d (is_retyped, differs)
-  where key ~ '^c' and item ->> 0 is not null and was -> 6 <> item -> 6;
+       lateral (select was -> 4 <> item -> 4, was - 7 - 6 <> item - 7 - 6) c (is_retyped, differs)
+  where key ~ '^c' and item ->> 0 is not null and was -> 6 <> item -> 6
+    -- A conversion makes the column's indexes and constraints anew.
+    and not exists (select from pg_depend d, jsonb_object_keys(old.items) kept
+                    where d.refclassid = 'pg_class'::regclass and d.refobjid = new.rel and 'c' || d.refobjsubid = key
+                      and split_part(kept, '/', 1) = case d.classid when 'pg_class'::regclass then 'i'
+                                                                    when 'pg_constraint'::regclass then 'k' end || d.objid);
   if explained || silent = '{}' then
     return retyped;
   end if;
