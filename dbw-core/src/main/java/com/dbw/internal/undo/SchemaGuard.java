@@ -125,7 +125,7 @@ record SchemaGuard(AuditLog log, ColumnRules masks, boolean takesWholeSelection,
     return requireNonNull(filter.apply(notice)).message();
   }
 
-  private static String abridged(String message) {
+  static String abridged(String message) {
     return message.codePointCount(0, message.length()) <= LONGEST_NAMED
         ? message
         : message.substring(0, message.offsetByCodePoints(0, LONGEST_NAMED)) + "…";

@@ -28,7 +28,7 @@ public record ScriptSchemaCheck(Supplier<List<Notice>> changes) {
       if (buffer.firstNumbers().keySet().stream().anyMatch(table -> outdates(notice, table))) {
         throw new UndoRefusedException(
             "The rows may be older than this schema change, so no script can take them back: %s."
-                .formatted(notice.message()));
+                .formatted(SchemaGuard.abridged(notice.message())));
       }
     }
   }
@@ -46,7 +46,7 @@ public record ScriptSchemaCheck(Supplier<List<Notice>> changes) {
             notice -> {
               throw new UndoRefusedException(
                   "It would cross a schema change, which undo cannot take back: %s. %s"
-                      .formatted(notice.message(), remedy));
+                      .formatted(SchemaGuard.abridged(notice.message()), remedy));
             });
   }
 
