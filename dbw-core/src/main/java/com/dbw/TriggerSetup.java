@@ -1,5 +1,7 @@
 package com.dbw;
 
+import java.util.List;
+
 /** The triggers and other objects that dbw has in one database. They outlast a {@link Session}. */
 public interface TriggerSetup {
 
@@ -23,6 +25,12 @@ public interface TriggerSetup {
 
   /** Reports what is watched and stored, by anyone and any kind of capture. Changes nothing. */
   Status status();
+
+  /**
+   * Returns the tables of the session that it cannot watch, though its role may change their rows.
+   * An undo of "all that this program did" would miss those changes.
+   */
+  List<Status.TableStatus> skippedButWritable();
 
   /**
    * Removes the triggers that no other watch needs, and returns the number of their tables. The

@@ -105,9 +105,9 @@ public final class Watcher implements AutoCloseable {
     return session.changes(selection);
   }
 
-  /** Reports which of the database's tables are watched, and why others cannot be. */
-  public Status status() {
-    return session.triggers().get(0).status();
+  /** Returns the tables that this watcher cannot watch, though its role may change their rows. */
+  public List<Status.TableStatus> skippedButWritable() {
+    return session.triggers().get(0).skippedButWritable();
   }
 
   /** Returns what {@link Transaction#session} holds for an open connection's changes. */

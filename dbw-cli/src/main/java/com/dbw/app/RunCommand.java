@@ -80,7 +80,7 @@ final class RunCommand implements Command {
       Display.Origin origin = Display.Origin.of(session, false);
       Output output = display.open(origin);
       if (undo != null) {
-        session.requireUndo();
+        RunUndo.check(session);
       }
       boolean firstRun = !ExitCleanup.notInstalled(session).isEmpty();
       try (Recording recording = record(session, exit)) {

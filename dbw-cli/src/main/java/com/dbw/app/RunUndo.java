@@ -2,6 +2,8 @@ package com.dbw.app;
 
 import com.dbw.DbwException;
 import com.dbw.Recording;
+import com.dbw.Session;
+import com.dbw.Status;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.Writer;
@@ -37,6 +39,17 @@ final class RunUndo {
     this.targets = targets;
     this.arguments = arguments;
     this.console = console;
+  }
+
+  /** Throws, before the command runs, if its changes could not all be taken back. */
+  static void check(Session session) {
+    session.requireUndo();
+    for (Status.TableStatus table : session.triggers().get(0).skippedButWritable()) {
+      throw new DbwException(
+          ("The command could write to %1$s unseen: it %2$s. If the command leaves it alone, say so"
+                  + " with -t '~%1$s'.")
+              .formatted(table.name(), table.obstacle()));
+    }
   }
 
   /** Returns what is added to the command's environment. */

@@ -6,9 +6,11 @@ import com.dbw.internal.text.Glob;
 import com.dbw.internal.text.Names;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -52,6 +54,28 @@ public record TableList(List<Entry> entries) {
     return names ->
         included.stream().anyMatch(entry -> names.stream().anyMatch(entry))
             && excluded.stream().noneMatch(entry -> names.stream().anyMatch(entry));
+  }
+
+  /**
+   * Like {@link #aliasMatcher}, given a table's own names and those of the tables that it inherits
+   * from. An entry for an ancestor holds for it, unless the list has the table's own plain name: so
+   * {@code [payment_2027, ~payment]} means that one table.
+   */
+  public BiPredicate<Set<TableName>, Set<TableName>> familyMatcher(
+      Collection<TableName> existing, @Nullable String schema) {
+    Predicate<Set<TableName>> listed = aliasMatcher(existing, schema);
+    if (entries.isEmpty()) {
+      return (own, ancestors) -> listed.test(own);
+    }
+    List<Predicate<TableName>> plain =
+        named().stream().map(entry -> entry.matcher(existing, schema)).toList();
+    return (own, ancestors) -> {
+      Set<TableName> names = new HashSet<>(own);
+      if (!ancestors.isEmpty() && plain.stream().noneMatch(entry -> own.stream().anyMatch(entry))) {
+        names.addAll(ancestors);
+      }
+      return listed.test(names);
+    };
   }
 
   /** Returns the entries that include a table by its plain name. */

@@ -2,11 +2,7 @@ package com.dbw.test;
 
 import com.dbw.DbwException;
 import com.dbw.Status;
-import com.dbw.TableName;
 import com.dbw.Watcher;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 
 /**
@@ -16,7 +12,6 @@ import java.util.List;
  */
 record WatchOptions(
     List<String> tables, List<String> ignored, List<String> masked, boolean needsAllWritable) {
-  private static final List<String> WRITES = List.of("INSERT", "UPDATE", "DELETE", "TRUNCATE");
 
   WatchOptions {
     tables = List.copyOf(tables);
@@ -49,33 +44,11 @@ record WatchOptions(
 
   /** A watcher skips the tables that its role does not own, where a test would write unseen. */
   private static void requireAllWritable(Watcher watcher) {
-    for (Status.TableStatus table : watcher.status().tables()) {
-      if (table.isSkipped() && hasWriteGrant(watcher, table.name())) {
-        throw new DbwException(
-            ("Tests could write to %1$s unseen: it %2$s. If they leave it alone, say so with"
-                    + " tables(\"~%1$s\").")
-                .formatted(table.name(), table.obstacle()));
-      }
-    }
-  }
-
-  /** A grant to any other role than the owner counts too, since it may be a group of the test's. */
-  private static boolean hasWriteGrant(Watcher watcher, TableName table) {
-    try (Connection connection = watcher.connect();
-        ResultSet grants =
-            connection.getMetaData().getTablePrivileges(null, table.schema(), table.name())) {
-      String user = connection.getMetaData().getUserName();
-      while (grants.next()) {
-        String grantee = grants.getString("GRANTEE");
-        if (table.name().equals(grants.getString("TABLE_NAME"))
-            && WRITES.contains(grants.getString("PRIVILEGE"))
-            && (grantee.equals(user) || !grantee.equals(grants.getString("GRANTOR")))) {
-          return true;
-        }
-      }
-      return false;
-    } catch (SQLException e) {
-      throw new DbwException("The grants on " + table + " cannot be read: " + e.getMessage(), e);
+    for (Status.TableStatus table : watcher.skippedButWritable()) {
+      throw new DbwException(
+          ("Tests could write to %1$s unseen: it %2$s. If they leave it alone, say so with"
+                  + " tables(\"~%1$s\").")
+              .formatted(table.name(), table.obstacle()));
     }
   }
 }

@@ -3,11 +3,12 @@ package com.dbw.internal.names;
 import com.dbw.TableName;
 import com.dbw.config.TableList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,19 +20,17 @@ import org.jspecify.annotations.Nullable;
 public record TableInheritance(Map<TableName, List<TableName>> ancestors) {
   public static final TableInheritance NONE = new TableInheritance(Map.of());
 
-  /** Returns these names of one table, and those of its ancestors. */
-  public Set<TableName> withAncestors(Set<TableName> names) {
-    Set<TableName> all = new HashSet<>(names);
-    names.forEach(name -> all.addAll(ancestors.getOrDefault(name, List.of())));
-    return all;
-  }
-
   /** Like {@link TableList#matcher}, where an entry may mean a table by an ancestor's name. */
   public Predicate<TableName> matcher(
       TableList list, Collection<TableName> existing, @Nullable String schema) {
-    Predicate<Set<TableName>> listed = list.aliasMatcher(existing, schema);
-    return list.entries().isEmpty()
-        ? table -> listed.test(Set.of(table))
-        : table -> listed.test(withAncestors(Set.of(table)));
+    BiPredicate<Set<TableName>, Set<TableName>> listed = list.familyMatcher(existing, schema);
+    return table -> listed.test(Set.of(table), ancestorsOf(Set.of(table)));
+  }
+
+  /** Returns the ancestors of the table that has had these names. */
+  public Set<TableName> ancestorsOf(Set<TableName> names) {
+    return names.stream()
+        .flatMap(name -> ancestors.getOrDefault(name, List.of()).stream())
+        .collect(Collectors.toSet());
   }
 }

@@ -26,12 +26,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Compares what a watch asks for with what the database has. Changes nothing. */
 public final class CapturePlan {
 
   private final WatchSpec spec;
   private final Snapshot snapshot;
+  private final TableInheritance inheritance;
   private final List<TableName> names;
   private final Predicate<TableName> matcher;
   private final Map<String, TableFacts> wanted = new LinkedHashMap<>();
@@ -41,6 +43,7 @@ public final class CapturePlan {
   CapturePlan(WatchSpec spec, Snapshot snapshot, TableInheritance inheritance, Set<String> kept) {
     this.spec = spec;
     this.snapshot = snapshot;
+    this.inheritance = inheritance;
     this.names = snapshot.tables().stream().map(TableFacts::name).toList();
     this.matcher = inheritance.matcher(spec.tables(), names, spec.schema());
     for (TableFacts table : snapshot.tables()) {
@@ -83,6 +86,26 @@ public final class CapturePlan {
       TableFacts first = skipped.get(0);
       throw new DbwException(
           "No table can be watched: %s %s.".formatted(first.name(), first.obstacle()));
+    }
+  }
+
+  /**
+   * Throws if a list names a table from which one inherits that cannot be watched. A statement on
+   * the named table would then be seen, and undone, only in part.
+   */
+  public void checkHeirs(TableList list, @Nullable String schema) {
+    Predicate<TableName> meant = inheritance.matcher(list, names, schema).and(matcher);
+    for (TableFacts table : snapshot.tables()) {
+      if (isOutOfReach(table) && meant.test(table.name())) {
+        Set<TableName> ancestors = inheritance.ancestorsOf(Set.of(table.name()));
+        for (TableList.Entry entry : list.named()) {
+          if (ancestors.stream().anyMatch(entry.matcher(names, schema))) {
+            throw new DbwException(
+                "%s: '%s' covers %s, which inherits from it and %s. Or leave it out with '~%3$s'."
+                    .formatted(entry.origin(), entry.text(), table.name(), table.obstacle()));
+          }
+        }
+      }
     }
   }
 

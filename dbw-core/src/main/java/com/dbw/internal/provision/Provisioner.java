@@ -6,6 +6,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.names.TableInheritance;
+import com.dbw.internal.names.TableNames;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
@@ -99,8 +100,9 @@ public final class Provisioner {
    * Returns the names by which a filter can mean a table: its own, past and present, and its
    * ancestors'.
    */
-  public Set<TableName> namesOf(Table table) {
-    return inheritance.withAncestors(layouts.tableNames().namesOf(table));
+  public TableNames namesOf(Table table) {
+    Set<TableName> own = layouts.tableNames().namesOf(table);
+    return new TableNames(own, inheritance.ancestorsOf(own));
   }
 
   public TableInheritance inheritance() {

@@ -1,6 +1,7 @@
 package com.dbw.it.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Capture;
 import com.dbw.Changes;
@@ -72,6 +73,34 @@ class InheritanceIT extends DatabaseTest {
           .containsExactly("payment_2027", "payment_2026_01");
       assertThat(tables(changes.table("payment_2026"))).containsExactly("payment_2026_01");
       assertThat(tables(changes.table("~payment"))).containsExactly("other");
+    }
+  }
+
+  @Test
+  void aTableThatIsNamedStaysThoughItsParentIsExcluded() {
+    try (Session session = session("payment_2026_01", "~payment")) {
+      Capture capture = session.capture();
+      db.execute("update payment set amount = 0");
+
+      assertThat(tables(capture.changes())).containsExactly("payment_2026_01");
+    }
+  }
+
+  @Test
+  void anHeirThatCannotBeWatchedIsNotPassedOver() {
+    db.executeAsSuperuser("alter table payment_2026_01 owner to current_user");
+
+    try (Session named = session("payment");
+        Session without = session("payment", "~payment_2026_01");
+        Session all = session()) {
+      assertThatThrownBy(named::start).hasMessageContaining("'~public.payment_2026_01'");
+      without.start();
+      all.start();
+
+      assertThat(without.triggers().get(0).skippedButWritable()).isEmpty();
+      assertThat(all.triggers().get(0).skippedButWritable())
+          .map(table -> table.name().name())
+          .containsExactly("payment_2026_01");
     }
   }
 

@@ -254,6 +254,16 @@ class UndoIT extends CliTest {
   }
 
   @Test
+  void runDoesNotStartACommandThatCouldWriteUnseen() {
+    db.executeAsSuperuser("create table theirs (id int)", "grant insert on theirs to public");
+
+    Result refused = run(List.of("--undo"), "insert into theirs values (1)");
+
+    assertFails(refused, 1, "-t '~public.theirs'");
+    assertThat(db.query("select pg_relation_size('theirs')")).containsExactly("0");
+  }
+
+  @Test
   void runKeepsAnApplicationNameThatIsSet() {
     String psql = db.server().tool("psql").toString();
     String[] args = {"run", db.url(), "--undo", "--", psql, db.url(), "-Xqc", "delete from c"};

@@ -9,6 +9,7 @@ import com.dbw.config.Target;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.mask.KnownColumns;
+import com.dbw.internal.names.TableNames;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeSource;
@@ -130,7 +131,9 @@ public final class QuerySource implements ChangeSource {
   private EventFilter filter(UnaryOperator<View> adjust) {
     return new EventFilter(
         adjust.apply(view),
-        table -> covers(table) && options.scope().includes(Set.of(table.name())));
+        table ->
+            covers(table)
+                && options.scope().includes(new TableNames(Set.of(table.name()), Set.of())));
   }
 
   @Override

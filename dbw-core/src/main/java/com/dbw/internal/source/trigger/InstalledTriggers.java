@@ -3,8 +3,10 @@ package com.dbw.internal.source.trigger;
 import com.dbw.Database;
 import com.dbw.Notice.Cause;
 import com.dbw.Status;
+import com.dbw.TableName;
 import com.dbw.TriggerSetup;
 import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.provision.Provisioner;
 import com.dbw.internal.provision.TriggerRemoval;
 import com.dbw.spi.Installation;
@@ -15,6 +17,7 @@ import com.dbw.spi.LogicalCapture;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Reports and removes what dbw has in a source's database, logical capture's objects included. */
@@ -58,6 +61,24 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
             ? Status.of(database(), now, null, Map.of())
             : Status.of(database(), now, installation().storage(), source.capture().log().marks());
     return status.with(logical().map(each -> each.subscribers(source.link())).orElse(List.of()));
+  }
+
+  @Override
+  public List<Status.TableStatus> skippedButWritable() {
+    if (source.provisioner().remarks().isEmpty()) {
+      return List.of(); // each skipped table gets a remark
+    }
+    // A statement on a parent changes its children's rows without any grant on them.
+    Set<TableName> heirs = installation().hierarchy().ancestors().keySet();
+    return status().tables().stream()
+        .filter(table -> table.isSkipped() && EventFilter.passes(table.name(), source::shows))
+        .filter(
+            table ->
+                heirs.contains(table.name())
+                    || source
+                        .link()
+                        .call(connection -> WriteGrants.exist(connection, table.name())))
+        .toList();
   }
 
   @Override

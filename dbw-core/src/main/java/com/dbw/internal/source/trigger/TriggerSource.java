@@ -118,9 +118,15 @@ public final class TriggerSource implements ChangeSource {
     if (!view.mask().isEmpty() || !spec().columns().isEmpty()) {
       formerNames();
     }
-    if (plan == null) {
+    if (plan == null
+        && !options.scope().list().entries().isEmpty()
+        && !provisioner.remarks().isEmpty()) {
+      return plan(false); // the cached plan has skipped a table, which the session's list may need
+    } else if (plan == null) {
       return tables();
     }
+    plan.checkHeirs(spec().tables(), spec().schema());
+    plan.checkHeirs(options.scope().list(), null);
     provisioner.adopt(plan);
     return plan.names();
   }

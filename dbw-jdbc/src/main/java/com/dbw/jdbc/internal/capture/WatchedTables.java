@@ -9,6 +9,8 @@ import com.dbw.jdbc.internal.vendor.TargetTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /** Which tables are watched, and by which keys. Case never counts. Thread-safe. */
@@ -19,6 +21,7 @@ public final class WatchedTables {
   private final boolean watchesAny;
   private final Predicate<TableName> notExcluded;
   private final Predicate<TableName> watched;
+  private final BiPredicate<Set<TableName>, Set<TableName>> watchedWithAncestors;
   private final Predicate<TableName> watchedInSomeSchema;
   private final List<DeclaredKey> keys = new ArrayList<>();
   private final BoundedCache<TableName, Boolean> candidates = new BoundedCache<>();
@@ -30,6 +33,7 @@ public final class WatchedTables {
     watchesAny = !entries.equals(NOTHING);
     notExcluded = matcher(entries.stream().filter(entry -> entry.startsWith("~")).toList());
     watched = matcher(entries);
+    watchedWithAncestors = list(entries).familyMatcher(List.of(), null);
     watchedInSomeSchema =
         matcher(
             entries.stream()
@@ -41,7 +45,11 @@ public final class WatchedTables {
   }
 
   private static Predicate<TableName> matcher(List<String> entries) {
-    return TableList.of(entries, "The proxy's tables").matcher(List.of(), null);
+    return list(entries).matcher(List.of(), null);
+  }
+
+  private static TableList list(List<String> entries) {
+    return TableList.of(entries, "The proxy's tables");
   }
 
   /** Tells whether a name, which may lack its schema, can be that of a watched table. */
@@ -51,7 +59,8 @@ public final class WatchedTables {
 
   /** Tells whether a table is watched, given its own name and those of its ancestors. */
   boolean watches(List<TableName> names) {
-    return names.stream().anyMatch(this::mayWatch) && names.stream().noneMatch(this::excludes);
+    return watchedWithAncestors.test(
+        Set.of(names.get(0)), Set.copyOf(names.subList(1, names.size())));
   }
 
   public boolean watchesAny() {
