@@ -20,4 +20,4 @@ insert into own values (4);
 -- {"op":"truncate","table":"own"}
 -- {"op":"insert","table":"own","after":{"id":4}}
 
--- undo: refuses TRUNCATE
+-- undo: refuses changed since

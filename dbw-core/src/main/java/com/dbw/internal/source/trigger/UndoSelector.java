@@ -15,6 +15,7 @@ import com.dbw.feed.View;
 import com.dbw.internal.history.SelectedRange;
 import com.dbw.internal.history.SelectionResolver;
 import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.SourceHistory.Reading;
 import com.dbw.internal.undo.HistoryUndo;
 import com.dbw.internal.undo.MarkReading;
@@ -77,7 +78,12 @@ final class UndoSelector {
     EventFilter filter = history.filter(View::whole, operation -> isLeft.test(operation.no()));
     SelectedRange range = resolve(selection, new SelectionResolver(log, reading.extent(), filter));
     // It is read up to now, for the gaps. No later operation that passes the filters is left.
-    return undoer.prepare(selection, feed(reading, range, isLeft), null, false);
+    // Only a schema change of its own is in its way, so those of other tables need not be read.
+    return undoer.prepare(
+        selection,
+        output -> Pipeline.drain(reading.input(range, false), only(isLeft, output)),
+        null,
+        false);
   }
 
   Reset reset(String mark, boolean rowsOnly, Runnable plan) {
@@ -145,16 +151,17 @@ final class UndoSelector {
   }
 
   private Consumer<Output> feed(Reading reading, SelectedRange range, LongPredicate taken) {
-    return output ->
-        history.drainForUndo(
-            reading.input(range, false),
-            new ForwardingOutput(output) {
-              @Override
-              public void operation(Operation operation) {
-                if (taken.test(operation.no())) {
-                  super.operation(operation);
-                }
-              }
-            });
+    return output -> history.drainForUndo(reading.input(range, false), only(taken, output));
+  }
+
+  private static Output only(LongPredicate taken, Output output) {
+    return new ForwardingOutput(output) {
+      @Override
+      public void operation(Operation operation) {
+        if (taken.test(operation.no())) {
+          super.operation(operation);
+        }
+      }
+    };
   }
 }
