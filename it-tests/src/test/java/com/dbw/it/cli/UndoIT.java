@@ -45,7 +45,7 @@ class UndoIT extends CliTest {
     assertThat(db.dump()).isEqualTo(before);
     assertThat(Programs.psql(db, script).output()).contains("changed since");
 
-    dbw("undo", db.url(), "--apply").succeeded();
+    dbw("undo", db.url(), "--no", "5..7", "--apply").succeeded();
     assertThat(db.dump()).isEqualTo(after);
     db.execute("create table newcomer (p int references p on delete cascade)");
     assertThat(Programs.psql(db, script).output()).contains("changed since this script was made");
