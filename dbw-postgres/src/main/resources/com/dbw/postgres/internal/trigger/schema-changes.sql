@@ -9,7 +9,8 @@ create table if not exists dbw.dbw_catalog (
   checked_no  bigint not null, -- a change that is not stored yet came after this operation,
   horizon     xid8 not null,   -- and from this transaction or a later one
   last_change bigint not null, -- the highest id given in dbw_schema_change
-  triggers    text             -- the version of pg_trigger when dbw.verify last went through it
+  triggers    text,            -- the version of pg_trigger when dbw.verify last went through it
+  seen        text             -- a snapshot in which the catalog had this version
 );
 
 create table if not exists dbw.dbw_definition (
@@ -267,6 +268,17 @@ begin
   return present;
 end $$;
 
+-- Whether no transaction has finished since the last look, but the one that stored its outcome.
+create or replace function dbw.is_idle() returns boolean
+language plpgsql stable as $$
+begin
+  return exists (
+    select from dbw.dbw_catalog c join dbw.dbw_state using (lineage)
+    where c.seen is not null and not exists (
+      select from unnest(dbw.finished(c.seen::pg_snapshot, pg_current_snapshot())) r
+      where upper(r) - lower(r) > 1 or lower(r) & 4294967295 <> c.xmin::text::bigint));
+end $$;
+
 -- Stores the schema changes since any dbw last looked, and returns the id of the last one. Number the
 -- operations first. It writes only if there is news, since each write wakes every reader.
 create or replace function dbw.review_schema(complete boolean, most_tables int default null) returns bigint
@@ -276,12 +288,13 @@ declare
   state dbw.dbw_catalog := (select c from dbw.dbw_catalog c);
   present dbw.dbw_catalog;
 begin
-  if state.tables > most_tables then
+  if state.tables > most_tables or dbw.is_idle() then
     return state.last_change;
   end if;
   for has_turn in 0 .. 1 loop
     -- One snapshot for all: each operation up to last_no came before any DDL that the version lacks.
-    select true, lineage, dbw.catalog_version(), 0, last_no, pg_snapshot_xmin(pg_current_snapshot()), 0, state.triggers
+    select true, lineage, dbw.catalog_version(), 0, last_no, pg_snapshot_xmin(pg_current_snapshot()), 0, state.triggers,
+           pg_current_snapshot()
     into present from dbw.dbw_state;
     if not found or (present.lineage, present.version, present.checked_no) = (state.lineage, state.version, state.checked_no) then
       return coalesce(state.last_change, 0);
@@ -292,9 +305,10 @@ begin
     state := (select c from dbw.dbw_catalog c);
   end loop;
   if (present.lineage, present.version) = (state.lineage, state.version) then
-    update dbw.dbw_catalog set checked_no = present.checked_no, horizon = present.horizon where one;
+    update dbw.dbw_catalog set checked_no = present.checked_no, horizon = present.horizon, seen = present.seen where one;
     return state.last_change;
   end if;
+  present.seen := null;
   begin
     return (dbw.store_schema_changes(state, present, complete)).last_change;
   exception when lock_not_available or internal_error or undefined_table or undefined_column then
