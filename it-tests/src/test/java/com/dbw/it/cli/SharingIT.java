@@ -69,7 +69,7 @@ class SharingIT extends CliTest {
       dbw("run", late, "--", psql, "-Xqc", "insert into t values (1)", late).succeeded();
       dbw("run", late, "--", psql, "-Xqc", "insert into t values (2)", late).succeeded();
 
-      assertThat(dbw.awaitLines(2)).hasSize(2).doesNotHaveDuplicates();
+      assertThat(dbw.awaitLines(3)).hasSize(3).doesNotHaveDuplicates();
     }
   }
 
