@@ -76,6 +76,11 @@ public interface AuditLog {
   /** Returns the watched tables as they are now, and in every layout that the history has. */
   List<Table> layouts();
 
+  /** Returns the tables that a table has ever been seen to inherit from, for each that has some. */
+  default Map<TableName, List<TableName>> ancestors() {
+    return Map.of();
+  }
+
   /** Returns the first number of the earliest transaction that made a change at or after a time. */
   OptionalLong firstSince(Instant time);
 

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -96,6 +97,15 @@ public interface LogMining {
 
     /** Returns the names of each column of those tables. */
     List<ColumnNames> columns();
+
+    /**
+     * Returns the tables that each table inherits from, under each of their names.
+     *
+     * @param formerToo whether one counts that it has stopped inheriting from
+     */
+    default Map<TableName, List<TableName>> ancestors(boolean formerToo) {
+      return Map.of();
+    }
 
     /** Returns the test for a table whose changes are all among those of the chosen tables. */
     Predicate<TableName> complete(LogTables choice);

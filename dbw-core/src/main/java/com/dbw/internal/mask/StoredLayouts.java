@@ -2,6 +2,7 @@ package com.dbw.internal.mask;
 
 import com.dbw.DbwException;
 import com.dbw.Table;
+import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.spi.AuditLog;
@@ -9,6 +10,8 @@ import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** Reads the layouts that a database's triggers have seen, to learn of earlier renames. */
@@ -30,7 +33,7 @@ public final class StoredLayouts {
     try {
       return read(link.connector().dialect().triggers(link).log());
     } catch (UsageException e) {
-      return none(e);
+      return without(e, List.of());
     }
   }
 
@@ -39,20 +42,29 @@ public final class StoredLayouts {
    * is thrown, since a mask would be lost with them.
    */
   public static List<Table> read(AuditLog log) {
+    return ifReadable(log::layouts, List.of());
+  }
+
+  /** Like {@link #read(AuditLog)}, for the parents whose masks hold for a stored row. */
+  public static Map<TableName, List<TableName>> ancestors(AuditLog log) {
+    return ifReadable(log::ancestors, Map.of());
+  }
+
+  private static <T> T ifReadable(Supplier<T> query, T none) {
     try {
-      return log.layouts();
+      return query.get();
     } catch (DatabaseException e) {
       if (e.reason() == Reason.NOT_INSTALLED
           || (e.getCause() instanceof SQLException cause
               && String.valueOf(cause.getSQLState()).startsWith(NO_ACCESS))) {
-        return none(e);
+        return without(e, none);
       }
       throw e;
     }
   }
 
-  private static List<Table> none(DbwException reason) {
+  private static <T> T without(DbwException reason, T none) {
     LoggerFactory.getLogger(StoredLayouts.class).debug("There is no history to ask", reason);
-    return List.of();
+    return none;
   }
 }

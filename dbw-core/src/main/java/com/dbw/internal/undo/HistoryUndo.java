@@ -78,7 +78,7 @@ public record HistoryUndo(
 
   /** Reads the operations of a reset. Their replay still lacks its context. */
   PreparedUndo prepareReset(Consumer<Output> feed, boolean rowsOnly) {
-    SchemaGuard guard = new SchemaGuard(capture.log(), masks, true, "reset");
+    SchemaGuard guard = new SchemaGuard(capture, shown, masks, true, "reset");
     return prepare(
         feed,
         guard,
@@ -130,7 +130,7 @@ public record HistoryUndo(
   }
 
   private SchemaGuard schemaGuard(boolean takesWholeSelection) {
-    return new SchemaGuard(capture.log(), masks, takesWholeSelection, "undo");
+    return new SchemaGuard(capture, shown, masks, takesWholeSelection, "undo");
   }
 
   private Replay check(ReplayBuffer buffer, Replayer replayer) {

@@ -16,12 +16,16 @@ import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.AuditLog.StoredChange;
+import com.dbw.spi.Coverage;
+import com.dbw.spi.TriggerCapture;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -32,9 +36,15 @@ import java.util.stream.Collectors;
  *     that none of the selected transactions has made
  * @param command {@code undo} or {@code reset}, for the message
  */
-record SchemaGuard(AuditLog log, ColumnRules masks, boolean takesWholeSelection, String command) {
-  private static final int MOST_NAMED = 3;
+record SchemaGuard(
+    TriggerCapture capture,
+    Predicate<Table> shown,
+    ColumnRules masks,
+    boolean takesWholeSelection,
+    String command) {
+
   private static final int LONGEST_NAMED = 200;
+  private static final Set<Cause> CREATIONS = Set.of(Cause.TABLE_CREATED, Cause.TABLE_REMADE);
 
   /** Looks at the catalog as it is now, and refuses if it must. */
   void check(ReplayBuffer buffer, boolean rowsOnly) {
@@ -42,29 +52,78 @@ record SchemaGuard(AuditLog log, ColumnRules masks, boolean takesWholeSelection,
     if (takesWholeSelection) {
       buffer.schemaChanges().forEach(notice -> crossed.add(notice.message()));
     }
+    AuditLog log = capture.log();
     Operation first = buffer.first();
+    Optional<TableName> unseen = Optional.empty();
     if (first != null) {
+      long lastChange = log.advanceWithSchema().lastSchemaChange();
       Range numbers = new Range(first.no(), requireNonNull(buffer.last()).no());
-      List<StoredChange> later =
-          log.schemaChanges(0, log.advanceWithSchema().lastSchemaChange(), first.no());
+      List<StoredChange> later = log.schemaChanges(0, lastChange, first.no());
       requireRowsFit(buffer, later);
       later.stream()
           .filter(change -> change.operations().overlaps(numbers))
           .forEach(change -> crossed.add(message(change.notice())));
+      unseen = rowsOnly ? unseen : newAndUncaptured(first, later, lastChange);
     }
     if (!rowsOnly && !crossed.isEmpty()) {
+      String one = abridged(crossed.iterator().next());
       throw new UndoRefusedException(
-          ("It would cross %s, which %3$s cannot take back: %2$s. To take back the rows and leave"
-                  + " the schema as it is, use dbw %3$s --rows-only (in Java, %3$sRows).")
-              .formatted(
-                  crossed.size() == 1 ? "a schema change" : crossed.size() + " schema changes",
-                  crossed.stream()
-                      .limit(MOST_NAMED)
-                      .map(SchemaGuard::abridged)
-                      .collect(
-                          Collectors.joining(". ", "", crossed.size() > MOST_NAMED ? ". .." : "")),
-                  command));
+          (crossed.size() == 1
+                  ? "It would cross a schema change, which %s cannot take back: %s."
+                      .formatted(command, one)
+                  : "It would cross %d schema changes, which %s cannot take back. The first is %s."
+                      .formatted(crossed.size(), command, one))
+              + remedy());
     }
+    if (unseen.isPresent()) {
+      throw new UndoRefusedException(
+          ("%1$s was new and had no triggers yet, so the history lacks what these transactions wrote"
+                  + " to it. If they left it alone, say so with -t '~%1$s'.")
+              .formatted(unseen.get()));
+    }
+    // Flyway commits a migration, and then its entry in a transaction of its own. A selection that
+    // starts with such an entry lacks the migration, and so shows no schema change.
+    if (!rowsOnly && first != null && MigrationLedgers.include(first.table().name())) {
+      throw new UndoRefusedException(
+          "No. %d is an entry in %s, and the migration that it stands for would stay applied."
+                  .formatted(first.no(), first.table().name())
+              + remedy());
+    }
+  }
+
+  /**
+   * Finds a table that was created before an operation and got its triggers only after it. What was
+   * written to it in between is among its found rows, which a selection of one transaction lacks.
+   */
+  private Optional<TableName> newAndUncaptured(
+      Operation first, List<StoredChange> later, long lastChange) {
+    Coverage coverage = capture.installation().coverage(first.at());
+    Set<TableName> created = createdBefore(first, later);
+    if (coverage.since().values().stream().anyMatch(first.at()::isBefore)) {
+      // A running watch stores a creation a moment before it adds the triggers, and so perhaps
+      // before the operation. Of such older ones, a table that is gone or renamed says nothing.
+      createdBefore(first, capture.log().schemaChanges(0, lastChange, 0)).stream()
+          .filter(coverage.since()::containsKey)
+          .forEach(created::add);
+    }
+    return created.stream()
+        .filter(table -> EventFilter.passes(table, shown))
+        .filter(table -> !coverage.covers(table, first.at(), first.at()))
+        .findFirst();
+  }
+
+  private static Set<TableName> createdBefore(Operation operation, List<StoredChange> changes) {
+    return changes.stream()
+        .filter(change -> change.afterNo() < operation.no())
+        .map(StoredChange::notice)
+        .filter(notice -> CREATIONS.contains(notice.cause()))
+        .map(notice -> requireNonNull(notice.change()).latest().table().name())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private String remedy() {
+    return " To take back the rows and leave the schema as it is, use dbw %1$s --rows-only (in Java, %1$sRows)."
+        .formatted(command);
   }
 
   private void requireRowsFit(ReplayBuffer buffer, List<StoredChange> changes) {

@@ -11,6 +11,7 @@ import com.dbw.TableName;
 import com.dbw.Watcher;
 import com.dbw.config.TableList;
 import com.dbw.contract.Tap;
+import com.dbw.feed.View;
 import com.dbw.it.support.DatabaseTest;
 import java.util.List;
 import java.util.stream.Stream;
@@ -101,6 +102,21 @@ class InheritanceIT extends DatabaseTest {
       assertThat(all.triggers().get(0).skippedButWritable())
           .map(table -> table.name().name())
           .containsExactly("payment_2026_01");
+    }
+  }
+
+  @Test
+  void aParentsMaskHoldsForTheStoredRowsOfAnHeirThatIsGone() {
+    try (Session session = session()) {
+      session.start();
+    }
+    db.execute("update payment_2026 set amount = 8", "drop table payment_2026_01");
+
+    try (Session session =
+        Session.builder(db.target()).view(View.ALL.withMasked("payment.amount")).connect()) {
+      assertThat(session.changes(new Selection.SinceNo(0)).operations())
+          .singleElement()
+          .matches(update -> update.after().get("amount").isMasked());
     }
   }
 

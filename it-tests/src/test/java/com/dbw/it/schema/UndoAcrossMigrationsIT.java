@@ -57,6 +57,34 @@ class UndoAcrossMigrationsIT extends SchemaTest {
     assertThat(db.query("table ledger")).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aTransactionIsNotTakenBackWithoutWhatItWroteToANewTable(boolean takenUpSince) {
+    db.execute(
+        "create table seed (id int)", "begin; " + LEDGER + "; insert into seed values (1); commit");
+    if (takenUpSince) {
+      mark();
+    }
+
+    assertThatThrownBy(() -> undo(FIRST, false))
+        .isInstanceOf(UndoRefusedException.class)
+        .hasMessageContaining("-t '~public.seed'");
+    assertThat(db.query("table ledger")).hasSize(1);
+  }
+
+  @Test
+  void aLedgerEntryIsNotTakenBackWithoutItsMigration() {
+    db.execute("create table flyway_schema_history (version text primary key)");
+    mark();
+    db.execute("alter table t add vip boolean", "insert into flyway_schema_history values ('2')");
+
+    assertThatThrownBy(() -> undo(new Selection.LastTransaction(), false))
+        .isInstanceOf(UndoRefusedException.class)
+        .hasMessageContainingAll("entry in public.flyway_schema_history", "--rows-only");
+    undo(new Selection.LastTransaction(), true);
+    assertThat(db.query("table flyway_schema_history")).isEmpty();
+  }
+
   @Test
   void aChangeBesideATransactionCountsOnlyInASelectionThatSpansIt() {
     db.execute("alter table t add vip boolean", LEDGER, "create index on t (vip)");

@@ -227,6 +227,7 @@ class WalMiningIT {
         .startsWith("one")
         .doesNotContain("child", "grandchild");
     assertThat(tables(first, "~one")).containsExactly("other", "former");
+    assertThat(tables(first, "grandchild", "~one")).containsExactly("grandchild");
   }
 
   private List<String> tables(long first, String... chosen) {

@@ -17,6 +17,7 @@ import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.mask.LogMasks;
 import com.dbw.internal.mask.StoredLayouts;
+import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeSource;
@@ -135,15 +136,21 @@ public final class LogSource implements ChangeSource {
     return asked.and(listed);
   }
 
-  private static LogTables choice(
-      TableList list, Set<TableName> existing, @Nullable String schema) {
+  /** A table that has stopped inheriting is still found by its parent's name, but not excluded. */
+  private LogTables choice(TableList list, Set<TableName> existing, @Nullable String schema) {
     list.check(existing, schema);
+    TableList included =
+        new TableList(list.entries().stream().filter(entry -> !entry.excludes()).toList());
+    List<TableList.Entry> orAnyOther = new ArrayList<>(list.entries());
+    orAnyOther.add(TableList.Entry.parse("*.*", false, ""));
+    Predicate<TableName> allowed =
+        new TableInheritance(survey().ancestors(false))
+            .matcher(new TableList(orAnyOther), existing, schema);
     return new LogTables(
-        list.matcher(existing, schema),
-        list.entries().stream()
-            .filter(TableList.Entry::excludes)
-            .map(entry -> entry.matcher(existing, schema))
-            .reduce(table -> false, Predicate::or));
+        new TableInheritance(survey().ancestors(true))
+            .matcher(included, existing, schema)
+            .and(allowed),
+        allowed.negate());
   }
 
   /** A mask or a row filter must name a column. An ignored column that does not is a warning. */

@@ -144,6 +144,9 @@ public final class TriggerSource implements ChangeSource {
     if (formerNames == null) {
       List<Table> past = isInstalled() ? StoredLayouts.read(capture.log()) : List.of();
       past.forEach(provisioner.layouts()::add);
+      if (!past.isEmpty() && !view.mask().isEmpty()) {
+        provisioner.layouts().addRelated(StoredLayouts.ancestors(capture.log()));
+      }
       formerNames = past.stream().map(Table::watchedName).toList();
     }
     return formerNames;

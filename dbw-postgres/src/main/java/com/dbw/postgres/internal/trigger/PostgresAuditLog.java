@@ -8,6 +8,13 @@ import com.dbw.Transaction;
 import com.dbw.Writer;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.AuditLog;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Gap;
+import com.dbw.spi.AuditLog.Mark;
+import com.dbw.spi.AuditLog.OpenWrite;
+import com.dbw.spi.AuditLog.Page;
+import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.AuditLog.StoredChange;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.RowReader;
 import com.dbw.spi.UndoLog;
@@ -20,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -293,6 +301,19 @@ final class PostgresAuditLog implements AuditLog {
   @Override
   public List<Table> layouts() {
     return List.copyOf(layouts.all());
+  }
+
+  @Override
+  public Map<TableName, List<TableName>> ancestors() {
+    Map<TableName, List<TableName>> ancestors = new HashMap<>();
+    sql.list(
+        "select child[1], child[2], ancestor[1], ancestor[2] from dbw.dbw_ancestor",
+        row ->
+            ancestors
+                .computeIfAbsent(
+                    new TableName(row.getString(1), row.getString(2)), child -> new ArrayList<>())
+                .add(new TableName(row.getString(3), row.getString(4))));
+    return ancestors;
   }
 
   @Override

@@ -10,6 +10,7 @@ import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.CachedPlan;
+import com.dbw.spi.Installation.Hierarchy;
 import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.TableFacts;
@@ -109,7 +110,7 @@ final class PostgresInstallation implements Installation {
 
   @Override
   public void reviewPauses() {
-    sql.update("select dbw.review_lapses()");
+    sql.update("select dbw.review_lapses(), dbw.note_ancestors()");
   }
 
   @Override

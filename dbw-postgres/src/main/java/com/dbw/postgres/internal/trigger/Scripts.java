@@ -39,6 +39,7 @@ final class Scripts {
               "found-rows",
               "truncated-rows",
               "undo-log",
+              "ancestors",
               "trial",
               "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))

@@ -19,6 +19,7 @@ import com.dbw.spi.LogRange;
 import com.dbw.spi.LogTables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -102,8 +103,13 @@ final class WalSurvey implements LogMining.Survey {
   }
 
   @Override
+  public Map<TableName, List<TableName>> ancestors(boolean formerToo) {
+    return relations.ancestors(formerToo);
+  }
+
+  @Override
   public Predicate<TableName> complete(LogTables choice) {
-    return relations.names().complete(relations.withDescendants(choice));
+    return relations.names().complete(choice);
   }
 
   @Override
@@ -116,13 +122,7 @@ final class WalSurvey implements LogMining.Survey {
   public AuditSource source(LogTables choice, DoubleConsumer progress) {
     WalSource source =
         new WalSource(
-            segments,
-            snapshot.database(),
-            commits,
-            coverage,
-            relations,
-            relations.withDescendants(choice),
-            progress);
+            segments, snapshot.database(), commits, coverage, relations, choice, progress);
     sources.add(source);
     return source;
   }

@@ -35,7 +35,7 @@ public final class RelationFiles {
   private final Map<Long, Set<Long>> owners = new HashMap<>();
   private final Map<Integer, Migration> migrations;
   private final PastNames names;
-  private final TableInheritance inheritance = new TableInheritance();
+  private final InheritanceLinks inheritance = new InheritanceLinks();
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
   private final NavigableMap<Long, Long> truncations = new TreeMap<>();
@@ -84,9 +84,9 @@ public final class RelationFiles {
     return names;
   }
 
-  /** Returns a choice in which a table's name also covers the tables that inherit from it. */
-  public LogTables withDescendants(LogTables choice) {
-    return inheritance.widen(choice);
+  /** Implements {@link com.dbw.spi.LogMining.Survey#ancestors}. */
+  public Map<TableName, List<TableName>> ancestors(boolean formerToo) {
+    return inheritance.ancestorsByName(formerToo);
   }
 
   /** Returns the use of each file that is known, given which tables are wanted. */

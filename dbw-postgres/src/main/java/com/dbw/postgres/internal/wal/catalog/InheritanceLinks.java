@@ -3,23 +3,21 @@ package com.dbw.postgres.internal.wal.catalog;
 import static com.dbw.postgres.internal.wal.catalog.RelationFiles.add;
 
 import com.dbw.TableName;
-import com.dbw.spi.LogTables;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
- * Which tables have inherited from which, at any time in the WAL. A table's name covers those that
- * inherit from it, as in SQL. Partitions do not count here, since their rows are shown under the
- * partitioned table's name anyway.
+ * Which tables have inherited from which, at any time in the WAL. Partitions do not count here,
+ * since their rows are shown under the partitioned table's name anyway.
  */
-final class TableInheritance {
+final class InheritanceLinks {
   private final Map<Long, Set<TableName>> names = new HashMap<>();
   private final Map<Long, Set<Long>> parentsEver = new HashMap<>();
 
@@ -49,22 +47,15 @@ final class TableInheritance {
         .forEach(oid -> ancestors(oid, parentsEver).forEach(name -> action.accept(oid, name)));
   }
 
-  /** Returns a choice in which an entry for a table also means the tables that inherit from it. */
-  LogTables widen(LogTables choice) {
-    Set<TableName> wanted = descendants(parentsEver, choice.wanted());
-    Set<TableName> excluded = descendants(parentsLast, choice.excluded());
-    return new LogTables(
-        name ->
-            (choice.wanted().test(name) || (wanted.contains(name) && !choice.excluded().test(name)))
-                && !excluded.contains(name),
-        choice.excluded().or(excluded::contains));
-  }
-
-  private Set<TableName> descendants(Map<Long, Set<Long>> parents, Predicate<TableName> ancestor) {
-    return parents.keySet().stream()
-        .filter(oid -> ancestors(oid, parents).stream().anyMatch(ancestor))
-        .flatMap(oid -> names.getOrDefault(oid, Set.of()).stream())
-        .collect(Collectors.toSet());
+  Map<TableName, List<TableName>> ancestorsByName(boolean formerToo) {
+    Map<Long, Set<Long>> parents = formerToo ? parentsEver : parentsLast;
+    Map<TableName, List<TableName>> byName = new HashMap<>();
+    for (long oid : parents.keySet()) {
+      for (TableName name : names.getOrDefault(oid, Set.of())) {
+        byName.computeIfAbsent(name, any -> new ArrayList<>()).addAll(ancestors(oid, parents));
+      }
+    }
+    return byName;
   }
 
   private Set<TableName> ancestors(long oid, Map<Long, Set<Long>> parents) {
