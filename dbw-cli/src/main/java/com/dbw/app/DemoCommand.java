@@ -35,7 +35,7 @@ final class DemoCommand implements Command {
 
   @Override
   public List<Flag> flags() {
-    return Flag.all(List.of(Flag.QUERY), Flag.LOOKS);
+    return Flag.all(List.of(Flag.QUERY), Flag.DISPLAY);
   }
 
   @Override

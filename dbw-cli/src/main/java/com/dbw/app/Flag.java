@@ -65,7 +65,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final List<Flag> SELECTIONS = List.of(LATEST, SINCE, NO, TX);
   static final List<Flag> FILTERS = List.of(TABLES, OP, USER, APP, TAG, ROW);
   static final List<Flag> COLUMNS = List.of(IGNORE, MASK, CHANGED_ONLY);
-  static final List<Flag> LOOKS =
+  static final List<Flag> DISPLAY =
       List.of(FORMAT, VERBOSE, COLUMN_WIDTH, ROW_WIDTH, PAUSE, NO_FOLD, COLOR);
   static final List<Flag> ALWAYS = List.of(DEBUG, HELP, VERSION);
 

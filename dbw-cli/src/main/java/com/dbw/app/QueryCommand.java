@@ -51,7 +51,7 @@ final class QueryCommand implements Command {
         Flag.TARGETS,
         List.of(SQL, KEY, NAME, ONE_OFF, PEEK, LIST, DROP, Flag.INTERVAL, Flag.OP, Flag.ROW),
         Flag.COLUMNS,
-        Flag.LOOKS);
+        Flag.DISPLAY);
   }
 
   @Override

@@ -43,7 +43,7 @@ final class RunCommand implements Command {
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
-        Flag.LOOKS,
+        Flag.DISPLAY,
         List.of(Flag.CAPTURE, Flag.CLEAN, Flag.KEEP));
   }
 

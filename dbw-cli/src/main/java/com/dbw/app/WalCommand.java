@@ -61,7 +61,7 @@ final class WalCommand implements Command {
         List.of(FILES, EXCLUDE, DICTIONARY, SAVE, LIST, FROM, TO, FROM_XID, TO_XID, Flag.TX),
         List.of(Flag.TABLES, Flag.OP, Flag.ROW),
         Flag.COLUMNS,
-        Flag.LOOKS,
+        Flag.DISPLAY,
         List.of(Flag.ROWS_ONLY, INTO, TABLE));
   }
 

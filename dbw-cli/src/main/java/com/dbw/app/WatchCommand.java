@@ -49,7 +49,7 @@ final class WatchCommand implements Command {
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
-        Flag.LOOKS,
+        Flag.DISPLAY,
         List.of(Flag.INTERVAL, Flag.CAPTURE, Flag.CLEAN, Flag.KEEP, DELETE),
         List.of(PurgeAction.PURGE, Flag.YES));
   }

@@ -227,7 +227,7 @@ final class DatabaseReader implements Runnable {
       if (unfiltered instanceof Operation operation) {
         position = operation.no();
       }
-      for (Event event : input.lens().apply(List.of(unfiltered))) {
+      for (Event event : input.filter().apply(List.of(unfiltered))) {
         if (event instanceof Operation operation) {
           if (isWanted(operation, timeline)) {
             wanted.add(events.of(timeline.source(), operation));

@@ -2,7 +2,7 @@ package com.dbw.bench;
 
 import com.dbw.Output;
 import com.dbw.Watcher;
-import com.dbw.bench.Follower.Kind;
+import com.dbw.bench.WatchProcess.Kind;
 import com.dbw.it.support.TestDatabase;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** From the commit of one UPDATE to its last row printed, each time in a new process. */
 class DrainBench {
   private static final int ROUNDS = Integer.getInteger("dbw.rounds", 3);
-  private static final Kind JSON = Follower.dbw("--format", "json");
+  private static final Kind JSON = WatchProcess.dbw("--format", "json");
   private static final String UPDATE = "update t set mark = 'DRAINED'";
 
   private final List<Double> peaks = new ArrayList<>();
@@ -32,9 +32,9 @@ class DrainBench {
             ROUNDS,
             List.of(
                 drain(shape, 100_000, JSON),
-                drain(shape, 100_000, Follower.dbw()),
-                drain(shape, 100_000, Follower::wal2json),
-                drain(shape, 100_000, Follower::debezium)));
+                drain(shape, 100_000, WatchProcess.dbw()),
+                drain(shape, 100_000, WatchProcess::wal2json),
+                drain(shape, 100_000, WatchProcess::debezium)));
     String measure = "Drain of 100,000 rows of 12 columns, ";
     Figures.versus(measure + "JSON", "ms", times.get(0), "wal2json", times.get(2), 2);
     Figures.versus(measure + "JSON", "ms", times.get(0), "Debezium", times.get(3), 10);
@@ -62,14 +62,14 @@ class DrainBench {
   private void compare(String what, Shape shape, int rows, int rounds) throws Exception {
     List<Double> times =
         Figures.medians(
-            rounds, List.of(drain(shape, rows, JSON), drain(shape, rows, Follower::wal2json)));
+            rounds, List.of(drain(shape, rows, JSON), drain(shape, rows, WatchProcess::wal2json)));
     Figures.versus("Drain of " + what, "ms", times.get(0), "wal2json", times.get(1), 2);
   }
 
   private Callable<Double> drain(Shape shape, int rows, Kind kind) {
     return () -> {
       try (TestDatabase db = shape.create(rows);
-          Follower follower = kind.start(db)) {
+          WatchProcess follower = kind.start(db)) {
         CompletableFuture<Long> done = follower.expect("DRAINED", rows);
         db.execute(UPDATE);
         long committed = System.nanoTime();

@@ -1,6 +1,6 @@
 package com.dbw.bench;
 
-import com.dbw.bench.Follower.Kind;
+import com.dbw.bench.WatchProcess.Kind;
 import com.dbw.it.support.Programs;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** A running watch: how soon a change shows, and what watching costs while nothing happens. */
 class LatencyBench {
-  private static final Kind DBW = Follower.dbw();
+  private static final Kind DBW = WatchProcess.dbw();
 
   private final Random random = new Random(1);
 
@@ -29,12 +29,12 @@ class LatencyBench {
             2,
             List.of(
                 () -> latency(DBW),
-                () -> latency(Follower::debezium),
-                () -> latency(Follower::wal2json)));
+                () -> latency(WatchProcess::debezium),
+                () -> latency(WatchProcess::wal2json)));
     Figures.versus("Commit to screen", "ms", times.get(0), "Debezium, 5 ms poll", times.get(1), 1);
     Figures.note("The same for wal2json, which the server pushes to", "ms", times.get(2));
     try (TestDatabase db = Shape.TWELVE_COLUMNS.create(1000);
-        Follower dbw = DBW.start(db)) {
+        WatchProcess dbw = DBW.start(db)) {
       Figures.note("Commit to screen after 4 idle seconds", "ms", latency(db, dbw, 7, 4000));
     }
   }
@@ -42,7 +42,7 @@ class LatencyBench {
   @Test
   void idle() throws Exception {
     try (TestDatabase db = Shape.TWELVE_COLUMNS.create(1000);
-        Follower dbw = DBW.start(db)) {
+        WatchProcess dbw = DBW.start(db)) {
       Thread.sleep(6000);
       long backend =
           Long.parseLong(
@@ -76,7 +76,7 @@ class LatencyBench {
    * Reports how far the output is behind when the load ends, and returns the latency afterwards.
    */
   private double underLoad(TestDatabase db, String measure) throws Exception {
-    try (Follower dbw = DBW.start(db)) {
+    try (WatchProcess dbw = DBW.start(db)) {
       int transactions = 8 * 4000;
       CompletableFuture<Long> done = dbw.expect("| pgbench_history | INSERT |", transactions);
       Programs.run(db.server(), "pgbench", "-n", "-c", "8", "-t", "4000", db.url()).succeeded();
@@ -89,13 +89,13 @@ class LatencyBench {
 
   private double latency(Kind kind) throws Exception {
     try (TestDatabase db = Shape.TWELVE_COLUMNS.create(1000);
-        Follower follower = kind.start(db)) {
+        WatchProcess follower = kind.start(db)) {
       return latency(db, follower, 200, 20);
     }
   }
 
   /** From sending a one-row UPDATE, in auto-commit, to reading its new value from the output. */
-  private double latency(TestDatabase db, Follower follower, int samples, int pauseMs)
+  private double latency(TestDatabase db, WatchProcess follower, int samples, int pauseMs)
       throws Exception {
     List<Double> times = new ArrayList<>();
     try (Connection connection = db.connect();

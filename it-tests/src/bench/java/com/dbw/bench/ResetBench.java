@@ -107,7 +107,8 @@ class ResetBench {
   }
 
   private static double throughCli(TestDatabase db) throws Exception {
-    List<String> command = List.of(Follower.launcher().toString(), "reset", db.url(), "m", "-y");
+    List<String> command =
+        List.of(WatchProcess.launcher().toString(), "reset", db.url(), "m", "-y");
     return timed(db, () -> Programs.run(command).succeeded());
   }
 

@@ -69,7 +69,7 @@ class StartBench extends CliTest {
                         () ->
                             run(
                                 dir,
-                                Follower.java(),
+                                WatchProcess.java(),
                                 "-cp",
                                 classPath,
                                 SelectOne.class.getName(),
@@ -128,7 +128,7 @@ class StartBench extends CliTest {
   }
 
   private static String launch(Path folder, String... args) throws Exception {
-    return run(folder, with(new String[] {Follower.launcher().toString()}, args));
+    return run(folder, with(new String[] {WatchProcess.launcher().toString()}, args));
   }
 
   private static String run(Path folder, String... command) throws Exception {

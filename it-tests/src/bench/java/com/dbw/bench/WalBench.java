@@ -60,7 +60,7 @@ class WalBench {
           () ->
               time(
                   rows,
-                  Follower.launcher().toString(),
+                  WatchProcess.launcher().toString(),
                   "wal",
                   db.superuserUrl(),
                   "--format",

@@ -46,9 +46,9 @@ public final class Pipeline implements Feed {
    *
    * @param live the database of a source that may not end, to name it if it fails
    */
-  public record Input(AuditSource source, EventFilter lens, @Nullable Database live) {
-    public Input(AuditSource source, EventFilter lens) {
-      this(source, lens, null);
+  public record Input(AuditSource source, EventFilter filter, @Nullable Database live) {
+    public Input(AuditSource source, EventFilter filter) {
+      this(source, filter, null);
     }
   }
 
@@ -69,7 +69,7 @@ public final class Pipeline implements Feed {
     Batch batch;
     do {
       batch = input.source.poll(Duration.ZERO);
-      input.lens.apply(batch.events()).forEach(delimiter::deliver);
+      input.filter.apply(batch.events()).forEach(delimiter::deliver);
     } while (batch.state() != State.ENDED);
     delimiter.endTransaction();
     output.finish();

@@ -33,7 +33,7 @@ final class SourceReader {
 
   SourceReader(Pipeline.Input input, Duration interval, Runnable onArrival) {
     this.source = input.source();
-    this.filter = input.lens();
+    this.filter = input.filter();
     this.live = input.live();
     this.thread = new Thread(() -> read(interval, onArrival), "dbw-reader");
     thread.setDaemon(true);

@@ -23,7 +23,7 @@ public final class ScriptOutput implements Output {
   private final boolean isUndo;
   private final Source source;
   private final @Nullable Consumer<UndoRefusedException> live;
-  private ReplayBuffer recording;
+  private ReplayBuffer buffer;
 
   /** The comments on the schema changes among the operations of the next redo script. */
   private final StringBuilder schemaChanges = new StringBuilder();
@@ -31,7 +31,7 @@ public final class ScriptOutput implements Output {
   /**
    * What a script needs from where the changes came from.
    *
-   * @param checks turns a recording into steps, or refuses it
+   * @param checks turns a buffer into steps, or refuses it
    * @param undoLog has the rows of truncates
    */
   public record Source(
@@ -61,17 +61,17 @@ public final class ScriptOutput implements Output {
     this.isUndo = isUndo;
     this.source = source;
     this.live = live;
-    this.recording = new ReplayBuffer(isUndo, source.masks, source.undoLog);
+    this.buffer = new ReplayBuffer(isUndo, source.masks, source.undoLog);
   }
 
   @Override
   public void operation(Operation operation) {
-    recording.operation(operation);
+    buffer.operation(operation);
   }
 
   @Override
   public void notice(Notice notice) {
-    boolean betweenScripts = live != null && recording.isEmpty();
+    boolean betweenScripts = live != null && buffer.isEmpty();
     if (!isUndo && notice.kind() == Notice.Kind.SCHEMA) {
       schemaChanges.append(ScriptHeader.of(notice));
       if (betweenScripts) {
@@ -79,7 +79,7 @@ public final class ScriptOutput implements Output {
       }
     }
     if (!betweenScripts) {
-      recording.notice(notice);
+      buffer.notice(notice);
     }
   }
 
@@ -96,8 +96,8 @@ public final class ScriptOutput implements Output {
 
   @Override
   public void finish() {
-    try (ReplayBuffer recorded = recording) {
-      recording = new ReplayBuffer(isUndo, source.masks, source.undoLog);
+    try (ReplayBuffer recorded = buffer) {
+      buffer = new ReplayBuffer(isUndo, source.masks, source.undoLog);
       if (recorded.isEmpty()) {
         write(out, schemaChanges.toString());
       } else {
@@ -108,15 +108,15 @@ public final class ScriptOutput implements Output {
   }
 
   /** Writes one script, or refuses before it writes anything. Returns the comment that opens it. */
-  public static String print(ReplayBuffer recording, Source source, OutputStream out) {
-    return print(recording, source, out, "");
+  public static String print(ReplayBuffer buffer, Source source, OutputStream out) {
+    return print(buffer, source, out, "");
   }
 
   private static String print(
-      ReplayBuffer recording, Source source, OutputStream out, String remarks) {
-    recording.requirePrintable();
-    Replay replay = source.checks.apply(recording);
-    String comment = remarks + ScriptHeader.of(recording, replay);
+      ReplayBuffer buffer, Source source, OutputStream out, String remarks) {
+    buffer.requirePrintable();
+    Replay replay = source.checks.apply(buffer);
+    String comment = remarks + ScriptHeader.of(buffer, replay);
     // It goes with the first text, since the dialect may still refuse.
     StringBuilder header = new StringBuilder(source.replayer.preamble()).append(comment);
     source.replayer.print(

@@ -215,7 +215,7 @@ public final class SharedHistory implements SourceHistory {
             reader.columnRules(),
             table -> !table.id().isEmpty(),
             operation -> false);
-    Pipeline.drain(new Pipeline.Input(input.source(), input.lens().or(schemaChanges)), output);
+    Pipeline.drain(new Pipeline.Input(input.source(), input.filter().or(schemaChanges)), output);
   }
 
   /** Opens the history for an undo, with a view that {@code adjust} makes {@link View#whole}. */

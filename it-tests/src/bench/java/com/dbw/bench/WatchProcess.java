@@ -16,20 +16,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A new process that prints a database's changes: dbw, or a peer. Linux only. */
-final class Follower implements AutoCloseable {
+final class WatchProcess implements AutoCloseable {
   private final Process process;
   private final TestDatabase db;
   private volatile Expectation expectation = new Expectation("", 0, new CompletableFuture<>());
 
   /** Starts a follower. */
   interface Kind {
-    Follower start(TestDatabase db) throws Exception;
+    WatchProcess start(TestDatabase db) throws Exception;
   }
 
   private record Expectation(String marker, long count, CompletableFuture<Long> met) {}
 
   /** Returns once the process shows a change to the table {@code probe}. */
-  private Follower(TestDatabase db, List<String> command) throws IOException {
+  private WatchProcess(TestDatabase db, List<String> command) throws IOException {
     this.db = db;
     db.execute("create table if not exists probe (s text)");
     process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
@@ -54,16 +54,16 @@ final class Follower implements AutoCloseable {
   /** Through the launcher, with its default JVM options. */
   static Kind dbw(String... flags) {
     return db ->
-        new Follower(
+        new WatchProcess(
             db,
             Stream.concat(Stream.of(launcher().toString(), db.url()), Stream.of(flags)).toList());
   }
 
-  static Follower wal2json(TestDatabase db) throws IOException {
+  static WatchProcess wal2json(TestDatabase db) throws IOException {
     fullRows(db);
     db.executeAsSuperuser(
         "select pg_create_logical_replication_slot(current_database(), 'wal2json')");
-    return new Follower(
+    return new WatchProcess(
         db,
         List.of(
             db.server().tool("pg_recvlogical").toString(),
@@ -78,7 +78,7 @@ final class Follower implements AutoCloseable {
             "-"));
   }
 
-  static Follower debezium(TestDatabase db) throws IOException {
+  static WatchProcess debezium(TestDatabase db) throws IOException {
     fullRows(db);
     List<String> command =
         new ArrayList<>(
@@ -89,7 +89,7 @@ final class Follower implements AutoCloseable {
                 DebeziumPeer.class.getName()));
     command.addAll(
         List.of(db.server().host(), String.valueOf(db.port()), db.name(), db.server().password()));
-    return new Follower(db, command);
+    return new WatchProcess(db, command);
   }
 
   /**
