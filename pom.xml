@@ -426,6 +426,8 @@
                   <exclude>com.dbw.config.Columns$NearMiss</exclude>
                   <exclude>com.dbw.config.Glob</exclude>
                   <exclude>com.dbw.config.ColumnList#aliases()</exclude>
+                  <exclude>com.dbw.config.ColumnList#matcher(java.lang.String)</exclude>
+                  <exclude>com.dbw.config.ColumnList#positionsIn(com.dbw.Table)</exclude>
                   <exclude>com.dbw.config.ColumnList#surePositionsIn(com.dbw.Table)</exclude>
                   <exclude>com.dbw.config.ColumnList#ColumnList(java.util.List,com.dbw.config.Aliases)</exclude>
                   <exclude>com.dbw.feed.Delivery</exclude>
@@ -447,6 +449,10 @@
                   <!-- A history tells its layouts, and a replayer its cascades, so that core applies one rule. -->
                   <exclude>com.dbw.spi.AuditLog#layouts()</exclude>
                   <exclude>com.dbw.spi.AuditLog#namings()</exclude>
+                  <exclude>com.dbw.spi.Installation$TableFacts#columns()</exclude>
+                  <exclude>com.dbw.spi.LogMining$Dictionary#store(com.dbw.spi.Link,java.lang.String,com.dbw.feed.View,java.util.function.Consumer)</exclude>
+                  <exclude>com.dbw.spi.LogMining$Dictionary#store(com.dbw.spi.Link,java.lang.String,com.dbw.spi.LogMining$Visibility,java.util.function.Consumer)</exclude>
+                  <exclude>com.dbw.spi.LogMining$Survey#otherNames(java.util.function.BiPredicate)</exclude>
                   <exclude>com.dbw.spi.LogMining$Survey#columns()</exclude>
                   <exclude>com.dbw.spi.QuerySupport$Definition$Stored#kin()</exclude>
                   <exclude>com.dbw.spi.Replay#covered()</exclude>
@@ -454,6 +460,21 @@
                   <exclude>com.dbw.spi.Replay$Cascade</exclude>
                   <exclude>com.dbw.spi.Replayer#cascades(java.util.Collection)</exclude>
                   <exclude>com.dbw.mine.LoggedChanges#scriptSource()</exclude>
+                  <!-- Renamed, for the dialects that implement Installation and so must change anyway. -->
+                  <exclude>com.dbw.spi.Coverage#lapses()</exclude>
+                  <exclude>com.dbw.spi.Coverage$Lapse</exclude>
+                  <exclude>com.dbw.spi.Installation$Listing</exclude>
+                  <exclude>com.dbw.spi.Installation$Memo</exclude>
+                  <exclude>com.dbw.spi.Installation$Survey</exclude>
+                  <exclude>com.dbw.spi.Installation#kin()</exclude>
+                  <exclude>com.dbw.spi.Installation#recall(com.dbw.spi.Installation$Watch)</exclude>
+                  <exclude>com.dbw.spi.Installation#release(com.dbw.spi.Installation$Watch,com.dbw.spi.Installation$Listing)</exclude>
+                  <exclude>com.dbw.spi.Installation#release(com.dbw.spi.Installation$Watch,com.dbw.spi.Installation$WatchedTable)</exclude>
+                  <exclude>com.dbw.spi.Installation#reviewLapses()</exclude>
+                  <exclude>com.dbw.spi.Installation#snapshot()</exclude>
+                  <exclude>com.dbw.spi.Installation#survey()</exclude>
+                  <!-- A test of the contract, which now accepts a schema change as the notice. -->
+                  <exclude>com.dbw.contract.HistoryContract#picksUpANewTableAndSaysFromWhen()</exclude>
                   <!-- No break: they are nested in a package-private interface. -->
                   <exclude>com.dbw.test.Route$Direct</exclude>
                   <exclude>com.dbw.test.Route$Pooled</exclude>
