@@ -64,6 +64,24 @@ class UndoTruncateIT extends MarkedDatabaseTest {
     assertThat(db.dump()).isEqualTo(before);
   }
 
+  /** One query for all partitions takes long to plan, and no deadline can interrupt that. */
+  @Test
+  void readsManyPartitionsOneByOne() {
+    db.execute(
+        "create table t (id int) partition by list (id)",
+        "do $$ begin for n in 1 .. 500 loop"
+            + " execute format('create table t%1$s partition of t for values in (%1$s)', n);"
+            + " end loop; end $$",
+        "insert into t select generate_series(1, 500)");
+    mark("m");
+    // The small stack stands in for the clock: it is too small for such a query.
+    db.executeAsSuperuser("set max_stack_depth = 100; truncate t");
+
+    undo();
+
+    assertThat(db.query("select count(distinct id) from t")).containsExactly("500");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

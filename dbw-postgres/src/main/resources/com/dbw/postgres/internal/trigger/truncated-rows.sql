@@ -39,34 +39,39 @@ declare
   deadline timestamptz := least(
     statement_timestamp() + nullif(current_setting('statement_timeout')::interval, '0') / 4,
     transaction_timestamp() + nullif(current_setting('transaction_timeout', true)::interval, '0') / 4);
-  query text := (
-    select string_agg(format('select textin(record_out(row(%s))) from only %s t', fields, leaf::regclass), ' union all ')
-    from unnest(leaves) leaf,
-         (select string_agg('t.' || quote_ident(name), ', ') from unnest((dbw.columns(watched)).names) name) f (fields)
-    where pg_relation_size(leaf) > 0);
+  filled oid[] := array(select l from unnest(leaves) l where pg_relation_size(l) > 0);
+  fields text;
+  leaf regclass;
   image text;
   images text[] := '{}';
   bytes bigint := 0;
   part_end bigint := 0;
   parts int := 0;
 begin
-  if query is null then
+  if filled = '{}' then
     return 0;
-  elsif (select sum(pg_table_size(leaf)) from unnest(leaves) leaf) > most_bytes then
+  elsif (select sum(pg_table_size(l)) from unnest(leaves) l) > most_bytes then
     raise program_limit_exceeded;
   end if;
-  for image in execute query loop
-    images := array_append(images, image);
-    bytes := bytes + octet_length(image);
-    if bytes > part_end then
-      if bytes > most_bytes or clock_timestamp() > deadline then
-        raise program_limit_exceeded;
-      end if;
-      parts := parts + 1;
-      insert into dbw.dbw_truncated_rows values (id, parts, images);
-      images := '{}';
-      part_end := least(bytes + 524288, most_bytes);
+  fields := (select string_agg('t.' || quote_ident(name), ', ') from unnest((dbw.columns(watched)).names) name);
+  -- A query for each: the time to plan one for all grows with the square of their number.
+  foreach leaf in array filled loop
+    if clock_timestamp() > deadline then
+      raise program_limit_exceeded;
     end if;
+    for image in execute format('select textin(record_out(row(%s))) from only %s t', fields, leaf) loop
+      images := array_append(images, image);
+      bytes := bytes + octet_length(image);
+      if bytes > part_end then
+        if bytes > most_bytes or clock_timestamp() > deadline then
+          raise program_limit_exceeded;
+        end if;
+        parts := parts + 1;
+        insert into dbw.dbw_truncated_rows values (id, parts, images);
+        images := '{}';
+        part_end := least(bytes + 524288, most_bytes);
+      end if;
+    end loop;
   end loop;
   if images <> '{}' then
     parts := parts + 1;
@@ -97,10 +102,13 @@ begin
   end if;
   id := gen_random_uuid();
   copy_pos := pg_current_wal_insert_lsn();
-  watched := coalesce(dbw.watched_root(subject), case when dbw.is_watched(subject) then subject end);
   copied := array(select t.rel from dbw.dbw_truncation t
                   where t.tx = pg_current_xact_id()::text::bigint and t.record_pos is null and t.server = dbw.server());
-  if watched is null or copied && array(select relid::oid from pg_partition_ancestors(subject)) then
+  if copied && array(select relid::oid from pg_partition_ancestors(subject)) then
+    return false;
+  end if;
+  watched := coalesce(dbw.watched_root(subject), case when dbw.is_watched(subject) then subject end);
+  if watched is null then
     return false;
   end if;
   begin
