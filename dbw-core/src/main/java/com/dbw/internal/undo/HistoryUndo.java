@@ -60,6 +60,9 @@ public record HistoryUndo(
             buffer -> contextOf(buffer, checkpoint),
             buffer -> {
               requireWholeStart(buffer);
+              if (selection instanceof Selection.SinceMark) {
+                SchemaGuard.requireFoundRowsAfterMark(buffer);
+              }
               guard.check(
                   buffer, true); // a table that was made anew also has a gap, which says less
               buffer.requireNoGap(

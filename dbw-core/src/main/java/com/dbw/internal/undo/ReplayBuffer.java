@@ -53,6 +53,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private final NetEffect recorded = new NetEffect(true);
   private final Map<Table, Long> firstNumbers = new LinkedHashMap<>();
   private final List<Notice> schemaChanges = new ArrayList<>();
+  private final Set<Table> withFoundRows = new LinkedHashSet<>();
   private final Set<String> writers = new TreeSet<>();
 
   /** The runs of consecutive numbers before the one that reaches from rangeStart to the last. */
@@ -87,6 +88,9 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     rangeStart = last != null && last.no() + 1 == operation.no() ? rangeStart : operation.no();
     last = operation;
     summary.add(operation);
+    if (operation.found()) {
+      withFoundRows.add(operation.table());
+    }
     earliest = operation.at().isBefore(earliest) ? operation.at() : earliest;
     latest = operation.at().isAfter(latest) ? operation.at() : latest;
     if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
@@ -219,6 +223,10 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   /** Returns where the sequences of the truncated tables stood before. */
   Set<SequenceValue> sequencesBeforeTruncates() {
     return sequences;
+  }
+
+  Set<Table> withFoundRows() {
+    return withFoundRows;
   }
 
   List<Notice> schemaChanges() {

@@ -90,7 +90,9 @@ final class ResetPlan implements AutoCloseable {
         reading.tables().stream()
             .filter(table -> since.getOrDefault(table, Instant.MAX).isAfter(reading.start()))
             .toList();
-    Set<TableName> whole = late.isEmpty() ? Set.of() : installation.takenUpAsNew();
+    // Found rows stand for all that was written since the mark only if their table is younger.
+    Set<TableName> whole = new HashSet<>(late.isEmpty() ? Set.of() : installation.takenUpAsNew());
+    whole.retainAll(newTables);
     return late.stream().filter(t -> !(whole.contains(t) && since.containsKey(t))).toList();
   }
 

@@ -92,6 +92,26 @@ record SchemaGuard(
   }
 
   /**
+   * Refuses found rows of a table that was created before the mark at which the buffer starts. A
+   * mark that is set with a config leaves other tables alone, so their rows can be found after it.
+   */
+  static void requireFoundRowsAfterMark(ReplayBuffer buffer) {
+    Set<String> created =
+        buffer.schemaChanges().stream()
+            .filter(notice -> CREATIONS.contains(notice.cause()))
+            .map(notice -> requireNonNull(notice.change()).latest().id())
+            .collect(Collectors.toSet());
+    for (Table table : buffer.withFoundRows()) {
+      if (!created.contains(table.id())) {
+        throw new UndoRefusedException(
+            ("%1$s was not watched at the mark, so the rows that dbw has found in it may be older"
+                    + " than the mark. Leave it out with -t '~%1$s'.")
+                .formatted(table.name()));
+      }
+    }
+  }
+
+  /**
    * Finds a table that was created before an operation and got its triggers only after it. What was
    * written to it in between is among its found rows, which a selection of one transaction lacks.
    */

@@ -4,11 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Reset;
+import com.dbw.Selection;
 import com.dbw.Session;
+import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
+import com.dbw.config.ConfigFile;
 import com.dbw.config.TableList;
 import com.dbw.contract.Subject;
 import com.dbw.it.support.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @Tag("contract")
 class ResetIT extends MarkedDatabaseTest {
@@ -229,6 +236,34 @@ class ResetIT extends MarkedDatabaseTest {
     }
 
     assertRefused("has not watched public.u");
+  }
+
+  @Test
+  void keepsRowsThatWereThereAtTheMarkAndOnlyFoundAfterIt(@TempDir Path dir) throws IOException {
+    db.execute("create table older as select 1 as id");
+    Path config =
+        Files.writeString(
+            dir.resolve("t.yml"),
+            "{database: {name: d, type: postgresql, connectionString: '%s'}, tables: [t]}"
+                .formatted(db.url()));
+    try (Session session = Session.builder(ConfigFile.read(config, Map.of())).connect()) {
+      session.start();
+      session.histories().get(0).mark("m");
+    }
+    mark("later");
+    assertThat(history()).hasSize(1);
+
+    assertThatThrownBy(() -> resetRows("m")).hasMessageContaining("has not watched public.older");
+    assertThatThrownBy(
+            () -> {
+              try (Session session = session().connect();
+                  Undo undo = session.undo(new Selection.SinceMark("m"))) {
+                undo.rowsOnly().apply(done -> {});
+              }
+            })
+        .hasMessageContainingAll("public.older", "may be older than the mark");
+
+    assertThat(db.query("table older")).containsExactly("1");
   }
 
   @Test
