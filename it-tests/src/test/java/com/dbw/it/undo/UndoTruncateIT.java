@@ -2,13 +2,16 @@ package com.dbw.it.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
+import com.dbw.contract.Subject;
 import com.dbw.feed.View;
 import java.io.OutputStream;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -80,6 +83,24 @@ class UndoTruncateIT extends MarkedDatabaseTest {
     undo();
 
     assertThat(db.query("select count(distinct id) from t")).containsExactly("500");
+  }
+
+  @Test
+  void theTruncateOfAPartitionDoesNotWaitForItsRoot() throws Exception {
+    assumeTrue(db.server().major() > 13, "PostgreSQL 13 itself locks the root");
+    db.execute(
+        "create table t (id int) partition by list (id)",
+        "create table t1 partition of t for values in (1)",
+        "insert into t values (1)");
+    mark("m");
+
+    try (Connection migration = db.connect()) {
+      Subject.execute(migration, "begin", "create table t2 partition of t for values in (2)");
+      db.execute("set statement_timeout = '20s'", "truncate t1");
+    }
+
+    undo();
+    assertThat(db.query("table t")).containsExactly("1");
   }
 
   @ParameterizedTest

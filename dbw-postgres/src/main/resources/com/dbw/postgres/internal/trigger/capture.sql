@@ -89,6 +89,20 @@ begin
   return false;
 end $$;
 
+-- Like dbw.watched_root, which locks the root. The TRUNCATE of a partition would then wait for a
+-- migration of the root, or deadlock with it. So where the snapshot is new, this reads pg_trigger.
+create or replace function dbw.root_of_truncated(rel oid) returns oid
+language plpgsql volatile as $$
+begin
+  if current_setting('transaction_isolation') not in ('read committed', 'read uncommitted') then
+    return dbw.watched_root(rel);
+  end if;
+  return (select relid::oid from pg_partition_ancestors(rel) with ordinality as a (relid, depth)
+          where relid <> rel
+            and exists (select from pg_trigger where tgrelid = relid and tgname = 'dbw_truncate' offset 0)
+          order by depth desc limit 1);
+end $$;
+
 -- TRUNCATE of a partitioned table fires for the root and then for each partition. The root notes
 -- itself in dbw.truncating, and returns true so that dbw.fire clears the note afterwards.
 create or replace function dbw.capture_truncate(rel regclass, as_partition boolean) returns boolean
@@ -98,7 +112,7 @@ declare
   layout text;
   image text;
   new_image text;
-  root oid := dbw.watched_root(rel);
+  root oid := dbw.root_of_truncated(rel);
   under_way oid[] := coalesce(nullif(current_setting('dbw.truncating', true), ''), '{}');
 begin
   if not dbw.has_tables() or (as_partition and (root is null or dbw.is_watched(rel)))

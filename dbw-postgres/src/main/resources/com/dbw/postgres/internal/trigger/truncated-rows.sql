@@ -82,8 +82,9 @@ end $$;
 
 -- Called in the WHEN of a BEFORE TRUNCATE trigger. Whatever goes wrong here, the TRUNCATE goes on,
 -- and only its undo is refused. With row_security off, a policy that could hide a row is an error.
+-- With constraint_exclusion on, a query of a partition would lock its root.
 create or replace function dbw.capture_before_truncate(subject regclass) returns boolean
-language plpgsql volatile security definer set row_security = off set jit = off
+language plpgsql volatile security definer set row_security = off set jit = off set constraint_exclusion = off
 ${exact values}
 as $$
 declare
@@ -92,6 +93,7 @@ declare
   copied oid[]; -- the tables that this statement has copied so far
   leaves oid[];
   copy_pos pg_lsn;
+  described text[];
   layout text;
   parts int;
   sequences text[];
@@ -107,7 +109,7 @@ begin
   if copied && array(select relid::oid from pg_partition_ancestors(subject)) then
     return false;
   end if;
-  watched := coalesce(dbw.watched_root(subject), case when dbw.is_watched(subject) then subject end);
+  watched := coalesce(dbw.root_of_truncated(subject), case when dbw.is_watched(subject) then subject end);
   if watched is null then
     return false;
   end if;
@@ -123,8 +125,11 @@ begin
                            and d.refobjid = any (array(select dbw.members(subject))) and seqrelid = d.objid);
       parts := dbw.copy_rows(id, watched, leaves);
       if parts > 0 then
-        execute format('select dbw.layout(null::%s)', (select reltype::regtype from pg_class where oid = watched))
-          into layout;
+        -- The types come from the subject: to look at its root's would wait for whoever has locked that.
+        execute dbw.types_query(watched, (select 'null::' || reltype::regtype from pg_class where oid = subject))
+          into described;
+        described := dbw.describe(watched, described);
+        layout := coalesce((select l.id from dbw.dbw_layout l where l.id = dbw.layout_id(described)), described::text);
       end if;
     end if;
   exception when others then
