@@ -236,7 +236,8 @@ class LogicalCaptureIT {
       tap.until("no snapshot", () -> db.query(idle).equals(List.of("null")));
       db.executeAsSuperuser(
           "create index concurrently on t (id)", "vacuum full pg_db_role_setting");
-      assertThat(tap.notices()).isEmpty();
+      assertThat(tap.awaitNotice("added index").kind()).isEqualTo(Notice.Kind.SCHEMA);
+      assertThat(tap.notices()).allMatch(notice -> notice.kind() == Notice.Kind.SCHEMA);
     }
   }
 
