@@ -63,7 +63,8 @@ record SchemaGuard(
       later.stream()
           .filter(change -> change.operations().overlaps(numbers))
           .forEach(change -> crossed.add(message(change.notice())));
-      unseen = rowsOnly ? unseen : newAndUncaptured(first, later, lastChange);
+      // Found rows are stored by dbw itself, in a transaction that writes nothing else.
+      unseen = rowsOnly || first.found() ? unseen : newAndUncaptured(first, later, lastChange);
     }
     if (!rowsOnly && !crossed.isEmpty()) {
       String one = abridged(crossed.iterator().next());

@@ -95,7 +95,8 @@ public final class DbwProcess implements AutoCloseable {
   /** Starts dbw with further JVM options, such as a heap limit. */
   public static DbwProcess start(
       Path dir, Map<String, String> environment, List<String> jvmOptions, String... args) {
-    List<String> options = new ArrayList<>(jvmOptions);
+    List<String> options = new ArrayList<>(ClassDataArchive.OPTIONS);
+    options.addAll(jvmOptions);
     options.addAll(List.of("-jar", jar().toString()));
     return launch(dir, environment, options, args);
   }
@@ -106,7 +107,7 @@ public final class DbwProcess implements AutoCloseable {
     return launch(dir, Map.of(), List.of("-cp", classPath, "com.dbw.app.Dbw"), args);
   }
 
-  private static DbwProcess launch(
+  static DbwProcess launch(
       Path dir, Map<String, String> environment, List<String> jvmOptions, String... args) {
     List<String> command = new ArrayList<>();
     command.add(java());
