@@ -109,6 +109,21 @@ public final class CapturePlan {
     }
   }
 
+  /** Throws if a filter excludes a partition. Its rows show under its root, and so would pass. */
+  public void checkExclusions(TableList filter) {
+    for (TableList.Entry entry : filter.entries()) {
+      for (TableFacts root : entry.excludes() ? wanted.values() : List.<TableFacts>of()) {
+        for (String partition : root.partitions().values()) {
+          if (partition.equals(entry.text()) || partition.endsWith("." + entry.text())) {
+            throw new UsageException(
+                "%s: %s is a partition, and shows under %s. Leave that table out, or narrow it with --row."
+                    .formatted(entry.origin(), partition, root.name()));
+          }
+        }
+      }
+    }
+  }
+
   /** Returns the wanted tables whose rows are not being captured. */
   public List<TableName> uncaptured(Installation installation) {
     List<TableName> tables =

@@ -82,6 +82,12 @@ record SchemaGuard(
                   + " to it. If they left it alone, say so with -t '~%1$s'.")
               .formatted(unseen.get()));
     }
+    if (!rowsOnly && !takesWholeSelection && first != null && first.found()) {
+      throw new UndoRefusedException(
+          "No. %d was found in the new table %s, and may be part of the migration that created it."
+                  .formatted(first.no(), first.table().name())
+              + remedy());
+    }
     // Flyway commits a migration, and then its entry in a transaction of its own. A selection that
     // starts with such an entry lacks the migration, and so shows no schema change.
     if (!rowsOnly && first != null && MigrationLedgers.include(first.table().name())) {

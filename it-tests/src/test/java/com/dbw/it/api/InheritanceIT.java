@@ -120,6 +120,17 @@ class InheritanceIT extends DatabaseTest {
     }
   }
 
+  @Test
+  void aPartitionCannotBeExcludedInSilence() {
+    db.execute(
+        "create table log (day int) partition by list (day)",
+        "create table log_1 partition of log for values in (1)");
+
+    try (Session session = session("~log_1")) {
+      assertThatThrownBy(session::start).hasMessageContaining("shows under public.log");
+    }
+  }
+
   private Session session(String... tables) {
     return Session.builder(db.target()).tables(TableList.of(List.of(tables), "-t")).connect();
   }

@@ -73,6 +73,17 @@ class UndoAcrossMigrationsIT extends SchemaTest {
   }
 
   @Test
+  void theLastTransactionIsNotTakenToBeANewTablesRows() {
+    db.execute("create table seed as select 1 as id");
+    mark();
+
+    assertThatThrownBy(() -> undo(new Selection.LastTransaction(), false))
+        .hasMessageContainingAll("found in the new table public.seed", "--rows-only");
+    undo(new Selection.LastTransaction(), true);
+    assertThat(db.query("table seed")).isEmpty();
+  }
+
+  @Test
   void aLedgerEntryIsNotTakenBackWithoutItsMigration() {
     db.execute("create table flyway_schema_history (version text primary key)");
     mark();

@@ -127,6 +127,7 @@ public final class TriggerSource implements ChangeSource {
     }
     plan.checkHeirs(spec().tables(), spec().schema());
     plan.checkHeirs(options.scope().list(), null);
+    plan.checkExclusions(options.scope().list());
     provisioner.adopt(plan);
     return plan.names();
   }
