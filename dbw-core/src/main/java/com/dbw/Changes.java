@@ -125,6 +125,11 @@ public final class Changes {
         .toList();
   }
 
+  /** Asks the database for a table's keys, as they are now. The watcher must be open. */
+  public TableKeys keys(TableName table) {
+    return origin.collector.keys(table);
+  }
+
   /** Returns the counts per table and kind, and that of the schema changes. */
   public Summary summary() {
     Summary summary = new Summary();

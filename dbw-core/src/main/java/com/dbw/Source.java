@@ -18,6 +18,14 @@ public interface Source {
   /** Once the session is planned: returns the watched tables, or the name of a query. */
   List<TableName> tables();
 
+  /**
+   * Asks the database for a table's foreign keys and generated columns, as they are now. It may be
+   * called from any thread.
+   */
+  default TableKeys keys(TableName table) {
+    return TableKeys.NONE;
+  }
+
   /** Tells whether it alters the database in a way that {@link Session#close} puts back. */
   default boolean cleansUpOnClose() {
     return false;

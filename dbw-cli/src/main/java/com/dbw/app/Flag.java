@@ -30,6 +30,8 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
 
   static final Flag IGNORE = of("ignore", "COLUMNS", "Hide these columns");
   static final Flag MASK = of("mask", "COLUMNS", "Show whether these changed, never their values");
+  static final Flag UNMASK =
+      of("unmask", "COLUMNS", "Show these though their names suggest a secret");
   static final Flag CHANGED_ONLY = of("changed-only", null, "Of an update, key and changes only");
   static final Flag QUERY = new Flag("q", "query", null, "Show the SQL statement");
 

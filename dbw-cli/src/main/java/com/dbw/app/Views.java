@@ -33,6 +33,11 @@ final class Views {
         false);
   }
 
+  /** Returns a view for an output that is made to be shared: it also masks likely secrets. */
+  static View shared(View view, Arguments arguments) {
+    return view.withSecretsMasked(arguments.items(Flag.UNMASK).toArray(String[]::new));
+  }
+
   /**
    * Keeps empty items, so that {@link ColumnList} refuses them: with B unset, {@code --mask
    * "$A,$B"} is an error.

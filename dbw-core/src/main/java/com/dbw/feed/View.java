@@ -1,6 +1,9 @@
 package com.dbw.feed;
 
+import com.dbw.Table;
 import com.dbw.config.ColumnList;
+import com.dbw.internal.mask.SecretNames;
+import java.util.List;
 
 /**
  * Which operations an output gets, and what of each. Start from {@link #ALL}:
@@ -12,6 +15,8 @@ import com.dbw.config.ColumnList;
  * @param changedOnly of an update, only the key and the changed columns
  * @param withQuery with the statement's text, unless a column is masked
  * @param wholeRows see {@link #whole()}
+ * @param unmask the columns that show though their names suggest a secret. It is {@code *} until
+ *     {@link #withSecretsMasked} is called
  */
 public record View(
     Filter filter,
@@ -19,15 +24,27 @@ public record View(
     ColumnList mask,
     boolean changedOnly,
     boolean withQuery,
-    boolean wholeRows) {
+    boolean wholeRows,
+    ColumnList unmask) {
 
   /** Every operation with all its columns, and without the text of its statement. */
   public static final View ALL =
       new View(Filter.ALL, ColumnList.NONE, ColumnList.NONE, false, false, false);
 
+  /** Makes a view that does not mask likely secrets. */
+  public View(
+      Filter filter,
+      ColumnList ignore,
+      ColumnList mask,
+      boolean changedOnly,
+      boolean withQuery,
+      boolean wholeRows) {
+    this(filter, ignore, mask, changedOnly, withQuery, wholeRows, ColumnList.of("*"));
+  }
+
   /** Returns this view with another filter. */
   public View withFilter(Filter other) {
-    return new View(other, ignore, mask, changedOnly, withQuery, wholeRows);
+    return new View(other, ignore, mask, changedOnly, withQuery, wholeRows, unmask);
   }
 
   /** Returns this view with more columns left out. An update of only those is left out too. */
@@ -40,20 +57,48 @@ public record View(
     return and(ColumnList.NONE, ColumnList.of(columns));
   }
 
+  /**
+   * Returns this view for an output that is made to be shared: it also masks the columns whose
+   * names suggest a secret, such as {@code password} and {@code api_key}.
+   *
+   * @param except columns that this default leaves alone. A mask that names one still holds
+   */
+  public View withSecretsMasked(String... except) {
+    return new View(filter, ignore, mask, changedOnly, withQuery, wholeRows, ColumnList.of(except));
+  }
+
+  /** Tells whether it masks columns whose names suggest a secret. */
+  public boolean masksSecrets() {
+    return !unmask.entries().contains("*");
+  }
+
+  /** Returns the columns of a table that it masks because their names suggest a secret. */
+  public List<String> likelySecrets(Table table) {
+    return masksSecrets()
+        ? SecretNames.in(table, unmask).stream().mapToObj(table.columnNames()::get).toList()
+        : List.of();
+  }
+
   /** Returns this view with only the key and the changed columns of each update. */
   public View withChangedOnly() {
-    return new View(filter, ignore, mask, true, withQuery, wholeRows);
+    return new View(filter, ignore, mask, true, withQuery, wholeRows, unmask);
   }
 
   /** Returns this view with the text of each statement, unless a column is masked. */
   public View withQueries() {
-    return new View(filter, ignore, mask, changedOnly, true, wholeRows);
+    return new View(filter, ignore, mask, changedOnly, true, wholeRows, unmask);
   }
 
   /** Returns this view with more columns ignored and masked. */
   public View and(ColumnList moreIgnored, ColumnList moreMasked) {
     return new View(
-        filter, ignore.and(moreIgnored), mask.and(moreMasked), changedOnly, withQuery, wholeRows);
+        filter,
+        ignore.and(moreIgnored),
+        mask.and(moreMasked),
+        changedOnly,
+        withQuery,
+        wholeRows,
+        unmask);
   }
 
   /** Returns the columns that it ignores or filters by. */
@@ -72,7 +117,7 @@ public record View(
    * would show it.</b>
    */
   public View whole() {
-    return new View(filter, ignore, mask, changedOnly, withQuery, true);
+    return new View(filter, ignore, mask, changedOnly, withQuery, true, unmask);
   }
 
   /**
@@ -80,6 +125,6 @@ public record View(
    * changed another table, through a function or a trigger. So one mask hides them all.
    */
   public boolean showsQuery() {
-    return withQuery && mask.isEmpty();
+    return withQuery && mask.isEmpty() && !masksSecrets();
   }
 }

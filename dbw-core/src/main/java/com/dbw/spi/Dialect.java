@@ -1,5 +1,7 @@
 package com.dbw.spi;
 
+import com.dbw.TableKeys;
+import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import java.sql.Connection;
@@ -47,6 +49,11 @@ public interface Dialect {
 
   /** Returns trigger capture for one database. It is used by one thread at a time. */
   TriggerCapture triggers(Link link);
+
+  /** Reads a table's keys from the catalog. The default asks the driver's metadata. */
+  default TableKeys keys(Link link, TableName table) {
+    return link.call(connection -> JdbcKeys.read(connection, table));
+  }
 
   /** Tells whether its triggers can see the text of a statement. */
   default boolean seesStatements() {

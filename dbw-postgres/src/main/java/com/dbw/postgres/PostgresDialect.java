@@ -1,9 +1,13 @@
 package com.dbw.postgres;
 
 import com.dbw.DbwException;
+import com.dbw.TableKeys;
+import com.dbw.TableName;
 import com.dbw.config.DatabaseConfig;
+import com.dbw.postgres.internal.catalog.KeyReader;
 import com.dbw.postgres.internal.connection.PostgresErrors;
 import com.dbw.postgres.internal.connection.PostgresUrl;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.internal.trigger.PostgresTriggers;
 import com.dbw.postgres.internal.undo.PostgresReplayer;
 import com.dbw.spi.DatabaseException;
@@ -68,6 +72,11 @@ public final class PostgresDialect implements Dialect {
   @Override
   public TriggerCapture triggers(Link link) {
     return PostgresTriggers.on(link);
+  }
+
+  @Override
+  public TableKeys keys(Link link, TableName table) {
+    return KeyReader.read(new Sql(link), table);
   }
 
   @Override

@@ -22,6 +22,7 @@ import java.util.function.BiPredicate;
 public final class ColumnRules {
   private final ColumnList masks;
   private final ColumnList ignored;
+  private final View view;
   private final LayoutHistory history;
   private final BiPredicate<TableName, String> isMasked;
   private final BiPredicate<TableName, String> isIgnored;
@@ -29,12 +30,10 @@ public final class ColumnRules {
   private final BiPredicate<String, TableLayout> isSuspect;
 
   private ColumnRules(
-      ColumnList masks,
-      ColumnList ignored,
-      LayoutHistory history,
-      BiPredicate<String, TableLayout> isSuspect) {
-    this.masks = masks;
-    this.ignored = ignored;
+      View view, LayoutHistory history, BiPredicate<String, TableLayout> isSuspect) {
+    this.view = view;
+    this.masks = view.mask();
+    this.ignored = view.ignore();
     this.history = history;
     this.isMasked = masks.matcher();
     this.isIgnored = ignored.matcher();
@@ -47,14 +46,12 @@ public final class ColumnRules {
    * column in it is taken to be mistyped.
    */
   public static ColumnRules of(View view, LayoutHistory history) {
-    return new ColumnRules(
-        view.mask(), view.ignore(), history, (mask, layout) -> !history.columns().has(mask));
+    return new ColumnRules(view, history, (mask, layout) -> !history.columns().has(mask));
   }
 
   /** For a source whose view already lists every name to hide: a query, or a mined log. */
   public static ColumnRules byName(View view) {
-    return new ColumnRules(
-        view.mask(), view.ignore(), new LayoutHistory(), (mask, layout) -> false);
+    return new ColumnRules(view, new LayoutHistory(), (mask, layout) -> false);
   }
 
   /**
@@ -68,8 +65,7 @@ public final class ColumnRules {
   /** Like {@link #ofUnchecked(View)}, with a history to which the source adds related tables. */
   public static ColumnRules ofUnchecked(View view, LayoutHistory history) {
     return new ColumnRules(
-        view.mask(),
-        view.ignore(),
+        view,
         history,
         (mask, layout) -> !(Glob.isGlob(mask) ? history.columns() : columnsOf(layout)).has(mask));
   }
@@ -79,7 +75,8 @@ public final class ColumnRules {
    * one for each other name that a masked column has had in a history.
    */
   static ColumnList underAllNames(ColumnList masks, LayoutHistory history) {
-    ColumnRules rules = new ColumnRules(masks, ColumnList.NONE, history, (mask, layout) -> false);
+    ColumnRules rules =
+        new ColumnRules(View.ALL.and(ColumnList.NONE, masks), history, (mask, layout) -> false);
     List<String> more = new ArrayList<>();
     for (TableLayout layout : history.all()) {
       BitSet positions = rules.follow(layout, rules.isMasked);
@@ -107,14 +104,15 @@ public final class ColumnRules {
 
   /** Returns the positions of a table's masked columns. */
   public BitSet masked(Table table) {
+    BitSet positions = view.masksSecrets() ? SecretNames.in(table, view.unmask()) : new BitSet();
     if (masks.isEmpty()) {
-      return new BitSet();
+      return positions;
     }
     BiPredicate<TableName, String> test = isMasked;
     for (NearMiss miss : nearMisses(table)) {
       test = test.or((name, column) -> column.equals(miss.column()));
     }
-    BitSet positions = follow(TableLayout.of(table), test);
+    positions.or(follow(TableLayout.of(table), test));
     positions.or(
         positions(table.columnNames(), Set.of(table.name()), isMasked)); // a partition's own name
     return positions;

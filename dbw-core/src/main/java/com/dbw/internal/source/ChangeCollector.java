@@ -7,6 +7,7 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Selection;
 import com.dbw.Table;
+import com.dbw.TableKeys;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.Undo;
@@ -50,6 +51,9 @@ public interface ChangeCollector {
 
   /** Returns a selection of the stored operations. */
   Collected select(Selection selection);
+
+  /** Asks the database for a table's keys. */
+  TableKeys keys(TableName table);
 
   /** Returns which of the tables inherit from which. */
   TableInheritance inheritance();

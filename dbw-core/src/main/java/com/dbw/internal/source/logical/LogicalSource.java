@@ -6,6 +6,7 @@ import com.dbw.Notice;
 import com.dbw.Notice.Cause;
 import com.dbw.Scripts;
 import com.dbw.Table;
+import com.dbw.TableKeys;
 import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.Target;
@@ -117,6 +118,11 @@ public final class LogicalSource implements ChangeSource {
   @Override
   public List<TableName> tables() {
     return provisioner.tables();
+  }
+
+  @Override
+  public TableKeys keys(TableName table) {
+    return link.connector().dialect().keys(link, table);
   }
 
   @Override

@@ -7,6 +7,8 @@ import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Selection;
 import com.dbw.Table;
+import com.dbw.TableKeys;
+import com.dbw.TableName;
 import com.dbw.Undo;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.ApplicationConnections;
@@ -133,6 +135,11 @@ final class HistoryCollector implements ChangeCollector {
     } else {
       tableNotices.add(notice);
     }
+  }
+
+  @Override
+  public TableKeys keys(TableName table) {
+    return call(connection -> source.keys(table));
   }
 
   @Override

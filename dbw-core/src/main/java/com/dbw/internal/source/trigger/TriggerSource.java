@@ -7,6 +7,7 @@ import com.dbw.Notice.Cause;
 import com.dbw.Scripts;
 import com.dbw.Selection;
 import com.dbw.Table;
+import com.dbw.TableKeys;
 import com.dbw.TableName;
 import com.dbw.TriggerSetup;
 import com.dbw.UsageException;
@@ -106,6 +107,11 @@ public final class TriggerSource implements ChangeSource {
   @Override
   public List<TableName> tables() {
     return provisioner.tables();
+  }
+
+  @Override
+  public TableKeys keys(TableName table) {
+    return link.connector().dialect().keys(link, table);
   }
 
   @Override
