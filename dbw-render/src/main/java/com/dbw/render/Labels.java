@@ -8,7 +8,7 @@ import com.dbw.TableName;
 import org.jspecify.annotations.Nullable;
 
 /** The names of a table and its columns, safe for a terminal. */
-final class Labels {
+public final class Labels {
   final String table;
   final Cell[] columns;
 
@@ -22,12 +22,12 @@ final class Labels {
   }
 
   /** Leaves out the schema that people leave out themselves. */
-  static String of(TableName name) {
+  public static String of(TableName name) {
     return TerminalText.escape("public".equals(name.schema()) ? name.name() : name.toString());
   }
 
   /** Returns a schema change's message, with its table spelled as in a header. */
-  static String of(Notice change) {
+  public static String of(Notice change) {
     TableName table = change.table();
     String message = change.message();
     return table != null && message.startsWith(table + ":")

@@ -3,7 +3,7 @@ package com.dbw.render;
 import java.text.Normalizer;
 
 /** Finds texts that differ, but that a terminal may draw alike. */
-final class LookAlikes {
+public final class LookAlikes {
   /** Cyrillic and Greek letters, dashes and quotes, and below them the ASCII that they resemble. */
   private static final String FOREIGN = "аеорсухіјѕАВЕКМНОРСТХІЈЅοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ‐‒–−‘’“”";
 
@@ -11,7 +11,8 @@ final class LookAlikes {
 
   private LookAlikes() {}
 
-  static boolean match(String a, String b) {
+  /** Tells whether two texts may look the same. */
+  public static boolean match(String a, String b) {
     if (TerminalText.isPrintableAscii(a, a.length())
         && TerminalText.isPrintableAscii(b, b.length())) {
       return a.equals(b);
