@@ -69,8 +69,7 @@ public final class DbwProcess implements AutoCloseable {
     List<String> command = new ArrayList<>(List.of(java(), "-jar", jar().toString()));
     command.addAll(List.of(args));
     Path err = dir.resolve("err");
-    Process dbw =
-        new ProcessBuilder(command).directory(dir.toFile()).redirectError(err.toFile()).start();
+    Process dbw = in(dir, command).redirectError(err.toFile()).start();
     try {
       dbw.getInputStream().close();
       Waiting.until("the end of dbw", () -> !dbw.isAlive());
@@ -78,6 +77,18 @@ public final class DbwProcess implements AutoCloseable {
     } finally {
       dbw.destroyForcibly();
     }
+  }
+
+  /** Returns the state folder of the dbw that runs in a folder. */
+  public static Path stateFolder(Path dir) {
+    return dir.resolve(".state").toAbsolutePath();
+  }
+
+  /** Prepares a command that runs in a folder, and never touches the user's own state folder. */
+  public static ProcessBuilder in(Path dir, List<String> command) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
+    builder.environment().put("XDG_STATE_HOME", stateFolder(dir).toString());
+    return builder;
   }
 
   private static String java() {
@@ -114,7 +125,7 @@ public final class DbwProcess implements AutoCloseable {
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
     command.addAll(jvmOptions);
     command.addAll(List.of(args));
-    ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
+    ProcessBuilder builder = in(dir, command);
     // The JVM announces its option variables on standard error.
     builder
         .environment()
