@@ -126,6 +126,14 @@ public interface Installation {
     return false;
   }
 
+  /**
+   * Returns what lets dbw leave the database and take the history along. Without it, the history
+   * stays in the database until a {@link #purge}.
+   */
+  default Optional<HistoryTransfer> transfer() {
+    return Optional.empty();
+  }
+
   /** Says how much history is stored. Changes nothing. */
   Storage storage();
 

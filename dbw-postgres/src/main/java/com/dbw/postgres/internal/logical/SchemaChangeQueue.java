@@ -5,6 +5,7 @@ import com.dbw.Notice;
 import com.dbw.SchemaChange;
 import com.dbw.Table;
 import com.dbw.TableDefinition;
+import com.dbw.postgres.internal.catalog.CatalogScan;
 import com.dbw.postgres.internal.sql.Sql;
 import java.time.Instant;
 import java.util.ArrayDeque;

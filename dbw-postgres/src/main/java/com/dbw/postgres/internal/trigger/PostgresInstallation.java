@@ -8,6 +8,7 @@ import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.HistoryTransfer;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.CachedPlan;
 import com.dbw.spi.Installation.Hierarchy;
@@ -176,6 +177,11 @@ final class PostgresInstallation implements Installation {
                        where datname = current_database() and application_name = 'dbw' and pid <> pg_backend_pid())
         """,
         row -> row.getBoolean(1));
+  }
+
+  @Override
+  public Optional<HistoryTransfer> transfer() {
+    return Optional.of(new PostgresHistoryTransfer(sql));
   }
 
   @Override

@@ -38,6 +38,7 @@ final class Scripts {
               "schema-changes",
               "found-rows",
               "truncated-rows",
+              "transfer",
               "undo-log",
               "ancestors",
               "trial",

@@ -116,7 +116,8 @@ create or replace function dbw.store_undo(first_tx text, taken_back bigint[]) re
 language sql volatile set search_path = pg_catalog, pg_temp as $$
   insert into dbw.dbw_undo
   select dbw.server(), pg_current_xact_id()::text::bigint, last_no, taken_back from dbw.dbw_state
-  where first_tx = (select tx::text from dbw.dbw_chunk where last_no >= taken_back[1] order by last_no limit 1)
+  where first_tx = coalesce((select tx from dbw.dbw_earlier_tx where no = taken_back[1]),
+                            (select tx::text from dbw.dbw_chunk where last_no >= taken_back[1] order by last_no limit 1))
   on conflict do nothing
 $$;
 

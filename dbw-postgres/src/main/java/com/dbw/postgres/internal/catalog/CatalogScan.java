@@ -1,4 +1,4 @@
-package com.dbw.postgres.internal.logical;
+package com.dbw.postgres.internal.catalog;
 
 import com.dbw.SchemaChange;
 import com.dbw.TableDefinition;
@@ -7,10 +7,12 @@ import com.dbw.TableDefinition.Part;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.spi.HistoryTransfer.TableVersion;
 import com.dbw.spi.Resources;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +24,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions of all tables at one moment. Reading them locks none. */
-final class CatalogScan {
+public final class CatalogScan {
   private static final String VERSION = Resources.text(CatalogScan.class, "catalog-version.sql");
+  private static final String NO_FILE = "0";
 
   private final Map<String, Scanned> byId = new LinkedHashMap<>();
 
@@ -49,7 +52,7 @@ final class CatalogScan {
    */
   private record Attribute(ColumnDefinition definition, String xmin, String settings) {}
 
-  CatalogScan(Sql sql) {
+  public CatalogScan(Sql sql) {
     String query =
         Resources.text(CatalogScan.class, "definitions.sql")
             .replace("${filled by copy}", CopyMark.isOn("c.oid"));
@@ -57,12 +60,12 @@ final class CatalogScan {
   }
 
   /** Returns a text that changes whenever a scan may. It is cheap. */
-  static String version(Sql sql) {
+  public static String version(Sql sql) {
     return sql.one(VERSION, row -> row.getString(1));
   }
 
   /** Returns the tables that differ from an earlier scan's, and perhaps others. */
-  List<SchemaChange> since(CatalogScan earlier) {
+  public List<SchemaChange> since(CatalogScan earlier) {
     Set<String> rewritten = new HashSet<>();
     for (Scanned table : byId.values()) {
       Scanned old = earlier.byId.get(table.id);
@@ -98,7 +101,26 @@ final class CatalogScan {
         .collect(Collectors.toSet());
   }
 
-  @Nullable TableDefinition definition(String id) {
+  /** Returns the tables, a partitioned one with the files of its partitions. */
+  public List<TableVersion> versions() {
+    Map<String, Set<String>> files = new HashMap<>();
+    for (Scanned table : byId.values()) {
+      if (!table.file.equals(NO_FILE)) {
+        String owner = Objects.requireNonNullElse(table.root, table.id);
+        files.computeIfAbsent(owner, id -> new HashSet<>()).add(table.file);
+      }
+    }
+    List<TableVersion> versions = new ArrayList<>();
+    for (Scanned table : byId.values()) {
+      Map<Integer, String> columns = new HashMap<>();
+      table.columns.forEach(column -> columns.put(column.definition.id(), column.xmin));
+      versions.add(
+          new TableVersion(definition(table), files.getOrDefault(table.id, Set.of()), columns));
+    }
+    return versions;
+  }
+
+  public @Nullable TableDefinition definition(String id) {
     Scanned table = byId.get(id);
     return table == null ? null : definition(table);
   }
