@@ -21,6 +21,7 @@
     <module>dbw-contract</module>
     <module>dbw-render</module>
     <module>dbw-copy</module>
+    <module>dbw-web</module>
     <module>dbw-test</module>
     <module>dbw-postgres</module>
     <module>dbw-oracle</module>
@@ -54,6 +55,11 @@
       <dependency>
         <groupId>com.dbw</groupId>
         <artifactId>dbw-copy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.dbw</groupId>
+        <artifactId>dbw-web</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

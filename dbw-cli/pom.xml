@@ -28,6 +28,10 @@
       <artifactId>dbw-copy</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-web</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jline</groupId>
       <artifactId>jline-terminal-jni</artifactId>
       <version>4.6.0</version>

@@ -19,6 +19,14 @@ public interface Reset extends AutoCloseable {
   List<Notice> notices();
 
   /**
+   * Makes {@link #apply} refuse if there is more to take back by then, or the mark has moved. That
+   * suits a caller who has shown the {@link #summary} to someone.
+   *
+   * @return this reset
+   */
+  Reset onlyAsPrepared();
+
+  /**
    * Puts the rows and sequences back, all or nothing. Writers wait meanwhile. If one has written
    * since the reset was prepared, it needs a second connection.
    *

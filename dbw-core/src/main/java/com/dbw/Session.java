@@ -91,6 +91,11 @@ public final class Session implements AutoCloseable {
         .toList();
   }
 
+  /** Returns each target's database, in the order of the targets, reached or not. */
+  public List<Database> databases() {
+    return sources.targets().stream().map(target -> target.database()).toList();
+  }
+
   /** Returns the number of targets, those that could not be reached included. */
   public int targetCount() {
     return sources.targets().size();

@@ -7,11 +7,14 @@ import com.dbw.Scripts;
 import com.dbw.Session;
 import com.dbw.Source;
 import com.dbw.Summary;
+import com.dbw.UsageException;
 import com.dbw.feed.View;
 import com.dbw.render.JsonFormat;
 import com.dbw.render.LineFormat;
+import com.dbw.render.MarkdownFormat;
 import com.dbw.render.Style;
 import com.dbw.render.TextFormat;
+import com.dbw.web.HtmlFormat;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -30,6 +33,8 @@ final class Display {
     TEXT,
     LINE,
     JSON,
+    MARKDOWN,
+    HTML,
     REDO,
     UNDO
   }
@@ -64,6 +69,10 @@ final class Display {
     this.columnWidth = arguments.number(Flag.COLUMN_WIDTH, 1, plain.columnWidth());
     this.rowWidth = arguments.number(Flag.ROW_WIDTH, 1, plain.rowWidth());
     this.pause = Duration.ofMillis(arguments.number(Flag.PAUSE, 0, (int) plain.pause().toMillis()));
+    if (arguments.has(Flag.UNMASK) && !isReport()) {
+      throw new UsageException(
+          "--unmask goes with --format markdown or html. Other formats mask only what you name.");
+    }
     if (isForPeople()) {
       // Loads a native library while the caller connects.
       var unused = CompletableFuture.runAsync(() -> Screen.outIsTerminal());
@@ -78,6 +87,11 @@ final class Display {
     return format == Format.TEXT || format == Format.LINE;
   }
 
+  /** Tells whether the format is one document, which is made to be shared. */
+  boolean isReport() {
+    return format == Format.MARKDOWN || format == Format.HTML;
+  }
+
   boolean isUndo() {
     return format == Format.UNDO;
   }
@@ -89,6 +103,9 @@ final class Display {
   /** Returns the view that the flags ask for, with whole rows if the format is SQL. */
   View view() {
     View view = Views.of(arguments);
+    if (isReport()) {
+      return Views.shared(view, arguments);
+    }
     return isSql() ? view.whole() : view;
   }
 
@@ -102,6 +119,8 @@ final class Display {
           case TEXT -> new TextFormat(console.out(), style(origin));
           case LINE -> new LineFormat(console.out(), style(origin));
           case JSON -> new JsonFormat(console.out(), arguments.has(Flag.QUERY));
+          case MARKDOWN -> new MarkdownFormat(console.out(), arguments.has(Flag.NO_FOLD));
+          case HTML -> new HtmlFormat(console.out(), arguments.has(Flag.NO_FOLD));
           case REDO -> script(origin, Scripts.Direction.REDO);
           case UNDO -> script(origin, Scripts.Direction.UNDO);
         };
@@ -129,7 +148,11 @@ final class Display {
   void announce(Session session) {
     for (Source source : session.sources()) {
       console.tell(
-          "%s: Watching %s. Ctrl-C stops.".formatted(source.database().name(), source.subject()));
+          "%s: Watching %s. Ctrl-C stops%s."
+              .formatted(
+                  source.database().name(),
+                  source.subject(),
+                  isReport() ? ", and writes the report" : ""));
     }
   }
 

@@ -35,7 +35,8 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag CHANGED_ONLY = of("changed-only", null, "Of an update, key and changes only");
   static final Flag QUERY = new Flag("q", "query", null, "Show the SQL statement");
 
-  static final Flag FORMAT = of("format", "text|line|json|redo|undo", "The output; default text");
+  static final Flag FORMAT =
+      of("format", "text|line|json|markdown|html|redo|undo", "The output; default text");
   static final Flag VERBOSE = new Flag("V", "verbose-diff", null, "Show cut values in full below");
   static final Flag COLUMN_WIDTH =
       new Flag("w", "max-column-width", "N", "Where a value is cut; default 17");
@@ -44,7 +45,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag PAUSE =
       new Flag(
           "T", "time-diff-separator-min-val", "MS", "Pause that gets a separator; default 5000");
-  static final Flag NO_FOLD = of("no-fold", null, "Show every row of a long run");
+  static final Flag NO_FOLD = of("no-fold", null, "Show every row of a long run or report");
   static final Flag COLOR = of("color", "auto|always|never", "Default auto; NO_COLOR is honoured");
 
   static final Flag ONE_OFF = new Flag("o", "one-off", null, "Show the selection and exit");
@@ -68,7 +69,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final List<Flag> FILTERS = List.of(TABLES, OP, USER, APP, TAG, ROW);
   static final List<Flag> COLUMNS = List.of(IGNORE, MASK, CHANGED_ONLY);
   static final List<Flag> DISPLAY =
-      List.of(FORMAT, VERBOSE, COLUMN_WIDTH, ROW_WIDTH, PAUSE, NO_FOLD, COLOR);
+      List.of(FORMAT, UNMASK, VERBOSE, COLUMN_WIDTH, ROW_WIDTH, PAUSE, NO_FOLD, COLOR);
   static final List<Flag> ALWAYS = List.of(DEBUG, HELP, VERSION);
 
   static Flag of(String name, @Nullable String value, String help) {

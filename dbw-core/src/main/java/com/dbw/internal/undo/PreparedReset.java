@@ -30,6 +30,7 @@ public final class PreparedReset implements Reset {
   private final Supplier<MarkReading> readings;
   private final boolean rowsOnly;
   private ResetPlan plan;
+  private boolean onlyAsPrepared;
 
   /** Reads the history, or refuses. {@code takeUpNewTables} gives new tables their triggers. */
   public PreparedReset(
@@ -71,6 +72,12 @@ public final class PreparedReset implements Reset {
   }
 
   @Override
+  public Reset onlyAsPrepared() {
+    onlyAsPrepared = true;
+    return this;
+  }
+
+  @Override
   public void apply(LongConsumer progress) {
     LongConsumer steps = made -> plan.inOperations(progress).accept(made);
     if (asDbw(history.link(), () -> resetter.reset(plan.replay(), steps))) {
@@ -107,6 +114,11 @@ public final class PreparedReset implements Reset {
 
   private void readAgain() {
     ResetPlan next = new ResetPlan(history, readings.get(), rowsOnly);
+    if (onlyAsPrepared && !next.takesBackTheSameAs(plan)) {
+      next.close();
+      throw new UndoRefusedException(
+          "The database was written to, or the mark was moved, after the preview. Preview it again.");
+    }
     plan.close();
     plan = next;
   }

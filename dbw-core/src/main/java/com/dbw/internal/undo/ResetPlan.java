@@ -110,6 +110,12 @@ final class ResetPlan implements AutoCloseable {
     }
   }
 
+  boolean takesBackTheSameAs(ResetPlan other) {
+    return rows.numbers().equals(other.rows.numbers())
+        && summary().total() == other.summary().total()
+        && reading.next().markedAt().equals(other.reading.next().markedAt());
+  }
+
   UndoContext context() {
     ResetScope scope =
         new ResetScope(reading.tables(), sequences.exact(), List.copyOf(newPartitions));

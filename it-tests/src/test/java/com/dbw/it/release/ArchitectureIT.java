@@ -29,9 +29,9 @@ class ArchitectureIT {
       delimiter = '|',
       textBlock =
           """
-          com.dbw.app.. com.dbw.render.. com.dbw.copy.. com.dbw.test.. | com.dbw.postgres.. com.dbw.oracle.. org.postgresql.. oracle..
+          com.dbw.app.. com.dbw.render.. com.dbw.copy.. com.dbw.test.. com.dbw.web.. | com.dbw.postgres.. com.dbw.oracle.. org.postgresql.. oracle..
           com.dbw.postgres.. com.dbw.oracle.. com.dbw.jdbc.. | com.dbw.render.. com.dbw.app.. com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.provision..
-          com.dbw.app.. com.dbw.render.. | java.sql..
+          com.dbw.app.. com.dbw.render.. com.dbw.web.. | java.sql..
           com.dbw.config.. com.dbw.feed.. com.dbw.spi.. com.dbw.internal.pipeline.. com.dbw.internal.undo.. com.dbw.internal.connection.. com.dbw.internal.mask.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.provision..
           com.dbw.internal.history.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.provision..
           com.dbw.internal.provision.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.pipeline..
@@ -58,6 +58,18 @@ class ArchitectureIT {
         .dependOnClassesThat(
             resideInAnyPackage("com.dbw..internal..")
                 .and(not(resideInAnyPackage("com.dbw.internal.text"))))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theWebPageUsesOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAPackage("com.dbw.web..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("com.dbw..internal..")
+                .and(not(resideInAnyPackage("com.dbw.internal.text", "com.dbw.web.."))))
         .check(PRODUCT);
   }
 
