@@ -49,9 +49,6 @@ final class PostgresAuditLog implements AuditLog {
   /** With more tables, a look at the catalog would be felt between a commit and the screen. */
   private static final int MOST_TABLES_LIVE = 200;
 
-  private static final String ADVANCE =
-      "select *, (select last_change from dbw.dbw_catalog) from dbw.advance()";
-
   private static final String PAGE = "select * from dbw.page(?, ?, ?)";
   private static final String SENDABLE_PAGE =
       """
@@ -85,6 +82,7 @@ final class PostgresAuditLog implements AuditLog {
   private final Layouts layouts;
   private String seen = "";
   private long lastNo;
+  private long lastSchemaChange;
   private long lastChange = System.nanoTime();
 
   PostgresAuditLog(Sql sql) {
@@ -94,19 +92,21 @@ final class PostgresAuditLog implements AuditLog {
 
   @Override
   public Extent advance() {
-    return advance(ADVANCE);
+    return advance("(select last_change from dbw.dbw_catalog)");
   }
 
   @Override
   public Extent advanceWithSchema() {
-    return advance("select dbw.find_schema_changes(true); " + ADVANCE);
+    long known = lastSchemaChange;
+    Extent extent = advance("dbw.review_schema(true)");
+    // Storing a schema change numbers the operations that have committed meanwhile.
+    return extent.lastSchemaChange() == known ? extent : advance();
   }
 
   @Override
   public Extent advanceLive() {
     // In this order, the changes that precede the numbered operations are all stored.
-    return advance(
-        "select *, dbw.review_schema(false, " + MOST_TABLES_LIVE + ") from dbw.advance()");
+    return advance("dbw.review_schema(false, " + MOST_TABLES_LIVE + ")");
   }
 
   @Override
@@ -121,10 +121,11 @@ final class PostgresAuditLog implements AuditLog {
             reachingNo);
   }
 
-  private Extent advance(String query) {
+  private Extent advance(String lastSchemaChangeSql) {
     Extent extent =
-        sql.one(
-            query,
+        Numbering.thenSelect(
+            sql,
+            "*, " + lastSchemaChangeSql,
             row -> {
               seen = row.getString(1);
               return new Extent(
@@ -136,6 +137,7 @@ final class PostgresAuditLog implements AuditLog {
                   Sql.time(row, 8),
                   row.getLong(9));
             });
+    lastSchemaChange = extent.lastSchemaChange();
     if (extent.stored().last() != lastNo) {
       lastNo = extent.stored().last();
       lastChange = System.nanoTime();

@@ -116,7 +116,7 @@ final class PostgresInstallation implements Installation {
 
   @Override
   public boolean storeSchemaChanges() {
-    sql.update("select dbw.find_schema_changes(false)");
+    Numbering.thenSelect(sql, "dbw.review_schema(false)", row -> row.getLong(1));
     return true;
   }
 

@@ -29,6 +29,31 @@ begin
   return ranges;
 end $$;
 
+-- The snapshot in which the transactions below next_tx have finished, but for the given ones.
+create or replace function dbw.snapshot_of(next_tx bigint, unfinished bigint[]) returns pg_snapshot
+language sql stable as $$
+  select format('%s:%s:%s', coalesce(min(tx), next_tx), next_tx, string_agg(tx::text, ',' order by tx))::pg_snapshot
+  from (select distinct tx from unnest(unfinished) tx where tx < next_tx) u
+$$;
+
+create or replace function dbw.unfinished(snapshot pg_snapshot) returns bigint[]
+language sql stable as $$
+  select array(select pg_snapshot_xip(snapshot)::text::bigint)
+$$;
+
+-- pg_current_snapshot() counts the calling transaction as finished once a later one is. Stored as
+-- `seen`, it would keep the records that the caller goes on to write from ever getting a number.
+create or replace function dbw.present_snapshot() returns pg_snapshot
+language plpgsql volatile as $$
+declare
+  now pg_snapshot := pg_current_snapshot();
+begin
+  if pg_visible_in_snapshot(pg_current_xact_id_if_assigned(), now) then
+    return dbw.snapshot_of(pg_snapshot_xmax(now)::text::bigint, dbw.unfinished(now) || pg_current_xact_id()::text::bigint);
+  end if;
+  return now;
+end $$;
+
 -- Whether a transaction that finished between two snapshots has changed a watched table.
 create or replace function dbw.has_new_records(seen pg_snapshot, now pg_snapshot) returns boolean
 language plpgsql volatile as $$
@@ -74,6 +99,70 @@ begin
   return after_no;
 end $$;
 
+-- A snapshot on the way from `seen` to `goal`, about 20,000 records on. Numbering a backlog in such
+-- steps gives the same order as all at once, and no step sorts more than fits in memory.
+--
+-- The index finds transactions by id, but their order is that of their last changes: 100 may have
+-- made its last change after 103 and 104 did. It was then still open when these got their ids, and a
+-- server can have only so many transactions open. So this looks that many ids further, and leaves
+-- that many, those with the latest changes, for the next step. The rest precede every later id.
+create or replace function dbw.next_step(of_server bigint, seen pg_snapshot, goal pg_snapshot) returns pg_snapshot
+language plpgsql stable
+${index plans}
+as $$
+declare
+  most_records constant int := 20000;
+  ranges int8range[] := dbw.finished(seen, goal);
+  -- At least 1,000, in case the settings were higher when the backlog was written.
+  most_open int := greatest(1000, current_setting('max_connections')::int + current_setting('max_worker_processes')::int
+                                  + current_setting('max_wal_senders')::int + current_setting('max_prepared_transactions')::int);
+  cut bigint := (
+    select tx from unnest(ranges) r, lateral (
+      select tx from dbw.dbw_audit where server = of_server and tx >= lower(r) and tx < upper(r) order by tx) a
+    offset most_records limit 1);
+  last_looked_at bigint;
+  postponed bigint[];
+begin
+  if cut is null then
+    return goal;
+  end if;
+  with head (tx, last_pos) as (
+    select a.* from unnest(ranges) r, lateral (
+      select tx, max(pos) from dbw.dbw_audit
+      where server = of_server and tx >= lower(r) and tx < least(upper(r), cut) group by tx) a
+    where lower(r) < cut),
+  -- Two probes for each of these, however many records it has.
+  further (tx, last_pos) as (
+    select a.* from unnest(ranges) r, lateral (
+      with recursive walk (tx, is_found) as (
+        select greatest(lower(r), cut) - 1, false
+        union all
+        select n.tx, true from walk, lateral (
+          select tx from dbw.dbw_audit where server = of_server and tx > walk.tx and tx < upper(r) order by tx limit 1) n)
+      select tx, (select pos from dbw.dbw_audit where server = of_server and tx = walk.tx order by pos desc limit 1)
+      from walk where is_found) a
+    where upper(r) > cut limit most_open + 1)
+  select (select max(tx) from further),
+         array(select tx from (table head union all table further) t order by last_pos desc, tx desc
+               limit (select count(*) - 1 from further))
+  into last_looked_at, postponed;
+  if postponed = '{}' then
+    return goal;
+  end if;
+  return dbw.snapshot_of(
+    greatest(last_looked_at + 1, pg_snapshot_xmax(seen)::text::bigint),
+    postponed || dbw.unfinished(goal) || array(select tx from unnest(dbw.unfinished(seen)) tx where tx > last_looked_at));
+end $$;
+
+-- The snapshot up to which a server's transactions have numbers, worked out from the chunks.
+create or replace function dbw.numbered(of_server bigint, goal pg_snapshot) returns pg_snapshot
+language sql stable as $$
+  select dbw.snapshot_of(next_tx, array(select tx from dbw.dbw_audit where server = of_server and tx > 0 and tx < next_tx
+                                     except select tx from dbw.dbw_chunk where server = of_server))
+  from (select coalesce(max(tx) + 1, 3) from dbw.dbw_chunk -- 3 is the lowest id
+        where server = of_server and tx < pg_snapshot_xmax(goal)::text::bigint) c (next_tx)
+$$;
+
 create or replace function dbw.origin() returns text
 language plpgsql stable as $$
 begin
@@ -108,12 +197,16 @@ begin
 end $$;
 
 -- Starts a new lineage: after installing, after a restore or a copy, where the stored snapshot means
--- nothing, and after a test cleaner has emptied dbw's tables. Numbers whatever has no number.
+-- nothing, and after a test cleaner has emptied dbw's tables. Numbers what other servers have left
+-- without a number. The records of this server are left as a backlog.
 create or replace function dbw.recover(state dbw.dbw_state, expected boolean) returns dbw.dbw_state
 language plpgsql volatile as $$
 declare
   emptied boolean := state.one is null;
-  stray record;
+  before dbw.dbw_state := state;
+  source record;
+  seen pg_snapshot;
+  step pg_snapshot;
 begin
   if not expected and not exists (select from pg_policy where polrelid = 'dbw.dbw_state'::regclass) then
     raise undefined_object using message = 'schema dbw is incomplete'; -- see seal.sql
@@ -126,7 +219,7 @@ begin
   end if;
   state.last_no := coalesce(state.last_no, (select max(last_no) from dbw.dbw_chunk), 0);
   state := row(true, coalesce(state.installation, gen_random_uuid()), dbw.origin(), gen_random_uuid(),
-               state.last_no, pg_current_snapshot(), state.last_no, null::pg_snapshot);
+               state.last_no, dbw.present_snapshot(), state.last_no, null::pg_snapshot);
   update dbw.dbw_gap set key = null where key is not null; -- its OIDs may come again
   delete from dbw.dbw_state where one;
   insert into dbw.dbw_state select state.*;
@@ -135,25 +228,35 @@ begin
                            'dbw''s own tables were emptied, and changes stored in them are lost. '
                            'Leave schema dbw out when you clean the database.', null);
   end if;
-  for stray in
-    select server, array_agg(int8range(tx, tx + 1)) as ranges
-    from (select server, tx, min(at) as at from dbw.dbw_audit where tx <> 0 group by server, tx) t
-    where (server <> dbw.server() or pg_visible_in_snapshot(tx::text::xid8, state.seen))
-      and not exists (select from dbw.dbw_chunk c where (c.server, c.tx) = (t.server, t.tx))
-    group by server order by server = dbw.server(), min(at)
+  for source in
+    select server, case server when dbw.server() then state.seen else dbw.snapshot_of(max(tx) + 1, '{}') end as goal
+    from dbw.dbw_audit where tx <> 0 group by server order by min(at)
   loop
-    state.last_no := dbw.number(stray.server, stray.ranges, state.last_no);
+    seen := case when not emptied and split_part(before.origin, '/', 1) = source.server::text
+                      and (source.server <> dbw.server() or pg_snapshot_xmax(before.seen) <= pg_snapshot_xmax(source.goal))
+                 then before.seen else dbw.numbered(source.server, source.goal) end;
+    if source.server = dbw.server() then
+      state.seen := seen;
+    end if;
+    while source.server <> dbw.server() and seen::text <> source.goal::text loop
+      step := dbw.next_step(source.server, seen, source.goal);
+      state.last_no := dbw.number(source.server, dbw.finished(seen, step), state.last_no);
+      seen := step;
+    end loop;
   end loop;
+  update dbw.dbw_state set seen = state.seen, last_no = state.last_no where one;
   return state;
 end $$;
 
--- Numbers what has committed, and returns the snapshot up to which that is done. It writes only when
--- there is something to number, since each write wakes every other reader.
-create or replace function dbw.number_all() returns pg_snapshot
+-- Numbers what has committed, and returns the snapshot up to which that is done. Of a backlog it
+-- numbers one step, and returns null. It writes only when there is something to number, since each
+-- write wakes every other reader.
+create or replace function dbw.number_step() returns pg_snapshot
 language plpgsql volatile as $$
 declare
   state dbw.dbw_state := (select s from dbw.dbw_state s);
   now pg_snapshot := pg_current_snapshot();
+  step pg_snapshot;
 begin
   if dbw.is_intact(state) and not dbw.has_new_records(state.seen, now) then
     return now;
@@ -162,30 +265,56 @@ begin
   -- Waiting now, and briefly, makes dbw the one to give way to a cleaner that truncates its tables.
   lock table dbw.dbw_state, dbw.dbw_chunk, dbw.dbw_gap in row exclusive mode;
   state := (select s from dbw.dbw_state s);
-  if dbw.is_intact(state) then
-    now := pg_current_snapshot();
-    state.last_no := dbw.number(dbw.server(), dbw.finished(state.seen, now), state.last_no);
-  else
+  if not dbw.is_intact(state) then
     state := dbw.recover(state, false);
-    now := state.seen;
   end if;
-  update dbw.dbw_state set seen = now, last_no = state.last_no where one;
+  now := dbw.present_snapshot();
+  -- A live reader finds a few transactions at a time, and is spared the look at their size.
+  step := case when pg_snapshot_xmax(now)::text::bigint - pg_snapshot_xmin(state.seen)::text::bigint <= 16 then now
+               else dbw.next_step(dbw.server(), state.seen, now) end;
+  state.last_no := dbw.number(dbw.server(), dbw.finished(state.seen, step), state.last_no);
+  update dbw.dbw_state set seen = step, last_no = state.last_no where one;
+  return case when step::text = now::text then now end;
+end $$;
+
+-- Takes all the steps in the caller's transaction.
+create or replace function dbw.number_all() returns pg_snapshot
+language plpgsql volatile as $$
+declare
+  now pg_snapshot;
+begin
+  while now is null loop
+    now := dbw.number_step();
+  end loop;
   return now;
 end $$;
 
-create or replace function dbw.advance(
-  out snapshot pg_snapshot, out installation uuid, out lineage uuid, out lineage_start bigint,
-  out first_no bigint, out last_no bigint, out gaps bigint, out at timestamptz)
+-- Numbers what has committed, and describes the history. Returns no row while a backlog is left. A
+-- client then calls it again, so that each step is committed and no call takes long.
+create or replace function dbw.advance_step()
+returns table (snapshot pg_snapshot, installation uuid, lineage uuid, lineage_start bigint,
+               first_no bigint, last_no bigint, gaps bigint, at timestamptz)
 language plpgsql volatile set search_path = pg_catalog, pg_temp
 ${index plans}
 as $$
 begin
-  snapshot := dbw.number_all();
-  select s.installation, s.lineage, s.lineage_start,
+  snapshot := dbw.number_step();
+  return query
+  select snapshot, s.installation, s.lineage, s.lineage_start,
          coalesce((select c.first_no from dbw.dbw_chunk c order by c.last_no limit 1), s.last_no + 1),
          s.last_no, (select count(*) from dbw.dbw_gap), clock_timestamp()
-  into installation, lineage, lineage_start, first_no, last_no, gaps, at
-  from dbw.dbw_state s;
+  from dbw.dbw_state s where snapshot is not null;
+end $$;
+
+-- Takes all the steps in the caller's transaction.
+create or replace function dbw.advance(
+  out snapshot pg_snapshot, out installation uuid, out lineage uuid, out lineage_start bigint,
+  out first_no bigint, out last_no bigint, out gaps bigint, out at timestamptz)
+language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+begin
+  while snapshot is null loop
+    select * into snapshot, installation, lineage, lineage_start, first_no, last_no, gaps, at from dbw.advance_step();
+  end loop;
 end $$;
 
 -- Waits until any transaction has finished. NOTIFY in the trigger would break PREPARE TRANSACTION.
