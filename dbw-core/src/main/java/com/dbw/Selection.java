@@ -6,11 +6,25 @@ import java.time.Instant;
 /** A part of the stored history. Numbers and marks apply to each database by itself. */
 public sealed interface Selection {
 
+  /** Returns all that is stored. */
+  static Selection all() {
+    return new SinceNo(0);
+  }
+
   /** Tells whether it means everything from some point on. */
   default boolean reachesNow() {
     return !(this instanceof OfTransaction
+        || this instanceof Until
         || (this instanceof Numbers numbers && numbers.last != Long.MAX_VALUE));
   }
+
+  /** Returns this selection without what lies after a point. */
+  default Selection until(Point end) {
+    return new Until(this, end);
+  }
+
+  /** A selection up to a point. What is "latest" in it counts back from there. */
+  record Until(Selection selection, Point end) implements Selection {}
 
   /** None of it. */
   record Nothing() implements Selection {}

@@ -85,9 +85,19 @@ public final class Session implements AutoCloseable {
 
   /** Returns each stored history once, though several targets may lead to it. */
   public List<History> histories() {
+    return List.copyOf(storedHistories());
+  }
+
+  /** Returns each stored history once, to look through. It needs no start. */
+  public List<Timeline> timelines() {
+    prepare(Selection.all());
+    return storedHistories().stream().map(SourceHistory::timeline).toList();
+  }
+
+  private List<SourceHistory> storedHistories() {
     return sources.readers().stream()
         .filter(sources::isReachable)
-        .flatMap(source -> source.history().stream())
+        .flatMap(source -> source.storedHistory().stream())
         .toList();
   }
 
@@ -203,12 +213,24 @@ public final class Session implements AutoCloseable {
   }
 
   /**
+   * Like {@link #read}, with each row's changes folded into its first and last state. The selection
+   * may be larger than memory. Databases come one after another.
+   */
+  public Feed readNet(Selection selection) {
+    prepare(selection);
+    return SourceHistory.selectNet(storedHistories(), selection);
+  }
+
+  /**
    * Returns a feed that shows a selection, and then each change as it commits. It starts capture if
    * you have not. A database that could not be reached is watched from when it comes up.
    *
    * @param interval the longest time between two looks at a source
    */
   public Feed follow(Selection selection, Duration interval) {
+    if (selection instanceof Selection.Until) {
+      throw new UsageException("A selection with an end cannot be followed. Read it.");
+    }
     prepare(selection);
     if (!started) {
       start();

@@ -19,10 +19,21 @@ public final class Summary {
 
   /** Counts one more operation. */
   public void add(Operation operation) {
+    add(operation.table().name(), operation.kind(), 1);
+  }
+
+  /** Counts more operations of one table and kind. */
+  public void add(TableName table, Operation.Kind kind, long operations) {
     counts
-        .computeIfAbsent(operation.table().name(), table -> new EnumMap<>(Operation.Kind.class))
-        .merge(operation.kind(), 1L, Long::sum);
-    total++;
+        .computeIfAbsent(table, name -> new EnumMap<>(Operation.Kind.class))
+        .merge(kind, operations, Long::sum);
+    total += operations;
+  }
+
+  /** Counts all that another summary has. */
+  public void add(Summary other) {
+    other.counts.forEach((table, kinds) -> kinds.forEach((kind, count) -> add(table, kind, count)));
+    schemaChanges += other.schemaChanges;
   }
 
   /** Counts a notice if it is a schema change. */

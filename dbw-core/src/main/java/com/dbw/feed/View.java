@@ -3,6 +3,7 @@ package com.dbw.feed;
 import com.dbw.Table;
 import com.dbw.config.ColumnList;
 import com.dbw.internal.mask.SecretNames;
+import com.dbw.internal.text.JsonPath;
 import java.util.List;
 
 /**
@@ -84,6 +85,11 @@ public record View(
     return new View(filter, ignore, mask, true, withQuery, wholeRows, unmask);
   }
 
+  /** Returns this view with all columns of each update, changed or not. */
+  public View withUnchanged() {
+    return new View(filter, ignore, mask, false, withQuery, wholeRows, unmask);
+  }
+
   /** Returns this view with the text of each statement, unless a column is masked. */
   public View withQueries() {
     return new View(filter, ignore, mask, changedOnly, true, wholeRows, unmask);
@@ -103,7 +109,8 @@ public record View(
 
   /** Returns the columns that it ignores or filters by. */
   public ColumnList namedColumns() {
-    return ignore.and(new ColumnList(filter.row().keySet().stream().sorted().toList()));
+    return ignore.and(
+        new ColumnList(filter.row().keySet().stream().map(JsonPath::columnOf).sorted().toList()));
   }
 
   /** Returns this view without its filter. */

@@ -146,6 +146,16 @@ public interface AuditLog {
     return Optional.empty();
   }
 
+  /** Returns what searches and counts the operations without reading them. */
+  default Optional<HistorySearch> search() {
+    return Optional.empty();
+  }
+
+  /** Returns what reads today's rows, from which dbw works out the earlier ones. */
+  default Optional<TableReader> tableReader() {
+    return Optional.empty();
+  }
+
   /** A table in which a transaction has uncommitted changes. Its tag is not known. */
   record OpenWrite(Transaction transaction, TableName table) {}
 
@@ -158,9 +168,19 @@ public interface AuditLog {
       return last < first;
     }
 
+    /** Returns how many numbers it has. */
+    public long size() {
+      return isEmpty() ? 0 : last - first + 1;
+    }
+
+    /** Returns the numbers that both have. */
+    public Range intersection(Range other) {
+      return new Range(Math.max(first, other.first), Math.min(last, other.last));
+    }
+
     /** Tells whether both have a number in common. */
     public boolean overlaps(Range other) {
-      return Math.max(first, other.first) <= Math.min(last, other.last);
+      return !intersection(other).isEmpty();
     }
   }
 

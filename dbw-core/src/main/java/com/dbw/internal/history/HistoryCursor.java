@@ -4,6 +4,7 @@ import com.dbw.Database;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Notice.Cause;
+import com.dbw.Timeline.NoticeEntry;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
@@ -14,7 +15,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Reads a history forwards, and says so wherever something is missing from it. */
 public final class HistoryCursor {
@@ -31,6 +34,12 @@ public final class HistoryCursor {
   private long storedGaps;
   private long lastSchemaChange;
   private boolean midTransaction;
+
+  /** Up to {@link #searchedTo}, only {@link #part} and then these parts are read. */
+  private Supplier<Optional<Range>> laterParts = Optional::empty;
+
+  private Range part = new Range(1, 0);
+  private long searchedTo;
 
   HistoryCursor(AuditLog log, Database database, Position start, boolean withQuery) {
     this.log = log;
@@ -73,6 +82,7 @@ public final class HistoryCursor {
     }
     if (replaced || extent.stored().last() < no) {
       lineage = extent.lineage();
+      searchedTo = 0;
       no = Math.min(no, replaced ? extent.lineageStart() : extent.stored().last());
       midTransaction = false;
       if (pendingGaps.stream().noneMatch(gap -> gap.notice().table() == null)) {
@@ -102,28 +112,61 @@ public final class HistoryCursor {
     }
   }
 
+  /**
+   * Makes it skip the operations of a range that are in none of some rising parts. It still meets
+   * the gaps and schema changes among them.
+   */
+  void readOnly(Range range, Supplier<Optional<Range>> parts) {
+    part = new Range(no + 1, range.first() - 1); // deleted, which a reading reports
+    laterParts = parts;
+    searchedTo = range.last();
+  }
+
+  /** Returns the notices up to a number, each in its place, and reads no operation. */
+  List<NoticeEntry> skimTo(long upTo, Range stored) {
+    List<NoticeEntry> notices = new ArrayList<>();
+    long deleted = Math.min(stored.first() - 1, upTo) - no;
+    if (deleted > 0) {
+      notices.add(new NoticeEntry(no, deletion(deleted)));
+    }
+    pendingGaps.stream()
+        .filter(gap -> gap.afterNo() <= upTo)
+        .forEach(gap -> notices.add(new NoticeEntry(gap.afterNo(), gap.notice())));
+    return notices;
+  }
+
   /** Reads the next page, no further than a number. */
   public void read(long upTo, List<Event> events) {
     takeGaps(upTo, events);
     long end = pendingGaps.isEmpty() ? upTo : Math.min(upTo, pendingGaps.get(0).afterNo());
+    if (no < Math.min(end, searchedTo)) {
+      while (part.last() <= no) {
+        part = laterParts.get().orElse(new Range(searchedTo + 1, Long.MAX_VALUE));
+      }
+      no = Math.max(no, Math.min(part.first() - 1, end));
+      end = Math.min(end, part.last());
+      midTransaction &= no < searchedTo;
+    }
     if (no < end) {
       Page page = log.read(new Range(no + 1, end), withQuery);
       long deleted = page.covers().first() - no - 1;
       if (deleted > 0) {
-        events.add(
-            gap(
-                Cause.HISTORY_DELETED,
-                (deleted == 1
-                        ? "1 unread operation (No. %d)".formatted(no + 1)
-                        : "%d unread operations (No. %d to %d)"
-                            .formatted(deleted, no + 1, no + deleted))
-                    + " had been deleted, by an operationsLimit or by -D."));
+        events.add(deletion(deleted));
       }
       events.addAll(page.events());
       no = page.covers().last();
       midTransaction = page.midTransaction();
-      takeGaps(upTo, events);
     }
+    takeGaps(upTo, events);
+  }
+
+  private Notice deletion(long deleted) {
+    return gap(
+        Cause.HISTORY_DELETED,
+        (deleted == 1
+                ? "1 unread operation (No. %d)".formatted(no + 1)
+                : "%d unread operations (No. %d to %d)".formatted(deleted, no + 1, no + deleted))
+            + " had been deleted, by an operationsLimit or by -D.");
   }
 
   private void takeGaps(long upTo, List<Event> events) {

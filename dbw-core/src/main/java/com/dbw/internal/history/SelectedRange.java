@@ -1,13 +1,16 @@
 package com.dbw.internal.history;
 
 import com.dbw.Operation;
+import com.dbw.Transaction;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.AuditLog.StoredChange;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operations of one database that a selection means: those after number {@code after}, up to
@@ -15,8 +18,21 @@ import java.util.function.Predicate;
  *
  * @param upTo {@link Long#MAX_VALUE} if the selection reaches to now
  * @param time of the mark or the time at which it starts; otherwise without meaning
+ * @param endTime of the mark or the time at which it ends, if it does
+ * @param candidates the only parts that hold operations which pass the filter, if those are known
  */
-public record SelectedRange(long after, long upTo, Start start, Instant time) {
+public record SelectedRange(
+    long after,
+    long upTo,
+    Start start,
+    Instant time,
+    @Nullable Instant endTime,
+    @Nullable List<Range> candidates) {
+
+  private SelectedRange(long after, long upTo, Start start, Instant time) {
+    this(after, upTo, start, time, null, null);
+  }
+
   /** Where between operation {@code after} and the next one it starts. A gap may lie there. */
   enum Start {
     /** Right after operation {@code after}, as with {@code --since 7}. */
@@ -48,21 +64,76 @@ public record SelectedRange(long after, long upTo, Start start, Instant time) {
     return new SelectedRange(firstNo - 1, Long.MAX_VALUE, Start.AT_TIME, time);
   }
 
+  /** Returns this range, ending no later than after a number and, if known, at a time. */
+  SelectedRange until(long no, @Nullable Instant at) {
+    return no > upTo || (no == upTo && at == null)
+        ? this
+        : new SelectedRange(Math.min(after, no), no, start, time, at, candidates);
+  }
+
+  /** Returns the time of the mark or the time at which it starts, if it starts at one. */
+  @Nullable Instant pointTime() {
+    return start == Start.AT_MARK || start == Start.AT_TIME ? time : null;
+  }
+
+  SelectedRange withCandidates(List<Range> parts) {
+    return new SelectedRange(after, upTo, start, time, endTime, parts);
+  }
+
+  /**
+   * Returns the part of this range with some numbers. A notice that stands between two adjacent
+   * parts belongs to the later.
+   */
+  public SelectedRange part(Range numbers, Extent extent) {
+    SelectedRange rest =
+        numbers.first() - 1 > after
+            ? new SelectedRange(numbers.first() - 1, upTo, Start.AFTER_NUMBER, time, endTime, null)
+            : this;
+    return numbers.last() < extent.stored().last() ? rest.until(numbers.last(), null) : rest;
+  }
+
+  /** Returns this range with all operations of its transactions, whenever they were made. */
+  public SelectedRange withWholeTransactions() {
+    return start == Start.AT_TIME ? fromMark(new Mark(after, time)) : this;
+  }
+
+  /** Tells whether a transaction among its numbers has made a change since its start. */
+  public boolean reaches(Transaction transaction) {
+    return start != Start.AT_TIME || !transaction.at().isBefore(time);
+  }
+
+  /** Returns the numbers that are stored. */
+  public Range numbers(Extent extent) {
+    return new Range(after + 1, upTo).intersection(extent.stored());
+  }
+
+  /** Tells whether what stands after an operation, and is of a time, lies past the end. */
+  private boolean endsBefore(long afterNo, Instant at) {
+    return afterNo > upTo || (afterNo == upTo && (endTime == null || at.isAfter(endTime)));
+  }
+
+  /** Tells whether a mark stands inside this selection, or at one of its ends. */
+  public boolean contains(Mark mark) {
+    return !endsBefore(mark.no(), mark.at()) && followsStart(mark.no(), mark.at());
+  }
+
   boolean isBounded() {
     return upTo != Long.MAX_VALUE;
   }
 
   /** Tells whether a gap stands inside this selection. */
   boolean contains(Gap gap) {
-    if (gap.afterNo() >= upTo) {
-      return false;
-    }
-    boolean foundSince = !gap.notice().at().isBefore(time);
-    return gap.afterNo() > after
+    Instant at = gap.notice().at();
+    return !endsBefore(gap.afterNo(), at) && followsStart(gap.afterNo(), at);
+  }
+
+  private boolean followsStart(long afterNo, Instant at) {
+    boolean foundSince = !at.isBefore(time);
+    return afterNo > after
         || switch (start) {
           case AT_OPERATION -> false;
-          case AFTER_NUMBER -> gap.afterNo() == after;
-          case AT_MARK -> gap.afterNo() == after && foundSince;
+          case AFTER_NUMBER -> afterNo == after;
+          case AT_MARK -> afterNo == after && foundSince;
           // Numbers follow commits, so a gap of this time may stand before older operations.
           case AT_TIME -> foundSince;
         };
@@ -74,7 +145,7 @@ public record SelectedRange(long after, long upTo, Start start, Instant time) {
   boolean contains(StoredChange change) {
     if (change.operations().overlaps(new Range(after + 1, upTo))) {
       return true;
-    } else if (change.afterNo() >= upTo) {
+    } else if (endsBefore(change.afterNo(), change.notice().at())) {
       return false;
     }
     boolean foundSince = !change.notice().at().isBefore(time);

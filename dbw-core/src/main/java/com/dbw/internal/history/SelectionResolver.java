@@ -2,6 +2,7 @@ package com.dbw.internal.history;
 
 import com.dbw.Event;
 import com.dbw.Operation;
+import com.dbw.Point;
 import com.dbw.Selection;
 import com.dbw.UsageException;
 import com.dbw.internal.pipeline.EventFilter;
@@ -11,6 +12,7 @@ import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.AuditLog.Page;
 import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.Coverage;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,10 +21,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out which numbers of one database a {@link Selection} means. */
 public final class SelectionResolver {
-  private static final long MOST_READ_AT_ONCE = 20_000;
 
   private final AuditLog log;
   private final Extent extent;
@@ -31,26 +34,38 @@ public final class SelectionResolver {
   // For "the latest n", the history is read backwards in growing steps.
 
   /** The operations that pass the filter and are read but not yet taken, oldest first. */
-  private final Deque<Candidate> candidates = new ArrayDeque<>();
+  private final Deque<Match> matches = new ArrayDeque<>();
 
-  private long lastUnread;
-  private long step = 8;
+  /** The parts that have been read, oldest first. */
+  private final Deque<Range> read = new ArrayDeque<>();
+
+  private @Nullable Candidates unread;
+
+  /** Where the selection ends, or the history if that is earlier. */
+  private long end;
+
   private long firstTaken;
 
-  private record Candidate(long no, Instant transactionTime) {}
+  private record Match(long no, Instant transactionTime) {}
 
   public SelectionResolver(AuditLog log, Extent extent, EventFilter filter) {
     this.log = log;
     this.extent = extent;
     this.filter = filter;
-    this.lastUnread = extent.stored().last();
-    this.firstTaken = lastUnread + 1;
+    this.end = extent.stored().last();
+    this.firstTaken = end + 1;
   }
 
   /** Returns one range for each database. */
   public static List<SelectedRange> resolve(
       Selection selection, List<SelectionResolver> resolvers) {
-    if (selection instanceof Selection.Latest latest) {
+    if (selection instanceof Selection.Until until) {
+      List<SelectedRange> ends = resolvers.stream().map(each -> each.endAt(until.end())).toList();
+      List<SelectedRange> ranges = resolve(until.selection(), resolvers);
+      return IntStream.range(0, ranges.size())
+          .mapToObj(i -> ranges.get(i).until(ends.get(i).after(), ends.get(i).pointTime()))
+          .toList();
+    } else if (selection instanceof Selection.Latest latest) {
       takeLatest(latest.count(), resolvers);
     } else if (selection instanceof Selection.LastTransaction) {
       takeLatest(1, resolvers);
@@ -74,16 +89,33 @@ public final class SelectionResolver {
     Mark mark = marks.get(name);
     if (mark == null) {
       throw new UsageException(
-          "There is no mark '%s'.%s Set one with 'dbw mark', or give --since a number or a time."
+          "There is no mark '%s'.%s Set one with 'dbw mark', or give a number or a time."
               .formatted(name, Names.suggestion(name, marks.keySet())));
     }
     return mark;
   }
 
+  /** Returns all that lies after a point. */
+  public SelectedRange after(Point point) {
+    if (point instanceof Point.No number) {
+      return SelectedRange.afterNumber(Math.max(0, Math.min(number.no(), last())));
+    } else if (point instanceof Point.Mark named) {
+      return SelectedRange.fromMark(mark(named.name(), log.marks()));
+    }
+    return since(((Point.Time) point).time());
+  }
+
+  private SelectedRange endAt(Point point) {
+    SelectedRange rest = after(point);
+    end = Math.min(end, rest.after());
+    firstTaken = end + 1;
+    return rest;
+  }
+
   private Optional<SelectedRange> range(Selection selection) {
     if (selection instanceof Selection.Latest) {
-      return Optional.of(SelectedRange.fromOperation(firstTaken));
-    } else if (selection instanceof Selection.LastTransaction && firstTaken <= last()) {
+      return Optional.of(SelectedRange.fromOperation(firstTaken).withCandidates(List.copyOf(read)));
+    } else if (selection instanceof Selection.LastTransaction && firstTaken <= end) {
       return log.transactionOf(firstTaken).map(whole -> SelectedRange.fromOperation(whole.first()));
     } else if (selection instanceof Selection.Recent recent) {
       return Optional.of(since(extent.now().minus(recent.time())));
@@ -107,7 +139,8 @@ public final class SelectionResolver {
   }
 
   private SelectedRange since(Instant time) {
-    long first = Math.min(log.firstSince(time).orElse(Long.MAX_VALUE), last() + 1);
+    long first =
+        Math.min(log.firstSince(Coverage.storable(time)).orElse(Long.MAX_VALUE), last() + 1);
     return SelectedRange.fromTime(time, first);
   }
 
@@ -117,7 +150,7 @@ public final class SelectionResolver {
       Optional<SelectionResolver> latest =
           resolvers.stream()
               .filter(SelectionResolver::hasEarlier)
-              .max(Comparator.comparing(each -> each.candidates.getLast().transactionTime));
+              .max(Comparator.comparing(each -> each.matches.getLast().transactionTime));
       if (latest.isEmpty()) {
         return;
       }
@@ -126,24 +159,31 @@ public final class SelectionResolver {
   }
 
   private void takeOne() {
-    firstTaken = candidates.removeLast().no;
+    firstTaken = matches.removeLast().no;
   }
 
   private boolean hasEarlier() {
-    while (candidates.isEmpty() && lastUnread >= extent.stored().first()) {
-      long from = Math.max(extent.stored().first(), lastUnread - step + 1);
-      for (long next = from; next <= lastUnread; ) {
-        Page page = log.read(new Range(next, lastUnread), false);
+    if (unread == null) {
+      unread = new Candidates(log, filter, new Range(extent.stored().first(), end), true);
+    }
+    while (matches.isEmpty()) {
+      Optional<Range> earlier = unread.next();
+      if (earlier.isEmpty()) {
+        return false;
+      }
+      Range part = earlier.get();
+      boolean isAdjacent = !read.isEmpty() && read.getFirst().first() == part.last() + 1;
+      read.addFirst(isAdjacent ? new Range(part.first(), read.removeFirst().last()) : part);
+      for (long next = part.first(); next <= part.last(); ) {
+        Page page = log.read(new Range(next, part.last()), false);
         for (Event event : filter.apply(page.events())) {
           if (event instanceof Operation found) {
-            candidates.add(new Candidate(found.no(), found.transaction().at()));
+            matches.add(new Match(found.no(), found.transaction().at()));
           }
         }
         next = page.covers().last() + 1;
       }
-      lastUnread = from - 1;
-      step = Math.min(step * 8, MOST_READ_AT_ONCE);
     }
-    return !candidates.isEmpty();
+    return true;
   }
 }

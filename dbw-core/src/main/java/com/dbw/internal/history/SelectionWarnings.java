@@ -72,7 +72,10 @@ record SelectionWarnings(
 
   private List<Notice> uncovered(boolean startHasTold) {
     Instant from = startTime();
-    Instant to = range.isBounded() ? timeOf(range.upTo()) : Instant.MAX;
+    Instant to = range.endTime();
+    if (to == null) {
+      to = range.isBounded() ? timeOf(range.upTo()) : Instant.MAX;
+    }
     CoverageWarnings coverage =
         new CoverageWarnings(database, capture.installation().coverage(from), to);
     List<Notice> notices = new ArrayList<>();
@@ -97,6 +100,7 @@ record SelectionWarnings(
       return List.of();
     }
     return capture.installation().gapsReachingBackTo(range.upTo()).stream()
+        .filter(gap -> !range.contains(gap))
         .filter(
             gap ->
                 gap.afterNo() != Long.MAX_VALUE

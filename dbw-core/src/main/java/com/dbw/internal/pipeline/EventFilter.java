@@ -9,10 +9,12 @@ import com.dbw.SchemaChange;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
+import com.dbw.feed.Filter;
 import com.dbw.feed.View;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.schema.NoticeMerger;
 import com.dbw.internal.schema.TableComparison;
+import com.dbw.internal.text.JsonPath;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -51,7 +53,7 @@ public final class EventFilter {
    */
   public EventFilter(
       View view, ColumnRules rules, Predicate<Table> tables, Predicate<Operation> selected) {
-    this(List.of(new Part(view, rules, tables, view.filter().and(selected))));
+    this(List.of(new Part(view, rules, tables, selected)));
   }
 
   private EventFilter(List<Part> parts) {
@@ -61,6 +63,22 @@ public final class EventFilter {
   /** Returns a filter that leaves to another the tables which this one does not show. */
   public EventFilter or(EventFilter other) {
     return new EventFilter(Stream.concat(parts.stream(), other.parts.stream()).toList());
+  }
+
+  /** Returns what operations are filtered by, apart from their tables. All parts share it. */
+  public Filter criteria() {
+    return parts.get(0).view.filter();
+  }
+
+  /** Tells whether any operation of a table can pass. */
+  public boolean showsTable(Table table) {
+    return parts.stream().anyMatch(part -> part.tables.test(table));
+  }
+
+  /** Tells whether an operation like this one is left out if it changed only ignored columns. */
+  public boolean mayHide(Operation operation) {
+    return operation.kind() == Operation.Kind.UPDATE
+        && viewOf(operation).kept.cardinality() < operation.table().columns().size();
   }
 
   /** Returns the events as they are to be shown. */
@@ -118,6 +136,11 @@ public final class EventFilter {
 
   /** Returns an operation as it is to be shown, or null if it is not. */
   public @Nullable Operation apply(Operation operation) {
+    TableView tableView = viewOf(operation);
+    return tableView.operations.test(operation) ? tableView.apply(operation) : null;
+  }
+
+  private TableView viewOf(Operation operation) {
     if (tableViews.size() > MOST_CACHED) {
       tableViews.clear();
     }
@@ -126,7 +149,7 @@ public final class EventFilter {
       tableView = new TableView(operation.table(), operation.transaction().database());
       tableViews.put(operation.table(), tableView);
     }
-    return tableView.operations.test(operation) ? tableView.apply(operation) : null;
+    return tableView;
   }
 
   /** What the view means for one layout of a table. */
@@ -144,21 +167,42 @@ public final class EventFilter {
       this.table = table;
       Part shown = parts.stream().filter(part -> part.tables.test(table)).findFirst().orElse(null);
       this.view = shown == null ? View.ALL : shown.view;
-      this.operations = shown == null ? operation -> false : shown.operations;
+      this.operations =
+          shown == null ? operation -> false : filterOf(shown, database).and(shown.operations);
       kept.set(0, table.columns().size());
       if (shown != null && !view.wholeRows()) {
         kept.andNot(shown.rules.ignored(table));
         masked.or(shown.rules.masked(table));
         for (String warning : shown.rules.warnings(table)) {
-          if (warned.add(warning)) {
-            warnings.add(Notice.now(database, Notice.Cause.NOT_APPLIED, table.name(), warning));
-          }
+          warn(database, warning);
         }
       }
       table.key().forEach(key::set);
       kept.or(key);
       this.showsAll =
           masked.isEmpty() && kept.cardinality() == table.columns().size() && !narrowsUpdates();
+    }
+
+    /** A match would give a masked value away, also in a view of whole rows. */
+    private Predicate<Operation> filterOf(Part part, Database database) {
+      Filter filter = part.view.filter();
+      BitSet hidden = filter.testsValues() ? part.rules.masked(table) : new BitSet();
+      for (String name : filter.row().keySet()) {
+        int position = Filter.columnOf(table, JsonPath.columnOf(name));
+        if (position >= 0 && hidden.get(position)) {
+          warn(
+              database,
+              "%s.%s is masked, so no row matches by it. Filter by another column."
+                  .formatted(table.name(), table.columns().get(position).name()));
+        }
+      }
+      return filter.on(table, hidden);
+    }
+
+    private void warn(Database database, String warning) {
+      if (warned.add(warning)) {
+        warnings.add(Notice.now(database, Notice.Cause.NOT_APPLIED, table.name(), warning));
+      }
     }
 
     private boolean narrowsUpdates() {

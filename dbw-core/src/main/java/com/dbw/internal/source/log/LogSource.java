@@ -23,6 +23,7 @@ import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeSource;
 import com.dbw.internal.source.EventRecorder;
 import com.dbw.internal.source.SourceRecording;
+import com.dbw.internal.text.JsonPath;
 import com.dbw.internal.text.Words;
 import com.dbw.internal.undo.CascadeCheck;
 import com.dbw.internal.undo.ScriptOutput;
@@ -159,7 +160,7 @@ public final class LogSource implements ChangeSource {
     UnaryOperator<String> lacking =
         name -> "No table has a column '%s'.%s".formatted(name, columns.suggestion(name));
     for (String name : view.filter().row().keySet()) {
-      if (columns.lack(name)) {
+      if (columns.lack(name) && columns.lack(JsonPath.columnOf(name))) {
         throw new UsageException(lacking.apply(name));
       }
     }

@@ -4,10 +4,13 @@ import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
+import com.dbw.Point;
 import com.dbw.Reset;
 import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.Timeline;
+import com.dbw.Timeline.NoticeEntry;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.config.Retention;
@@ -84,8 +87,22 @@ public final class SharedHistory implements SourceHistory {
       reader.formerNames();
     }
     if (selection instanceof Selection.SinceMark since) {
-      SelectionResolver.mark(since.name(), reader.isInstalled() ? log().marks() : Map.of());
+      checkMark(since.name());
+    } else if (selection instanceof Selection.Until until) {
+      plan(until.selection());
+      if (until.end() instanceof Point.Mark mark) {
+        checkMark(mark.name());
+      }
     }
+  }
+
+  private void checkMark(String name) {
+    SelectionResolver.mark(name, reader.isInstalled() ? log().marks() : Map.of());
+  }
+
+  @Override
+  public Timeline timeline() {
+    return new StoredTimeline(this);
   }
 
   @Override
@@ -113,11 +130,25 @@ public final class SharedHistory implements SourceHistory {
 
   @Override
   public Reading open(Selection selection) {
-    return open(selection, history(), UnaryOperator.identity(), false);
+    return open(selection, UnaryOperator.identity());
+  }
+
+  @Override
+  public Reading open(Selection selection, UnaryOperator<View> adjust) {
+    return open(selection, adjust, table -> true);
+  }
+
+  /** Opens it for those of the shown tables that pass a test. */
+  Reading open(Selection selection, UnaryOperator<View> adjust, Predicate<Table> tables) {
+    return open(selection, history(), adjust, tables, false);
   }
 
   private Reading open(
-      Selection selection, StoredHistory history, UnaryOperator<View> adjust, boolean forUndo) {
+      Selection selection,
+      StoredHistory history,
+      UnaryOperator<View> adjust,
+      Predicate<Table> tables,
+      boolean forUndo) {
     List<Notice> notices = new ArrayList<>();
     sources.forEach(source -> source.uncaptured(selection).ifPresent(notices::add));
     Extent extent = history.extentFor(selection);
@@ -129,16 +160,29 @@ public final class SharedHistory implements SourceHistory {
 
       @Override
       public SelectionResolver resolver() {
-        return new SelectionResolver(log(), extent, filter(adjust, operation -> true));
+        return new SelectionResolver(log(), extent, filter(adjust, tables, operation -> true));
+      }
+
+      @Override
+      public List<NoticeEntry> notices(SelectedRange range) {
+        return reader(range).notices();
+      }
+
+      private HistoryReader reader(SelectedRange range) {
+        notices.addAll(takeNotices());
+        return history.open(
+            selection, range, extent, tables.and(SharedHistory.this::shows), notices);
       }
 
       @Override
       public Pipeline.Input input(SelectedRange range, boolean live) {
-        notices.addAll(takeNotices());
-        HistoryReader past =
-            history.open(selection, range, extent, SharedHistory.this::shows, notices);
+        HistoryReader past = reader(range);
         Predicate<Operation> inTime = range.cut(extent);
-        EventFilter filter = filter(adjust, forUndo ? inTime.or(SharedHistory::refuseCut) : inTime);
+        EventFilter filter =
+            filter(adjust, tables, forUndo ? inTime.or(SharedHistory::refuseCut) : inTime);
+        if (!forUndo) { // which must also meet a damaged record of any other table
+          past.skipBy(log(), filter, range);
+        }
         return live
             ? new Pipeline.Input(
                 new LiveHistoryReader(SharedHistory.this, past, extent), filter, database())
@@ -220,12 +264,14 @@ public final class SharedHistory implements SourceHistory {
 
   /** Opens the history for an undo, with a view that {@code adjust} makes {@link View#whole}. */
   Reading openForUndo(Selection selection, UnaryOperator<View> adjust) {
-    return open(selection, reader.storedAs(adjust.apply(reader.view())), adjust, true);
+    return open(
+        selection, reader.storedAs(adjust.apply(reader.view())), adjust, table -> true, true);
   }
 
   /** Returns a selection as an undo needs it: unmasked, and with every doubt as a gap. */
   Pipeline.Input wholeRows(Selection selection) {
-    Reading reading = open(selection, reader.storedAs(reader.view().whole()), View::whole, false);
+    Reading reading =
+        open(selection, reader.storedAs(reader.view().whole()), View::whole, table -> true, false);
     SelectedRange range = SelectionResolver.resolve(selection, List.of(reading.resolver())).get(0);
     return reading.input(range, false);
   }
@@ -252,16 +298,25 @@ public final class SharedHistory implements SourceHistory {
   }
 
   /** Returns a filter that shows each table as the first source does that has it. */
-  EventFilter filter(UnaryOperator<View> adjust) {
+  @Override
+  public EventFilter filter(UnaryOperator<View> adjust) {
     return filter(adjust, operation -> true);
   }
 
   EventFilter filter(UnaryOperator<View> adjust, Predicate<Operation> selected) {
+    return filter(adjust, table -> true, selected);
+  }
+
+  EventFilter filter(
+      UnaryOperator<View> adjust, Predicate<Table> tables, Predicate<Operation> selected) {
     return sources.stream()
         .map(
             source ->
                 new EventFilter(
-                    adjust.apply(source.view()), source.columnRules(), source::shows, selected))
+                    adjust.apply(source.view()),
+                    source.columnRules(),
+                    tables.and(source::shows),
+                    selected))
         .reduce(EventFilter::or)
         .orElseThrow();
   }

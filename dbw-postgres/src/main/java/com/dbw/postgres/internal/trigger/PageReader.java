@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the rows of one call of dbw.page into operations. */
 final class PageReader {
   private static final int LONGEST_QUERY = 10_000;
-  private static final int HEADER_FIELDS = 9;
+  static final int HEADER_FIELDS = 9;
 
   private final Database database;
   private final Layouts layouts;
@@ -77,16 +77,20 @@ final class PageReader {
     transactionLast = Long.parseLong(Objects.requireNonNull(header.text(2)));
     no = chunkFirst - 1;
     query = withQuery ? statement(row.getString(6)) : null;
-    transaction =
-        new Transaction(
-            database,
-            Objects.requireNonNull(header.text(3)),
-            time(row),
-            header.text(4),
-            header.text(5),
-            header.text(6),
-            header.text(7),
-            header.text(8));
+    transaction = transaction(database, header, time(row));
+  }
+
+  /** Reads the transaction from what dbw.header gives. */
+  static Transaction transaction(Database database, RecordLiteral header, Instant at) {
+    return new Transaction(
+        database,
+        Objects.requireNonNull(header.text(3)),
+        at,
+        header.text(4),
+        header.text(5),
+        header.text(6),
+        header.text(7),
+        header.text(8));
   }
 
   /** Records get their numbers by counting, so with one missing, none of the chunk's is sure. */
@@ -148,7 +152,7 @@ final class PageReader {
     return text;
   }
 
-  private static Instant time(ResultSet row) throws SQLException {
+  static Instant time(ResultSet row) throws SQLException {
     return Epoch.instant(ByteBuffer.wrap(row.getBytes(2)).getLong());
   }
 

@@ -16,7 +16,9 @@ import com.dbw.spi.AuditLog.Page;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.AuditLog.StoredChange;
 import com.dbw.spi.DatabaseException;
+import com.dbw.spi.HistorySearch;
 import com.dbw.spi.RowReader;
+import com.dbw.spi.TableReader;
 import com.dbw.spi.UndoLog;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -80,6 +82,7 @@ final class PostgresAuditLog implements AuditLog {
 
   private final Sql sql;
   private final Layouts layouts;
+  private final HistorySearch search;
   private String seen = "";
   private long lastNo;
   private long lastSchemaChange;
@@ -88,6 +91,7 @@ final class PostgresAuditLog implements AuditLog {
   PostgresAuditLog(Sql sql) {
     this.sql = sql;
     this.layouts = new Layouts(sql);
+    this.search = new PostgresSearch(sql, layouts);
   }
 
   @Override
@@ -161,11 +165,16 @@ final class PostgresAuditLog implements AuditLog {
     try {
       return read(PAGE, range, withQuery);
     } catch (DatabaseException e) {
-      if (!List.of("22021", "22P05").contains(Sql.state(e))) {
+      if (!isUnsendable(e)) {
         throw e;
       }
       return read(SENDABLE_PAGE, range, withQuery);
     }
+  }
+
+  /** Tells whether a text could not be converted between the database's encoding and UTF-8. */
+  static boolean isUnsendable(DatabaseException error) {
+    return List.of("22021", "22P05").contains(Sql.state(error));
   }
 
   private Page read(String query, Range range, boolean withQuery) {
@@ -365,6 +374,16 @@ final class PostgresAuditLog implements AuditLog {
         name,
         no,
         name);
+  }
+
+  @Override
+  public Optional<HistorySearch> search() {
+    return Optional.of(search);
+  }
+
+  @Override
+  public Optional<TableReader> tableReader() {
+    return Optional.of(new PostgresTableReader(sql));
   }
 
   @Override

@@ -32,6 +32,7 @@ final class Scripts {
               "layout",
               "capture",
               "history",
+              "search",
               "triggers",
               "verify",
               "definitions",

@@ -1,0 +1,243 @@
+package com.dbw.internal.source.trigger;
+
+import com.dbw.DbwException;
+import com.dbw.Event;
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
+import com.dbw.Point;
+import com.dbw.Row;
+import com.dbw.Selection;
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.Transaction;
+import com.dbw.UsageException;
+import com.dbw.Value;
+import com.dbw.config.TableList;
+import com.dbw.feed.Filter;
+import com.dbw.feed.View;
+import com.dbw.internal.history.SelectedRange;
+import com.dbw.internal.pipeline.EventFilter;
+import com.dbw.internal.pipeline.Pipeline;
+import com.dbw.internal.source.SourceHistory.Reading;
+import com.dbw.internal.text.Words;
+import com.dbw.spi.AuditLog;
+import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.TableReader;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills a {@link PastTable} with a table's rows of today and its changes since a point. It refuses
+ * whatever would make the result a guess.
+ */
+final class PastTableReader {
+  private static final int MOST_ATTEMPTS = 5;
+
+  private final SharedHistory history;
+  private final AuditLog log;
+  private final Point point;
+  private final Table table;
+
+  PastTableReader(SharedHistory history, String name, Point point) {
+    this.history = history;
+    this.log = history.log();
+    this.point = point;
+    this.table = find(name);
+  }
+
+  private Table find(String name) {
+    var unused = open(); // throws where there is no history
+    EventFilter shown = history.filter(View::unfiltered);
+    List<Table> tables =
+        StoredTimeline.watchedTables(history).stream().filter(shown::showsTable).toList();
+    List<TableName> names = tables.stream().map(Table::name).toList();
+    TableList list = TableList.of(List.of(name), "Among the watched tables");
+    list.check(names, null);
+    List<TableName> found = names.stream().filter(list.matcher(names, null)).toList();
+    if (found.size() != 1) {
+      throw new UsageException(
+          "'%s' must name one watched table, and means %s."
+              .formatted(name, found.isEmpty() ? "none" : Words.abridged(found)));
+    }
+    return tables.get(names.indexOf(found.get(0)));
+  }
+
+  /** Returns those of the rows that pass a filter. The caller closes it. */
+  PastTable read(Filter values) {
+    TableReader reader =
+        log.tableReader()
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "This kind of database (%s) cannot show a table as it was. --row shows a row's changes."
+                            .formatted(history.database().type())));
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+      PastTable past =
+          new PastTable(
+              history.database(),
+              table,
+              history.filter(view -> view.withFilter(values).whole()),
+              history.filter(view -> view.unfiltered().withUnchanged()));
+      boolean isFilled = false;
+      try {
+        isFilled = fill(past, reader);
+        if (isFilled) {
+          return past;
+        }
+      } finally {
+        if (!isFilled) {
+          past.close();
+        }
+      }
+    }
+    throw refusal("It kept changing while it was read. Try again when it is quiet.");
+  }
+
+  /** Returns false if the table changed meanwhile, and the rows may or may not include that. */
+  private boolean fill(PastTable past, TableReader reader) {
+    // All that is numbered now has committed, so the rows that are read next include it.
+    Reading before = open();
+    Extent known = before.extent();
+    SelectedRange since = before.resolver().after(point);
+    requireCaptured(since, known);
+    Optional<Predicate<Transaction>> included = reader.read(table, past::addCurrent);
+    boolean[] isSure = {true};
+    Pipeline.drain(
+        open().input(since.withWholeTransactions(), false),
+        new Output() {
+          @Override
+          public void operation(Operation operation) {
+            if (!operation.table().id().equals(table.id())) {
+              return;
+            } else if (operation.no() <= known.stored().last()
+                || (included.isPresent() && included.get().test(operation.transaction()))) {
+              expand(operation, past::addChange);
+            } else {
+              isSure[0] &= included.isPresent();
+            }
+          }
+
+          @Override
+          public void notice(Notice notice) {
+            requireHarmless(notice);
+          }
+        });
+    if (isSure[0]) {
+      past.reconcile()
+          .ifPresent(
+              problem -> {
+                throw refusal(problem);
+              });
+    }
+    return isSure[0];
+  }
+
+  private Reading open() {
+    return history.open(
+        Selection.all(),
+        view -> view.unfiltered().whole(),
+        other -> other.id().equals(table.id()) || hasBeenCalled(other.watchedName()));
+  }
+
+  private boolean hasBeenCalled(TableName name) {
+    return history.reader().tableNames().namesOf(table).contains(name);
+  }
+
+  /** Throws unless the history has all of the table's changes from the point to now. */
+  private void requireCaptured(SelectedRange since, Extent extent) {
+    Range stored = extent.stored();
+    if (point instanceof Point.No number && number.no() > stored.last()) {
+      throw refusal("The last operation is No. %d.".formatted(stored.last()));
+    }
+    // The time of a deleted operation is not known.
+    long oldest =
+        point instanceof Point.Time && stored.first() > 1 ? stored.first() : stored.first() - 1;
+    if (since.after() < oldest) {
+      throw refusal("The operations before No. %d were deleted.".formatted(stored.first()));
+    }
+    Instant from = point instanceof Point.No ? timeNear(since.after(), extent) : since.time();
+    Instant captured =
+        history.reader().capture().installation().coverage(from).since().get(table.name());
+    if (captured == null) {
+      throw refusal("Its changes are not being captured.");
+    } else if (captured.isAfter(from)) {
+      throw refusal(
+          "dbw has watched it without a break only since %s.".formatted(Words.time(captured)));
+    }
+  }
+
+  /** Returns the time of an operation or, if that is not stored, of the next. */
+  private Instant timeNear(long no, Extent extent) {
+    long nearest = Math.max(no, extent.stored().first());
+    for (Event event : log.read(new Range(nearest, nearest), false).events()) {
+      if (event instanceof Operation operation) {
+        return operation.at();
+      }
+    }
+    return extent.now();
+  }
+
+  private void requireHarmless(Notice notice) {
+    boolean isOwn =
+        notice.change() == null
+            || notice.change().tables().stream().anyMatch(each -> each.id().equals(table.id()));
+    if (notice.kind() == Notice.Kind.GAP) {
+      throw refusal("Changes since then may be missing: " + notice.message());
+    } else if (isOwn
+        && (notice.cause().outdatesRows() || notice.cause() == Notice.Cause.TABLE_CREATED)) {
+      throw refusal(
+          "It has been migrated since (%s). Choose a later point.".formatted(notice.message()));
+    }
+  }
+
+  /** Passes on an operation as one of today's table, and a truncate as a delete of each row. */
+  private void expand(Operation operation, Consumer<Operation> changes) {
+    if (operation.kind() != Operation.Kind.TRUNCATE) {
+      changes.accept(change(operation, operation.kind(), operation.before(), operation.after()));
+    } else if (log.undoLog()
+        .flatMap(
+            kept ->
+                kept.readTruncated(
+                    operation,
+                    row -> changes.accept(change(operation, Operation.Kind.DELETE, row, null))))
+        .isEmpty()) {
+      throw refusal(
+          "The rows that the TRUNCATE of No. %d removed are not known.".formatted(operation.no()));
+    }
+  }
+
+  private Operation change(
+      Operation of, Operation.Kind kind, @Nullable Row before, @Nullable Row after) {
+    return new Operation(
+        of.no(),
+        of.transaction(),
+        of.at(),
+        kind,
+        table,
+        today(before, of),
+        today(after, of),
+        null,
+        of.found());
+  }
+
+  private @Nullable Row today(@Nullable Row row, Operation of) {
+    if (row == null) {
+      return null;
+    } else if (!row.table().columnNames().equals(table.columnNames())) {
+      throw refusal("It had other columns at No. %d. Choose a later point.".formatted(of.no()));
+    } else if (row.values().stream().anyMatch(Value::isUnknown)) {
+      throw refusal("A value of No. %d is not known.".formatted(of.no()));
+    }
+    return new Row(table, row.values());
+  }
+
+  private DbwException refusal(String reason) {
+    return new DbwException("Cannot show %s as it was then. %s".formatted(table.name(), reason));
+  }
+}
