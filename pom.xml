@@ -25,6 +25,7 @@
     <module>dbw-test</module>
     <module>dbw-postgres</module>
     <module>dbw-oracle</module>
+    <module>dbw-h2</module>
     <module>examples/dbw-sqlite</module>
     <module>dbw-cli</module>
     <module>it-tests</module>

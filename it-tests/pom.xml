@@ -68,6 +68,12 @@
     </dependency>
     <dependency>
       <groupId>com.dbw</groupId>
+      <artifactId>dbw-h2</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
       <artifactId>dbw-oracle</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -151,7 +151,7 @@ public interface PortableContract extends HistoryContract, UndoContract {
       tap.await(1);
       cleaner.setAutoCommit(false);
       for (OwnTable table : OwnTable.values()) {
-        Subject.execute(cleaner, "delete from " + table.sqlName());
+        Subject.execute(cleaner, "delete from " + db.nameOf(table));
       }
       cleaner.commit();
       db.execute(insert(2));
@@ -168,8 +168,10 @@ public interface PortableContract extends HistoryContract, UndoContract {
       db.execute(
           insert(1),
           insert(2),
-          "update dbw_log set new_image = '9:cut' where id = (select min(id) from dbw_log)",
-          "update dbw_log set new_image = null where id = (select max(id) from dbw_log)");
+          "update %1$s set new_image = '9:cut' where id = (select min(id) from %1$s)"
+              .formatted(db.nameOf(OwnTable.LOG)),
+          "update %1$s set new_image = null where id = (select max(id) from %1$s)"
+              .formatted(db.nameOf(OwnTable.LOG)));
 
       Tap tap = Tap.history(db.target(), new Selection.SinceNo(0));
 
@@ -182,7 +184,7 @@ public interface PortableContract extends HistoryContract, UndoContract {
   default void refusesTheFormatOfALaterRelease() throws Exception {
     try (Subject db = items()) {
       db.watch().close();
-      db.execute("update dbw_state set format_version = 99");
+      db.execute("update " + db.nameOf(OwnTable.STATE) + " set format_version = 99");
 
       assertThatThrownBy(db::watch).hasMessageContaining("A newer dbw");
     }

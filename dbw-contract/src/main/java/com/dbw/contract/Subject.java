@@ -1,6 +1,7 @@
 package com.dbw.contract;
 
 import com.dbw.config.Target;
+import com.dbw.spi.portable.OwnTable;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,6 +36,11 @@ public interface Subject extends AutoCloseable {
 
   default boolean has(Capability capability) {
     return true;
+  }
+
+  /** Returns how the application's connections name one of dbw's tables. */
+  default String nameOf(OwnTable table) {
+    return table.sqlName();
   }
 
   /** Starts the source, and returns once it sees changes. */

@@ -35,6 +35,22 @@ public interface Dialect {
    */
   DatabaseException explain(SQLException error, String place);
 
+  /**
+   * Wraps each connection that dbw opens or borrows, also for the user's own work, where the driver
+   * lacks something of JDBC's: the client info {@code ApplicationName}, say.
+   */
+  default Connection adapt(Connection connection) {
+    return connection;
+  }
+
+  /**
+   * Tells whether a database may be lost when its last connection closes. dbw then keeps its own
+   * connection open while it watches.
+   */
+  default boolean endsWithLastConnection(Endpoint endpoint) {
+    return false;
+  }
+
   /** Checks or sets up a connection that was just opened or borrowed. */
   default void prepare(Connection connection) throws SQLException {}
 

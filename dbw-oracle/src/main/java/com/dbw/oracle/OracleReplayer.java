@@ -2,18 +2,16 @@ package com.dbw.oracle;
 
 import com.dbw.Column;
 import com.dbw.Operation.Kind;
-import com.dbw.Row;
 import com.dbw.TableName;
-import com.dbw.UndoRefusedException;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replay.Step;
+import com.dbw.spi.portable.ForeignKey;
 import com.dbw.spi.portable.RowReplayer;
 import com.dbw.spi.portable.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -115,21 +113,17 @@ final class OracleReplayer extends RowReplayer {
 
   @Override
   protected List<TableName> cascades(TableName table, Kind kind) {
-    return ForeignKey.to(table, sql).stream()
-        .filter(key -> kind == Kind.DELETE && key.acts())
+    return ForeignKeys.to(table, sql).stream()
+        .filter(key -> key.actsOn(kind))
         .map(ForeignKey::child)
         .toList();
   }
 
   @Override
   protected void arrange(Iterable<Step> steps, Set<TableName> written, Consumer<Step> next) {
-    written.forEach(table -> keysByParent.put(table, ForeignKey.to(table, sql)));
-    List<ForeignKey> among =
-        written.stream()
-            .flatMap(table -> keysByParent.getOrDefault(table, List.of()).stream())
-            .filter(key -> written.contains(key.child()))
-            .toList();
-    KeyOrder.arrange(steps, among, next);
+    written.forEach(table -> keysByParent.put(table, ForeignKeys.to(table, sql)));
+    arrangeByKeys(
+        steps, keysByParent.values().stream().flatMap(List::stream).toList(), written, next);
   }
 
   /** Without the locks, a row could come to refer to another between its check and its delete. */
@@ -141,44 +135,9 @@ final class OracleReplayer extends RowReplayer {
         .toList();
   }
 
-  /** A delete must not cascade to a row that has come to refer to it since. */
   @Override
   protected List<Guarded> checksBefore(Step step, String subject) {
-    Row row = step.from();
-    if (row == null || step.kind() != Kind.DELETE) {
-      return List.of();
-    }
-    return keysByParent.getOrDefault(step.table().name(), List.of()).stream()
-        .filter(ForeignKey::acts)
-        .map(
-            key ->
-                new Guarded(
-                    children(row, key),
-                    true,
-                    subject,
-                    ": it is now referenced by a row of " + key.child() + "."))
-        .toList();
-  }
-
-  private String children(Row parent, ForeignKey key) {
-    StringJoiner refers = new StringJoiner(" AND ");
-    StringJoiner isParent = new StringJoiner(" AND ");
-    for (int i = 0; i < key.childColumns().size(); i++) {
-      String column = key.parentColumns().get(i);
-      int position = parent.table().indexOf(column);
-      if (position < 0) {
-        throw new UndoRefusedException(
-            "%s refers to the virtual column %s, whose values are not known."
-                .formatted(key.child(), column));
-      }
-      String value = value(parent.table().columns().get(position), parent.get(position));
-      refers.add(quote(key.childColumns().get(i)) + " = " + value);
-      isParent.add(quote(column) + " = " + value);
-    }
-    String query = "SELECT 1 FROM " + quote(key.child()) + " WHERE " + refers;
-    return key.child().equals(key.parent())
-        ? query + " AND CASE WHEN " + isParent + " THEN 1 ELSE 0 END = 0"
-        : query;
+    return unreferenced(step, subject, keysByParent.getOrDefault(step.table().name(), List.of()));
   }
 
   /** The opening comment quotes values, and SQL*Plus takes {@code &T} in one for a variable. */

@@ -114,7 +114,7 @@ public record Connector(
   /** Opens a connection, which the caller closes. */
   public Connection open() throws SQLException {
     if (dataSource != null) {
-      return dataSource.getConnection();
+      return dialect.adapt(dataSource.getConnection());
     }
     Properties properties = new Properties();
     properties.putAll(endpoint.properties());
@@ -123,7 +123,7 @@ public record Connector(
       throw new UsageException(
           "The driver does not take the URL of %s. Check its form.".formatted(endpoint.place()));
     }
-    return connection;
+    return dialect.adapt(connection);
   }
 
   // Not through DriverManager, which would load every bundled driver and ignore driverPath.

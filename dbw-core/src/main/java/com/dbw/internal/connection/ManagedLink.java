@@ -162,7 +162,8 @@ public final class ManagedLink implements Link, AutoCloseable {
     try {
       OpenConnection opened = OpenConnection.open(connector);
       connection = opened;
-      if (connector.dataSource() == null) {
+      if (connector.dataSource() == null
+          && !connector.dialect().endsWithLastConnection(connector.endpoint())) {
         Thread timer = new Thread(() -> closeWhenIdle(opened), "dbw-idle");
         timer.setDaemon(true);
         timer.start();

@@ -28,7 +28,7 @@ public interface Backend {
 
   /** Returns the whole of trigger capture, for {@link com.dbw.spi.Dialect#triggers}. */
   static TriggerCapture capture(Link link, Backend backend) {
-    Sql sql = new Sql(link);
+    Sql sql = new Sql(link, backend.ownSchema().orElse(null));
     Layouts layouts = new Layouts(sql);
     PortableLog log = new PortableLog(sql, backend, layouts);
     return new TriggerCapture(new PortableInstallation(sql, backend, layouts, log), log);
@@ -42,6 +42,21 @@ public interface Backend {
   /** See {@link com.dbw.spi.AuditLog#appNameProperty}. */
   default Optional<String> appNameProperty() {
     return Optional.empty();
+  }
+
+  /** Returns the schema of dbw's tables, as SQL, if it is not the connection's current one. */
+  default Optional<String> ownSchema() {
+    return Optional.empty();
+  }
+
+  /** Returns how a connection finds its own records. Without it, none are read before a commit. */
+  default Optional<SessionSql> sessionSql() {
+    return Optional.empty();
+  }
+
+  /** Tells whether READ UNCOMMITTED shows other sessions' records, and so their open writes. */
+  default boolean readsUncommitted() {
+    return false;
   }
 
   /** Reads the clock that the triggers use. */
@@ -106,6 +121,9 @@ public interface Backend {
    * @throws IllegalArgumentException if the field is damaged
    */
   Value decode(Column column, String field);
+
+  /** The expressions for what a trigger would store as {@code session_id} and {@code tx}. */
+  record SessionSql(String sessionId, String transactionId) {}
 
   /**
    * A table as it is now.

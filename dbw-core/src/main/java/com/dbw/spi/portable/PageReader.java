@@ -83,7 +83,7 @@ final class PageReader {
         : Optional.of(new Page(events, new Range(no - events.size() + 1, no), no < transactionEnd));
   }
 
-  private Transaction transaction(ResultSet record) throws SQLException {
+  Transaction transaction(ResultSet record) throws SQLException {
     return new Transaction(
         database,
         String.valueOf(record.getString(6)),
@@ -95,7 +95,7 @@ final class PageReader {
         record.getString(12));
   }
 
-  private Event event(
+  Event event(
       long no,
       Transaction transaction,
       ResultSet record,

@@ -1,5 +1,6 @@
 package com.dbw.spi.portable;
 
+import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Notice.Cause;
 import com.dbw.Table;
@@ -7,6 +8,7 @@ import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.Writer;
 import com.dbw.spi.AuditLog;
+import com.dbw.spi.portable.Backend.SessionSql;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,6 +34,7 @@ final class PortableLog implements AuditLog {
   private final Backend backend;
   private final Layouts layouts;
   private final PageReader pages;
+  private final UncommittedRecords uncommitted;
   private final StoredSchemaChanges schemaChanges;
   private @Nullable StateRow seen;
 
@@ -40,6 +43,7 @@ final class PortableLog implements AuditLog {
     this.backend = backend;
     this.layouts = layouts;
     this.pages = new PageReader(sql, backend, layouts);
+    this.uncommitted = new UncommittedRecords(sql, layouts, pages);
     this.schemaChanges = new StoredSchemaChanges(sql, backend, layouts, this::locked);
   }
 
@@ -181,6 +185,28 @@ final class PortableLog implements AuditLog {
         "select tx_first, tx_last from dbw_log where " + condition,
         row -> new Range(row.getLong(1), row.getLong(2)),
         value);
+  }
+
+  @Override
+  public List<Event> uncommitted(Connection connection, long afterNo, boolean withQuery)
+      throws SQLException {
+    Optional<SessionSql> session = backend.sessionSql();
+    return session.isPresent()
+        ? uncommitted.of(connection, session.get(), afterNo)
+        : AuditLog.super.uncommitted(connection, afterNo, withQuery);
+  }
+
+  @Override
+  public String sessionOf(Connection connection) throws SQLException {
+    Optional<SessionSql> session = backend.sessionSql();
+    return session.isPresent()
+        ? UncommittedRecords.sessionOf(connection, session.get())
+        : AuditLog.super.sessionOf(connection);
+  }
+
+  @Override
+  public List<OpenWrite> openWrites() {
+    return backend.readsUncommitted() ? uncommitted.openWrites() : List.of();
   }
 
   @Override

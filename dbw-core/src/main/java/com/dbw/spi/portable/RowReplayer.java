@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +98,66 @@ public abstract class RowReplayer implements Replayer {
   /** Passes each step on once, in an order that the constraints allow. */
   protected void arrange(Iterable<Step> steps, Set<TableName> written, Consumer<Step> next) {
     steps.forEach(next);
+  }
+
+  /** For {@link #arrange}: lets a step wait until the keys among the written tables allow it. */
+  protected static void arrangeByKeys(
+      Iterable<Step> steps, List<ForeignKey> keys, Set<TableName> written, Consumer<Step> next) {
+    List<ForeignKey> among =
+        keys.stream()
+            .filter(key -> written.contains(key.parent()) && written.contains(key.child()))
+            .toList();
+    KeyOrder.arrange(steps, among, next);
+  }
+
+  /**
+   * For {@link #checksBefore}: a step must not cascade to a row that has come to refer to its own.
+   *
+   * @param keys those that refer to the step's table
+   */
+  protected final List<Guarded> unreferenced(Step step, String subject, List<ForeignKey> keys) {
+    List<Guarded> checks = new ArrayList<>();
+    for (ForeignKey key : keys) {
+      if (key.actsOn(step.kind())
+          && (step.kind() == Kind.DELETE
+              || key.parentColumns().stream().map(step.table()::indexOf).anyMatch(step::changes))) {
+        String failure = ": it is now referenced by a row of " + key.child() + ".";
+        String query = children(Objects.requireNonNull(step.from()), key);
+        checks.add(new Guarded(query, true, subject, failure));
+      }
+    }
+    return checks;
+  }
+
+  private String children(Row parent, ForeignKey key) {
+    StringJoiner refers = new StringJoiner(" AND ");
+    StringJoiner isParent = new StringJoiner(" AND ");
+    for (int i = 0; i < key.childColumns().size(); i++) {
+      String column = key.parentColumns().get(i);
+      int position = parent.table().indexOf(column);
+      if (position < 0) {
+        throw new UndoRefusedException(
+            "%s refers to the virtual column %s, whose values are not known."
+                .formatted(key.child(), column));
+      }
+      String value = value(parent.table().columns().get(position), parent.get(position));
+      refers.add(quote(key.childColumns().get(i)) + " = " + value);
+      isParent.add(quote(column) + " = " + value);
+    }
+    String query = "SELECT 1 FROM " + quote(key.child()) + " WHERE " + refers;
+    return key.child().equals(key.parent())
+        ? query + " AND CASE WHEN " + isParent + " THEN 1 ELSE 0 END = 0"
+        : query;
+  }
+
+  /** Tells whether a step's INSERT or UPDATE names the column at a position. */
+  protected boolean writes(Step step, int position) {
+    return step.from() == null || step.changes(position);
+  }
+
+  /** Returns what stands between an INSERT's columns and its values, with a leading space. */
+  protected String insertOptions(Table table) {
+    return "";
   }
 
   /** Returns the queries that must find nothing before a step. */
@@ -243,19 +302,20 @@ public abstract class RowReplayer implements Replayer {
       String delete = "DELETE FROM " + table + where(Objects.requireNonNull(from));
       return new Guarded(delete, false, subject, CHANGED);
     }
+    StringJoiner names = new StringJoiner(",\n  ");
     List<String> values = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
-      if (from == null) {
-        values.add(value(columns.get(i), to.get(i)));
-      } else if (step.changes(i)) {
-        values.add(quote(columns.get(i).name()) + " = " + value(columns.get(i), to.get(i)));
+      if (writes(step, i)) {
+        String name = quote(columns.get(i).name());
+        names.add(name);
+        values.add((from == null ? "" : name + " = ") + value(columns.get(i), to.get(i)));
       }
     }
     String list = String.join(",\n  ", values);
     if (from == null) {
-      String names =
-          columns.stream().map(c -> quote(c.name())).collect(Collectors.joining(",\n  "));
-      String insert = "INSERT INTO %s (\n  %s)\nVALUES (\n  %s)".formatted(table, names, list);
+      String insert =
+          "INSERT INTO %s (\n  %s)%s\nVALUES (\n  %s)"
+              .formatted(table, names, insertOptions(step.table()), list);
       return new Guarded(insert, false, subject, ": the row was not inserted.");
     } else if (values.isEmpty()) {
       String missing = "SELECT n FROM (SELECT COUNT(*) n FROM %s%s) t WHERE n = 0";

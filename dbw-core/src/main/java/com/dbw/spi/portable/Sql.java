@@ -18,9 +18,20 @@ public final class Sql {
   private static final int FETCH_SIZE = 500;
 
   private final Link link;
+  private final @Nullable String ownSchema;
 
   public Sql(Link link) {
+    this(link, null);
+  }
+
+  /** Puts a schema before each name that starts with {@code dbw_}. */
+  Sql(Link link, @Nullable String ownSchema) {
     this.link = link;
+    this.ownSchema = ownSchema;
+  }
+
+  String qualified(String sql) {
+    return ownSchema == null ? sql : sql.replace(" dbw_", " " + ownSchema + ".dbw_");
   }
 
   public Link link() {
@@ -31,7 +42,7 @@ public final class Sql {
   public <T> T query(String sql, RowReader<T> reader, @Nullable Object... values) {
     return link.call(
         connection -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+          try (PreparedStatement statement = connection.prepareStatement(qualified(sql))) {
             statement.setFetchSize(FETCH_SIZE);
             bind(statement, values);
             try (ResultSet result = statement.executeQuery()) {
@@ -79,7 +90,7 @@ public final class Sql {
           try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.setQueryTimeout((int) longest.toSeconds());
-            statement.execute(sql);
+            statement.execute(qualified(sql));
             return statement.getUpdateCount();
           }
         });
@@ -89,7 +100,7 @@ public final class Sql {
   void batch(String sql, List<Object[]> rows) {
     link.run(
         connection -> {
-          try (PreparedStatement statement = connection.prepareStatement(sql)) {
+          try (PreparedStatement statement = connection.prepareStatement(qualified(sql))) {
             for (Object[] values : rows) {
               bind(statement, values);
               statement.addBatch();

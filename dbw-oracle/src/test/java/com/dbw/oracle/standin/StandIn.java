@@ -24,7 +24,7 @@ public final class StandIn implements Subject {
 
   @Override
   public Target target() {
-    return Target.ofUrl(url);
+    return Target.ofUrl(StandInDialect.PREFIX + url);
   }
 
   @Override

@@ -14,6 +14,9 @@ import java.util.Map;
 
 /** The real Oracle dialect, with {@link StandInDriver} in place of Oracle's. */
 public final class StandInDialect implements Dialect {
+  /** Stands before H2's own URL, which the H2 dialect would take too. */
+  static final String PREFIX = "stand-in:";
+
   private final Dialect oracle = new OracleDialect();
 
   @Override
@@ -23,13 +26,18 @@ public final class StandInDialect implements Dialect {
 
   @Override
   public boolean accepts(String url) {
-    return url.startsWith("jdbc:h2:");
+    return url.startsWith(PREFIX);
   }
 
   @Override
   public Endpoint endpoint(DatabaseConfig config) {
     return new Endpoint(
-        StandInDriver.class.getName(), config.connectionString(), Map.of(), "app@h2", "h2", "APP");
+        StandInDriver.class.getName(),
+        config.connectionString().substring(PREFIX.length()),
+        Map.of(),
+        "app@h2",
+        "h2",
+        "APP");
   }
 
   @Override

@@ -29,7 +29,7 @@ class ArchitectureIT {
       delimiter = '|',
       textBlock =
           """
-          com.dbw.app.. com.dbw.render.. com.dbw.copy.. com.dbw.test.. com.dbw.web.. | com.dbw.postgres.. com.dbw.oracle.. org.postgresql.. oracle..
+          com.dbw.app.. com.dbw.render.. com.dbw.copy.. com.dbw.test.. com.dbw.web.. | com.dbw.postgres.. com.dbw.oracle.. com.dbw.h2.. org.postgresql.. org.h2.. oracle..
           com.dbw.postgres.. com.dbw.oracle.. com.dbw.jdbc.. | com.dbw.render.. com.dbw.app.. com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.provision..
           com.dbw.app.. com.dbw.render.. com.dbw.web.. | java.sql..
           com.dbw.config.. com.dbw.feed.. com.dbw.spi.. com.dbw.internal.pipeline.. com.dbw.internal.undo.. com.dbw.internal.connection.. com.dbw.internal.mask.. | com.dbw.internal.session.. com.dbw.internal.source.. com.dbw.internal.history.. com.dbw.internal.provision..
@@ -50,10 +50,10 @@ class ArchitectureIT {
 
   /** They may share the wording of messages, which has no state and touches no database. */
   @Test
-  void frontEndsAndThePlugInExampleUseOnlyThePublicApi() {
+  void frontEndsAndPlugInsUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("com.dbw.app..", "com.dbw.test..", "com.dbw.sqlite..")
+        .resideInAnyPackage("com.dbw.app..", "com.dbw.test..", "com.dbw.h2..", "com.dbw.sqlite..")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("com.dbw..internal..")

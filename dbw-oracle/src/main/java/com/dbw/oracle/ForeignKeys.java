@@ -1,22 +1,13 @@
 package com.dbw.oracle;
 
 import com.dbw.TableName;
+import com.dbw.spi.portable.ForeignKey;
 import com.dbw.spi.portable.Sql;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * An enabled foreign key.
- *
- * @param acts whether a parent's delete cascades or sets null; Oracle's keys never act on an update
- */
-record ForeignKey(
-    TableName child,
-    List<String> childColumns,
-    TableName parent,
-    List<String> parentColumns,
-    boolean acts) {
-
+/** Reads enabled foreign keys. Oracle's never act on an update. */
+final class ForeignKeys {
   private static final String REFERRING =
       """
       SELECT fc.position, f.owner, f.table_name, f.delete_rule, fc.column_name, pc.column_name
@@ -28,6 +19,8 @@ record ForeignKey(
       WHERE p.owner = ? AND p.table_name = ? AND f.constraint_type = 'R' AND f.status = 'ENABLED'
       ORDER BY f.owner, f.constraint_name, fc.position""";
 
+  private ForeignKeys() {}
+
   /** Reads the keys that refer to a table. */
   static List<ForeignKey> to(TableName parent, Sql sql) {
     return sql.query(
@@ -38,11 +31,12 @@ record ForeignKey(
             if (rows.getInt(1) == 1) {
               TableName child = new TableName(rows.getString(2), rows.getString(3));
               boolean acts = !rows.getString(4).equals("NO ACTION");
-              keys.add(new ForeignKey(child, new ArrayList<>(), parent, new ArrayList<>(), acts));
+              keys.add(
+                  new ForeignKey(child, new ArrayList<>(), parent, new ArrayList<>(), acts, false));
             }
             ForeignKey key = keys.get(keys.size() - 1);
-            key.childColumns.add(rows.getString(5));
-            key.parentColumns.add(rows.getString(6));
+            key.childColumns().add(rows.getString(5));
+            key.parentColumns().add(rows.getString(6));
           }
           return keys;
         },

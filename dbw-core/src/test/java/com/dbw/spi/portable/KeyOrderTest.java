@@ -1,4 +1,4 @@
-package com.dbw.oracle;
+package com.dbw.spi.portable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.spi.Replay.Step;
+import com.dbw.spi.SqlValues;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -23,7 +24,7 @@ class KeyOrderTest {
       new Table(
           "1",
           NAME,
-          List.of(OracleType.column("ID", "NUMBER"), OracleType.column("PARENT", "NUMBER")),
+          List.of(SqlValues.column("ID", "INTEGER"), SqlValues.column("PARENT", "INTEGER")),
           List.of(0));
 
   private static Step insert(int id, int parent) {
@@ -33,7 +34,7 @@ class KeyOrderTest {
 
   private static List<Step> arranged(List<Step> steps) {
     List<Step> order = new ArrayList<>();
-    ForeignKey key = new ForeignKey(NAME, List.of("PARENT"), NAME, List.of("ID"), true);
+    ForeignKey key = new ForeignKey(NAME, List.of("PARENT"), NAME, List.of("ID"), true, false);
     KeyOrder.arrange(steps, List.of(key), order::add);
     assertThat(order).containsExactlyInAnyOrderElementsOf(steps);
     return order;

@@ -1,4 +1,4 @@
-package com.dbw.oracle;
+package com.dbw.spi.portable;
 
 import com.dbw.Row;
 import com.dbw.TableName;
@@ -16,9 +16,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Orders steps so that no foreign key is broken in between. Oracle checks keys only at the end of a
- * statement. One DELETE may therefore log a child before its parent or after it, but an undo, which
- * has a statement per row, must insert the parent first. A step waits here until its keys allow it.
+ * Orders steps so that no foreign key is broken in between. A database checks keys only at the end
+ * of a statement, or cascades after its triggers. One DELETE may therefore log a child before its
+ * parent or after it, but an undo, which has a statement per row, must insert the parent first. A
+ * step waits here until its keys allow it.
  *
  * <p>No order can give a wrong result: each step swaps one whole row for another, or is refused.
  */
