@@ -47,6 +47,8 @@ public record Notice(
     PARTITION_LOST(Kind.GAP),
     /** Stored operations were deleted before they were read. */
     HISTORY_DELETED(Kind.GAP),
+    /** Recording stopped at the {@code historyLimit}, while no dbw was connected. */
+    HISTORY_FULL(Kind.GAP),
     /** The history was removed, or replaced with an older one. */
     HISTORY_REPLACED(Kind.GAP),
     /** A stored record, or a part of the database's log, is missing or damaged. */

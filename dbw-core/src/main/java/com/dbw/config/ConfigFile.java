@@ -33,6 +33,7 @@ public final class ConfigFile {
       List.of(
           "operationsLimit",
           "operationsMinimum",
+          "historyLimit",
           "tableNamesRegex",
           "ignoreColumns",
           "maskColumns");
@@ -73,7 +74,8 @@ public final class ConfigFile {
         columns(settings, "ignoreColumns"),
         columns(settings, "maskColumns"),
         retention(settings),
-        queries(root));
+        queries(root),
+        settings.size("historyLimit"));
   }
 
   private static ColumnList columns(Section settings, String key) {

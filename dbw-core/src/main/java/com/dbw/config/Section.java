@@ -100,6 +100,23 @@ final class Section {
     return number;
   }
 
+  /** Returns the bytes of a size such as {@code 500 MB}. The units count in steps of 1,024. */
+  @Nullable Long size(String key) {
+    String text = text(key);
+    if (text == null) {
+      return null;
+    }
+    Matcher size = Pattern.compile("(?i)([1-9]\\d{0,5})\\h*([MGT])i?B").matcher(text);
+    if (!size.matches()) {
+      throw error(
+          key,
+          "'%s' must be a whole number of MB, GB or TB, such as 500 MB, not '%s'."
+              .formatted(key, text));
+    }
+    int steps = 2 + "MGT".indexOf(size.group(2).toUpperCase(Locale.ROOT));
+    return Long.parseLong(size.group(1)) << (10 * steps);
+  }
+
   boolean flag(String key) {
     return List.of("true", "yes", "on")
         .contains(choice(key, "false", "true", "yes", "no", "on", "off"));

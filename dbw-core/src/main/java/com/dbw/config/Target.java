@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * One database and what to watch in it.
  *
  * @param file the config file as the user named it; null for a URL
+ * @param historyLimit the bytes of history at which recording stops while no dbw is connected; null
+ *     for the default
  */
 public record Target(
     @Nullable Path file,
@@ -17,10 +19,24 @@ public record Target(
     ColumnList ignore,
     ColumnList mask,
     @Nullable Retention retention,
-    List<Query> queries) {
+    List<Query> queries,
+    @Nullable Long historyLimit) {
 
   public Target {
     queries = List.copyOf(queries);
+  }
+
+  /** Makes a target with the default limit of its history. */
+  public Target(
+      @Nullable Path file,
+      DatabaseConfig database,
+      CaptureMode capture,
+      TableList tables,
+      ColumnList ignore,
+      ColumnList mask,
+      @Nullable Retention retention,
+      List<Query> queries) {
+    this(file, database, capture, tables, ignore, mask, retention, queries, null);
   }
 
   /** Makes a target without queries. */
@@ -48,7 +64,8 @@ public record Target(
 
   /** Returns this target with another list of tables. */
   public Target withTables(TableList other) {
-    return new Target(file, database, capture, other, ignore, mask, retention, queries);
+    return new Target(
+        file, database, capture, other, ignore, mask, retention, queries, historyLimit);
   }
 
   /**
@@ -61,12 +78,14 @@ public record Target(
 
   /** Returns this target with another way of capture. */
   public Target withCapture(CaptureMode other) {
-    return new Target(file, database, other, tables, ignore, mask, retention, queries);
+    return new Target(
+        file, database, other, tables, ignore, mask, retention, queries, historyLimit);
   }
 
   /** Returns this target with other queries. */
   public Target withQueries(List<Query> other) {
-    return new Target(file, database, capture, tables, ignore, mask, retention, other);
+    return new Target(
+        file, database, capture, tables, ignore, mask, retention, other, historyLimit);
   }
 
   /**

@@ -3,6 +3,7 @@ package com.dbw.spi;
 import com.dbw.Column;
 import com.dbw.Notice;
 import com.dbw.TableName;
+import com.dbw.UsageException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,19 @@ public interface Installation {
 
   /** Stores a watch, without tables. */
   void register(Watch watch);
+
+  /**
+   * Stores the size of the history at which a watch wants recording to stop while no dbw is
+   * connected. The largest that any watch states holds.
+   *
+   * @param bytes null if this watch states none
+   */
+  default void limitHistory(Watch watch, @Nullable Long bytes) {
+    if (bytes != null) {
+      throw new UsageException(
+          "This kind of database has no historyLimit. Remove it, and use operationsLimit.");
+    }
+  }
 
   /**
    * Gives a table working triggers and enters it on a watch's list. If it should have had them

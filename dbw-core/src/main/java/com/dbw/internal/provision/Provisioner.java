@@ -384,6 +384,9 @@ public final class Provisioner {
 
   private void settle(CapturePlan plan, String fingerprint) {
     settled = fingerprint;
+    if (!running) {
+      installation.limitHistory(spec.watch(), spec.historyLimit());
+    }
     // A later start must still check the list's names, and remove what has left it.
     boolean complete = !spec.removes() || plan.toRelease(true).isEmpty();
     if (!running && complete && spec.watch().pid() == null) {

@@ -24,7 +24,12 @@ import org.jspecify.annotations.Nullable;
  * @param removes whether a table that leaves the list is to lose its triggers
  */
 public record WatchSpec(
-    Watch watch, TableList tables, @Nullable String schema, ColumnList columns, boolean removes) {
+    Watch watch,
+    TableList tables,
+    @Nullable String schema,
+    ColumnList columns,
+    boolean removes,
+    @Nullable Long historyLimit) {
 
   /** A transient watch is new each time, and ends with this process. Others are known again. */
   public static WatchSpec of(
@@ -39,7 +44,8 @@ public record WatchSpec(
             : new Watch(digest(List.of(label, who)), label, who, null);
     boolean allSchemas = file == null && target.database().schema() == null;
     String schema = allSchemas ? null : endpoint.defaultSchema();
-    return new WatchSpec(watch, target.tables(), schema, columns, file != null);
+    return new WatchSpec(
+        watch, target.tables(), schema, columns, file != null, target.historyLimit());
   }
 
   /** Each run is a watch of its own, also when two have the same config. */
@@ -51,7 +57,7 @@ public record WatchSpec(
             lasting.watch.label(),
             lasting.watch.who(),
             ProcessHandle.current().pid());
-    return new WatchSpec(run, lasting.tables, lasting.schema, columns, false);
+    return new WatchSpec(run, lasting.tables, lasting.schema, columns, false, lasting.historyLimit);
   }
 
   /** Returns a checksum of all that a plan depends on. No password is part of it. */
@@ -62,7 +68,8 @@ public record WatchSpec(
                 .map(entry -> List.of(entry.text(), entry.excludes(), entry.regex()))
                 .toList(),
             Objects.toString(schema, ""),
-            columns.entries()));
+            columns.entries(),
+            String.valueOf(historyLimit)));
   }
 
   private static String digest(List<?> parts) {

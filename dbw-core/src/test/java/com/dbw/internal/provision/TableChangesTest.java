@@ -59,7 +59,7 @@ class TableChangesTest {
   }
 
   private CapturePlan plan(TableFacts... tables) {
-    WatchSpec spec = new WatchSpec(WATCH, list, null, new ColumnList(List.of()), true);
+    WatchSpec spec = new WatchSpec(WATCH, list, null, new ColumnList(List.of()), true, null);
     return new CapturePlan(
         spec,
         new Snapshot(State.SOUND, List.of(tables), Map.of(WATCH, watched)),

@@ -6,12 +6,15 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.dbw.Changes;
 import com.dbw.Selection;
 import com.dbw.Watcher;
+import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
 import com.dbw.it.support.DatabaseTest;
+import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a role or a database may have set, for dbw and the application alike. */
@@ -41,6 +44,39 @@ class SettingsIT extends DatabaseTest {
       List<String> once = db.query(installed);
       Tap.history(db.target(), new Selection.SinceNo(0));
       assertThat(db.query(installed)).as("a second start installs nothing").isEqualTo(once);
+    }
+  }
+
+  /** One session writes throughout, so its plan must follow both its settings and the migration. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "datestyle = german|date|2020-02-01",
+        "datestyle = sql|timestamp[]|{\"2020-02-01 00:00:00\"}",
+        "timezone = 'Asia/Tokyo'|instant|2020-02-01 00:00:00+00",
+        "timezone = 'Asia/Tokyo'|tstzrange|[\"2020-02-01 00:00:00+00\",)",
+        "intervalstyle = iso_8601|interval|1 day",
+        "extra_float_digits = -5|float8|0.123456789012345",
+        "bytea_output = escape|bytea|\\x00",
+        "quote_all_identifiers = on|regclass|public.t"
+      })
+  void aValueIsExactUnder(String setting, String type, String value) throws Exception {
+    db.execute("create domain instant as timestamptz", "create table t (id int primary key)");
+    String insert = "insert into t values (%d, '" + value + "')";
+    try (Tap tap = Tap.on(db.target());
+        Connection writer = db.connect()) {
+      Subject.execute(writer, "set timezone = 'UTC'; insert into t values (0)");
+      db.execute("alter table t add v " + type);
+      Subject.execute(writer, insert.formatted(1));
+      // The driver hangs up when it learns of another DateStyle, which it does not within a block.
+      Subject.execute(
+          writer,
+          "do $$ begin set %s; %s; reset all; end $$".formatted(setting, insert.formatted(2)));
+
+      assertThat(tap.await(3).subList(1, 3))
+          .extracting(operation -> operation.after().get("v").toString())
+          .containsExactly(value, value);
     }
   }
 

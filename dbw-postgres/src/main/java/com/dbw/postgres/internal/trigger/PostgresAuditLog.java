@@ -287,19 +287,7 @@ final class PostgresAuditLog implements AuditLog {
   public List<Gap> gaps() {
     return sql.list(
         "select id, after_no, at, schema_name, table_name, message, cause from dbw.dbw_gap order by at",
-        row -> {
-          String table = row.getString(5);
-          return new Gap(
-              row.getString(1),
-              row.getLong(2),
-              new Notice(
-                  sql.link().database(),
-                  Sql.time(row, 3),
-                  Notice.Kind.GAP,
-                  Notice.Cause.valueOf(row.getString(7)),
-                  table == null ? null : new TableName(row.getString(4), table),
-                  row.getString(6)));
-        });
+        new GapReader(sql.link().database()));
   }
 
   @Override

@@ -85,6 +85,15 @@ final class PostgresInstallation implements Installation {
   }
 
   @Override
+  public void limitHistory(Watch watch, @Nullable Long bytes) {
+    sql.update(
+        "update dbw.dbw_watch set history_limit = n from nullif(?, 0) n"
+            + " where id = ? and history_limit is distinct from n",
+        bytes == null ? 0L : bytes,
+        watch.id());
+  }
+
+  @Override
   public void attach(Watch watch, TableFacts table) {
     installer().attach(watch, table);
   }
@@ -154,19 +163,7 @@ final class PostgresInstallation implements Installation {
   @Override
   public List<Gap> gapsReachingBackTo(long no) {
     return sql.list(
-        "select * from dbw.gaps_reaching_back_to(?)",
-        row ->
-            new Gap(
-                row.getString(1),
-                row.getLong(2),
-                new Notice(
-                    sql.link().database(),
-                    Sql.time(row, 3),
-                    Notice.Kind.GAP,
-                    Notice.Cause.TRIGGERS_OFF,
-                    new TableName(row.getString(4), row.getString(5)),
-                    row.getString(6))),
-        no);
+        "select * from dbw.gaps_reaching_back_to(?)", new GapReader(sql.link().database()), no);
   }
 
   @Override

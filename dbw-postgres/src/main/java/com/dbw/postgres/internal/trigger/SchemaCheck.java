@@ -36,7 +36,8 @@ final class SchemaCheck {
     return sql.one(
         Resources.text(SchemaCheck.class, "check.sql"),
         this::readResult,
-        Stream.concat(scripts.tables().stream(), scripts.indexes().stream()).toArray(String[]::new),
+        Stream.concat(scripts.tables().stream(), scripts.indexesAndSequences().stream())
+            .toArray(String[]::new),
         scripts.functions().toArray(String[]::new));
   }
 

@@ -4,6 +4,7 @@ import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.spi.Resources;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,12 +25,27 @@ final class Scripts {
       "set enable_seqscan = off set enable_bitmapscan = off set jit = off set work_mem = '16MB'"
           + " set max_parallel_workers_per_gather = 0 set plan_cache_mode = force_generic_plan";
 
+  /**
+   * With these OIDs as constants in it, PostgreSQL plans a writer's expression again when one of
+   * the tables is altered, emptied or dropped.
+   */
+  private static final String TABLES_OF_THE_PLAN =
+      "dbw.relation(case when false then subject end),"
+          + " dbw.own_table('dbw_layout'), dbw.own_table('dbw_audit')";
+
+  /** Whether a writer asks dbw.stops_recording. That is slow, so one row in 256 does. */
+  private static final String IS_STOPPED_OR_SAMPLED =
+      "(pg_sequence_last_value(dbw.own_table('dbw_stopped')) < 0"
+          + " or pg_lsn_hash(pg_current_wal_insert_lsn()) > 2130706432)";
+
   private final String install =
       Stream.of(
               "schema",
               "tables",
               "upgrade",
               "layout",
+              "settings",
+              "history-limit",
               "capture",
               "history",
               "search",
@@ -46,13 +62,23 @@ final class Scripts {
               "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))
           .collect(Collectors.joining("\n"))
-          .replace("${log}", Resources.text(Scripts.class, "log.sql").strip())
+          .transform(Scripts::pasteLog)
+          .replace("${tables of the plan}", TABLES_OF_THE_PLAN)
+          .replace("${is stopped or sampled}", IS_STOPPED_OR_SAMPLED)
           .replace("${retired functions}", RETIRED_FUNCTIONS)
           .replace("${subject is filled by copy}", CopyMark.isOn("subject"))
           .replace("${c.oid is filled by copy}", CopyMark.isOn("c.oid"))
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
           .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);
+
+  /** Replaces <code>${log: OLD, NEW}</code> with log.sql, for those two images. */
+  private static String pasteLog(String script) {
+    String log = Resources.text(Scripts.class, "log.sql").strip();
+    return Pattern.compile("\\$\\{log: (.*)}")
+        .matcher(script)
+        .replaceAll(call -> Matcher.quoteReplacement(log.replace("${images}", call.group(1))));
+  }
 
   /**
    * Creates what is missing, upgrades an older format and replaces the functions. Keeps all data.
@@ -76,8 +102,8 @@ final class Scripts {
     return names("create table if not exists dbw\\.(\\w+)");
   }
 
-  List<String> indexes() {
-    return names("create index if not exists (\\w+)");
+  List<String> indexesAndSequences() {
+    return names("create (?:index|sequence) if not exists (?:dbw\\.)?(\\w+)");
   }
 
   private List<String> names(String regex) {

@@ -59,33 +59,61 @@ begin
   return pg_backend_pid();
 end $$;
 
--- Called in a trigger's WHEN, which runs at once: the body of an AFTER trigger would run after the
--- application's own triggers. It returns false, so no event is queued either.
-create or replace function dbw.capture(op "char", subject anyelement, updated anyelement default null)
-returns boolean language plpgsql volatile security definer
+-- What dbw.capture does with a row that needs more care. It returns null. The OIDs are passed
+-- only to have them in the caller's plan.
+create or replace function dbw.log_exactly(op "char", subject anyelement, updated anyelement,
+                                           rel oid, layouts oid, audit oid)
+returns text language plpgsql volatile
 ${exact values}
 as $$
 declare
-  -- The calls on a constant NULL are folded when this is planned. The first branch never runs: the
-  -- OIDs in it make PostgreSQL plan again when one of these tables is altered, emptied or dropped.
-  layout text := case when op = '?'
-                      then concat(dbw.relation(case when false then subject end),
-                                  dbw.own_table('dbw_layout'), dbw.own_table('dbw_audit'))
-                      else dbw.layout(case when false then subject end) end;
+  layout text := case when op = '?' then concat(${tables of the plan})
+                      when ${is stopped or sampled} is not true or not dbw.stops_recording()
+                      then dbw.layout(case when false then subject end) end;
   image text;
   new_image text;
 begin
   if layout is not null and pg_column_size(subject) + coalesce(pg_column_size(updated), 0) <= 65536 then
-    -- A cast to text could run a user's function with the rights of dbw's owner; record_out cannot.
     image := textin(record_out(subject));
     new_image := textin(record_out(updated));
-  elsif layout is not null then
+  elsif layout is null or dbw.stops_recording() then
+    return null;
+  else
     image := dbw.large_image(subject);
     new_image := case op when 'U' then dbw.large_image(updated) end;
-  else
-    return false;
   end if;
-  ${log}
+  ${log: image, new_image}
+  return null;
+end $$;
+
+-- Called in a trigger's WHEN, which runs at once: the body of an AFTER trigger would run after the
+-- application's own triggers. It returns false, so no event is queued either.
+--
+-- PL/pgSQL prepares each expression anew in each transaction, so there are few of them. The calls on
+-- "case when false then subject end", a constant NULL of the table's type, are folded in the plan.
+create or replace function dbw.capture(op "char", subject anyelement, updated anyelement default null)
+returns boolean language plpgsql volatile security definer set search_path = pg_catalog, pg_temp as $$
+declare
+  -- Null if there is nothing left to write.
+  layout text := case
+    when ${is stopped or sampled}
+         or pg_column_size(subject) + coalesce(pg_column_size(updated), 0) > 65536
+         or dbw.depends_on(case when false then subject end, 'all')
+         or (dbw.depends_on(case when false then subject end, 'datestyle')
+             and not starts_with(current_setting('datestyle'), 'ISO'))
+         or (dbw.depends_on(case when false then subject end, 'timezone')
+             and current_setting('timezone') <> all ('{UTC,Etc/UTC}'))
+         or (dbw.depends_on(case when false then subject end, 'intervalstyle')
+             and current_setting('intervalstyle') <> 'postgres')
+         or (dbw.depends_on(case when false then subject end, 'extra_float_digits')
+             and current_setting('extra_float_digits') <> all ('{1,2,3}'))
+         or (dbw.depends_on(case when false then subject end, 'bytea_output')
+             and current_setting('bytea_output') <> 'hex')
+      then dbw.log_exactly(op, subject, updated, ${tables of the plan})
+    else dbw.layout(case when false then subject end) end;
+begin
+  -- A cast to text could run a user's function with the rights of dbw's owner; record_out cannot.
+  ${log: textin(record_out(subject)), textin(record_out(updated))}
   return false;
 end $$;
 
@@ -110,18 +138,16 @@ language plpgsql volatile security definer set search_path = pg_catalog, pg_temp
 declare
   op "char" := 'T';
   layout text;
-  image text;
-  new_image text;
   root oid := dbw.root_of_truncated(rel);
   under_way oid[] := coalesce(nullif(current_setting('dbw.truncating', true), ''), '{}');
 begin
-  if not dbw.has_tables() or (as_partition and (root is null or dbw.is_watched(rel)))
+  if not dbw.has_tables() or dbw.stops_recording() or (as_partition and (root is null or dbw.is_watched(rel)))
      or under_way && array(select relid::oid from pg_partition_ancestors(rel)) then
     return false;
   end if;
   layout := array[coalesce(root, rel::oid)::text] || dbw.names(rel) || text ''
             || coalesce(dbw.names(root), array[null, null]);
-  ${log}
+  ${log: null, null}
   perform dbw.link_truncation(rel);
   if not exists (select from pg_partition_tree(rel) where not isleaf) then
     return false;

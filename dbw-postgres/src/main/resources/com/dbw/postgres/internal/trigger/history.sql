@@ -299,6 +299,9 @@ ${index plans}
 as $$
 begin
   snapshot := dbw.number_step();
+  if snapshot is not null and dbw.is_stopped() then
+    snapshot := dbw.resume_recording();
+  end if;
   return query
   select snapshot, s.installation, s.lineage, s.lineage_start,
          coalesce((select c.first_no from dbw.dbw_chunk c order by c.last_no limit 1), s.last_no + 1),

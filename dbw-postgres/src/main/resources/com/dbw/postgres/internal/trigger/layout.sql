@@ -2,14 +2,19 @@
 -- trigger. They read names through the catalog's caches: a REPEATABLE READ writer's SELECT would
 -- see the catalog as it was, and keep the wrong names in its plan.
 
+create or replace function dbw.relation_of(row_type regtype) returns oid
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+begin
+  -- The first needs no rights on the schema; the second finds a table newer than the snapshot.
+  return coalesce((select typrelid from pg_type where oid = row_type), to_regclass(row_type::text));
+exception when insufficient_privilege then
+  return null;
+end $$;
+
 create or replace function dbw.relation(sample anyelement) returns oid
 language plpgsql immutable as $$
 begin
-  -- The first needs no rights on the schema; the second finds a table newer than the snapshot.
-  return coalesce((select typrelid from pg_type where oid = pg_typeof(sample)),
-                  to_regclass(pg_typeof(sample)::text));
-exception when insufficient_privilege then
-  return null;
+  return dbw.relation_of(pg_typeof(sample));
 end $$;
 
 -- Schema and name of a table, and the name of its column number `attribute`.
@@ -110,16 +115,17 @@ end $$;
 -- It ends with @ and the table's file, or a partition's. A conversion of a column makes new files,
 -- so that tells whether a record is older than one: see dbw.last_in_files.
 create or replace function dbw.layout(sample anyelement) returns text
-language plpgsql immutable as $$
+language plpgsql immutable set plan_cache_mode = force_generic_plan as $$
 declare
+  rel oid := dbw.relation_of(pg_typeof(sample));
   described text[];
   file oid;
 begin
-  if not dbw.has_tables() or dbw.watched_root(dbw.relation(sample)) is not null then
+  if not dbw.has_tables() or dbw.watched_root(rel) is not null then
     return null;
   end if;
-  execute dbw.types_query(dbw.relation(sample), '$1') into described using sample;
-  described := dbw.describe(dbw.relation(sample), described);
+  execute dbw.types_query(rel, '$1') into described using sample;
+  described := dbw.describe(rel, described);
   file := pg_relation_filenode(described[1]::oid);
   if file is null then
     file := (select f from dbw.members(described[1]::oid) m, pg_relation_filenode(m) f where f is not null limit 1);

@@ -96,7 +96,8 @@ create table if not exists dbw.dbw_watch (
   pid         bigint, -- of the process with which a transient watch ends
   fingerprint text,   -- the rest is the outcome of the last complete plan
   checksum    text,
-  remarks     text[]
+  remarks     text[],
+  history_limit bigint -- in bytes, if its config states one
 );
 
 create table if not exists dbw.dbw_watched (

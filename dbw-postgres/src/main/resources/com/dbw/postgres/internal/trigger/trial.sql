@@ -20,6 +20,9 @@ begin
       'other roles may not call function %1$s. Ask for: GRANT EXECUTE ON FUNCTION %1$s TO PUBLIC;', closed);
   end if;
 
+  if dbw.is_stopped() then
+    alter sequence dbw.dbw_stopped restart; -- else nothing would be recorded
+  end if;
   execute format('create table %1$s (id int primary key, v text) partition by list (id);
                   create table %1$s_part partition of %1$s default', name);
   for round in 1 .. 2 loop -- create, then enable

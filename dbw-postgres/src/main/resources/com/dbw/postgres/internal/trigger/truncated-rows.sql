@@ -99,7 +99,8 @@ declare
   sequences text[];
 begin
   -- An older snapshot misses the rows that others have committed since, and TRUNCATE removes those too.
-  if current_setting('transaction_isolation') not in ('read committed', 'read uncommitted') then
+  if current_setting('transaction_isolation') not in ('read committed', 'read uncommitted')
+     or dbw.stops_recording() then
     return false;
   end if;
   id := gen_random_uuid();

@@ -2,6 +2,7 @@
 drop function if exists ${retired functions};
 drop function if exists ${functions};
 drop table if exists ${tables};
+drop sequence if exists dbw.dbw_stopped;
 do $$
 begin
   drop schema if exists dbw;

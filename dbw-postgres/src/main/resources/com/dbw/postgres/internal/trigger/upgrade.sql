@@ -26,6 +26,10 @@ begin
   if not exists (select from pg_attribute where attrelid = 'dbw.dbw_watched'::regclass and attname = 'verified_no') then
     alter table dbw.dbw_watched add verified_no bigint;
   end if;
+  -- Format 1: the history had no limit.
+  if not exists (select from pg_attribute where attrelid = 'dbw.dbw_watch'::regclass and attname = 'history_limit') then
+    alter table dbw.dbw_watch add history_limit bigint;
+  end if;
 end $$;
 
 drop function if exists ${retired functions};

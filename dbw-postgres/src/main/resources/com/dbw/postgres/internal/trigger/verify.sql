@@ -98,13 +98,14 @@ end $$;
 -- after No. 10 and dbw noticed after No. 20: the transaction of No. 15 may lack a write. These are
 -- the stored gaps, and one for each watched table that no dbw has repaired yet.
 create or replace function dbw.gaps_reaching_back_to(no bigint)
-returns table (id uuid, after_no bigint, at timestamptz, schema_name text, table_name text, message text)
+returns table (id uuid, after_no bigint, at timestamptz, schema_name text, table_name text, message text, cause text)
 language sql volatile set search_path = pg_catalog, pg_temp
 ${index plans}
 as $$
-  select id, after_no, at, schema_name, table_name, message from dbw.dbw_gap where from_no < no and no <= after_no
+  select id, after_no, at, schema_name, table_name, message, cause from dbw.dbw_gap where from_no < no and no <= after_no
   union all
-  select gen_random_uuid(), 9223372036854775807, clock_timestamp(), name[1], name[2], dbw.trigger_gap_message(oid, '')
+  select gen_random_uuid(), 9223372036854775807, clock_timestamp(), name[1], name[2], dbw.trigger_gap_message(oid, ''),
+         'TRIGGERS_OFF'
   from pg_class, dbw.names(oid) name
   where relkind in ('r', 'p') and not relispartition
     and (oid in (select rel from dbw.dbw_trigger where server = dbw.server())
