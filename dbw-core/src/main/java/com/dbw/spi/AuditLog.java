@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,16 @@ public interface AuditLog {
    */
   default Extent advanceWithSchema() {
     return advance();
+  }
+
+  /**
+   * Runs a check of the catalog, and then {@link #advanceWithSchema}. A dialect may only {@link
+   * #advance} if it knows that no DDL has committed since a check that returned true. So a caller
+   * can keep what it has read of the catalog until its check runs again.
+   */
+  default Extent advanceChecking(BooleanSupplier check) {
+    var unused = check.getAsBoolean();
+    return advanceWithSchema();
   }
 
   /**

@@ -26,6 +26,19 @@ public interface Replayer {
    */
   void print(Replay replay, Consumer<String> text);
 
+  /** Refuses what {@link #print} would refuse. */
+  default void requirePrintable(Replay replay) {
+    print(replay, text -> {});
+  }
+
+  /**
+   * Returns a replayer that may keep what it reads of the catalog from one replay to the next. dbw
+   * stops using it once the catalog may have changed.
+   */
+  default Replayer caching() {
+    return this;
+  }
+
   /** Returns client settings that must precede even a script's opening comment, as whole lines. */
   default String preamble() {
     return "";

@@ -82,10 +82,13 @@ public final class StoredHistory {
     schemaChangesBeforeStart = Math.min(schemaChangesBeforeStart, other.schemaChangesBeforeStart);
   }
 
-  /** Returns this moment's position. Unannounced gaps lie before it, so they go to the messages. */
-  public Position now(Consumer<Notice> messages) {
+  /**
+   * Returns the position at an extent's end. Unannounced gaps lie before it, so they go to the
+   * messages.
+   */
+  public Position endOf(Extent extent, Consumer<Notice> messages) {
     takeUnannounced(gap -> true).forEach(messages);
-    return end(log.advanceWithSchema());
+    return end(extent);
   }
 
   /** Returns a cursor at the end of what is stored. */

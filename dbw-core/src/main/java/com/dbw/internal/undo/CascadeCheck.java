@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,10 +69,14 @@ public final class CascadeCheck {
   /** For a selection from a history, which can show what the selection leaves out. */
   public static CascadeCheck withHistory(
       AuditLog log,
-      Coverage coverage,
+      Supplier<Coverage> coverage,
       Predicate<TableName> shown,
       Function<Table, Collection<TableName>> names) {
-    return new CascadeCheck(shown, coverage::covers, selection -> leftOut(log, selection), names);
+    return new CascadeCheck(
+        shown,
+        (table, from, to) -> coverage.get().covers(table, from, to),
+        selection -> leftOut(log, selection),
+        names);
   }
 
   /**

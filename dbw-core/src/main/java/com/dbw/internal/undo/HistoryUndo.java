@@ -11,7 +11,6 @@ import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.spi.AuditLog.Range;
-import com.dbw.spi.Coverage;
 import com.dbw.spi.Replay;
 import com.dbw.spi.Replayer;
 import com.dbw.spi.TriggerCapture;
@@ -36,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public record HistoryUndo(
     ManagedLink link,
     TriggerCapture capture,
+    CatalogCache catalog,
     ColumnRules masks,
     Predicate<Table> shown,
     Function<Table, Collection<TableName>> names) {
@@ -59,12 +59,12 @@ public record HistoryUndo(
             guard,
             buffer -> contextOf(buffer, checkpoint),
             buffer -> {
-              requireWholeStart(buffer);
               if (selection instanceof Selection.SinceMark) {
                 SchemaGuard.requireFoundRowsAfterMark(buffer);
               }
               guard.check(
                   buffer, true); // a table that was made anew also has a gap, which says less
+              requireWholeStart(buffer);
               buffer.requireNoGap(
                   "Choose other tables with -t, or changes beside the gap with --tx or --no."
                       + buffer
@@ -81,7 +81,7 @@ public record HistoryUndo(
 
   /** Reads the operations of a reset. Their replay still lacks its context. */
   PreparedUndo prepareReset(Consumer<Output> feed, boolean rowsOnly) {
-    SchemaGuard guard = new SchemaGuard(capture, shown, masks, true, "reset");
+    SchemaGuard guard = new SchemaGuard(this, true, "reset");
     return prepare(
         feed,
         guard,
@@ -97,7 +97,7 @@ public record HistoryUndo(
       SchemaGuard guard,
       Function<ReplayBuffer, UndoContext> context,
       Consumer<ReplayBuffer> check) {
-    PreparedUndo undo = new PreparedUndo(source(context, buffer -> {}), guard, link);
+    PreparedUndo undo = new PreparedUndo(() -> source(context, buffer -> {}), guard, link);
     try {
       feed.accept(undo.intake());
       check.accept(undo.buffer());
@@ -121,7 +121,7 @@ public record HistoryUndo(
 
   private ScriptOutput.Source source(
       Function<ReplayBuffer, UndoContext> context, Consumer<ReplayBuffer> firstCheck) {
-    Replayer replayer = link.connector().dialect().replayer(link);
+    Replayer replayer = catalog.replayer();
     return new ScriptOutput.Source(
         replayer,
         masks,
@@ -133,16 +133,18 @@ public record HistoryUndo(
   }
 
   private SchemaGuard schemaGuard(boolean takesWholeSelection) {
-    return new SchemaGuard(capture, shown, masks, takesWholeSelection, "undo");
+    return new SchemaGuard(this, takesWholeSelection, "undo");
   }
 
   private Replay check(ReplayBuffer buffer, Replayer replayer) {
     requireWholeStart(buffer);
-    Coverage coverage = capture.installation().coverage(buffer.earliest());
     return buffer.replay(
         replayer,
         CascadeCheck.withHistory(
-            capture.log(), coverage, table -> EventFilter.passes(table, shown), names));
+            capture.log(),
+            () -> catalog.coverage(buffer.earliest()),
+            table -> EventFilter.passes(table, shown),
+            names));
   }
 
   /** The rows that come back may have keys that a sequence, wound back since, would give again. */
@@ -159,12 +161,18 @@ public record HistoryUndo(
         buffer.ranges(), sequences, buffer.schemaChanges().isEmpty() ? checkpoint : null, null);
   }
 
-  /** Refuses if -D or a limit has deleted the first operations of the first transaction. */
+  /**
+   * Refuses if -D or a limit has deleted the first operations of the first transaction. An undo's
+   * guard must have run.
+   */
   private void requireWholeStart(ReplayBuffer buffer) {
     Operation first = buffer.first();
     if (first != null) {
-      long oldest = capture.log().advance().stored().first();
-      long start = capture.log().transactionOf(first.no()).map(Range::first).orElse(oldest);
+      long oldest = buffer.isUndo() ? catalog.oldest() : capture.log().advance().stored().first();
+      long start =
+          oldest == 1
+              ? 1
+              : capture.log().transactionOf(first.no()).map(Range::first).orElse(oldest);
       if (start < oldest && first.no() >= oldest) {
         throw new UndoRefusedException(
             "Transaction %s is partly deleted from the history, which starts at No. %d."

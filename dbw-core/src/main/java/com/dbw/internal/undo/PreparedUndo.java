@@ -2,10 +2,8 @@ package com.dbw.internal.undo;
 
 import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
-import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Summary;
-import com.dbw.Transaction;
 import com.dbw.Undo;
 import com.dbw.Writer;
 import com.dbw.internal.connection.ApplicationConnections;
@@ -15,49 +13,35 @@ import com.dbw.spi.Replay;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** An undo whose operations have been read into a buffer. */
 final class PreparedUndo implements Undo {
-  private final ScriptOutput.Source source;
+  /** Asked after the guard, which may have found that the last replayer's catalog is outdated. */
+  private final Supplier<ScriptOutput.Source> sources;
+
   private final SchemaGuard guard;
   private final Link link;
   private final ReplayBuffer buffer;
-  private final Summary summary = new Summary();
-  private final Set<Writer> writers = new LinkedHashSet<>();
   private final List<Notice> notices = new ArrayList<>();
-  private @Nullable Range numbers;
   private boolean rowsOnly;
   private boolean isRedo;
 
-  PreparedUndo(ScriptOutput.Source source, SchemaGuard guard, Link link) {
+  PreparedUndo(Supplier<ScriptOutput.Source> sources, SchemaGuard guard, Link link) {
     this.guard = guard;
-    this.source = source;
+    this.sources = sources;
     this.link = link;
+    ScriptOutput.Source source = sources.get();
     this.buffer = new ReplayBuffer(true, source.masks(), source.undoLog());
   }
 
   /** Returns the output that takes its whole, unmasked operations. */
   Output intake() {
     return new ForwardingOutput(buffer) {
-      private @Nullable Transaction current;
-
-      @Override
-      public void operation(Operation operation) {
-        super.operation(operation);
-        summary.add(operation);
-        numbers = new Range(numbers == null ? operation.no() : numbers.first(), operation.no());
-        if (!operation.transaction().equals(current)) {
-          current = operation.transaction();
-          writers.add(Writer.of(current));
-        }
-      }
-
       @Override
       public void notice(Notice notice) {
         super.notice(notice);
@@ -82,27 +66,27 @@ final class PreparedUndo implements Undo {
   }
 
   Replay replay() {
-    return source.checks().apply(buffer);
+    return sources.get().checks().apply(buffer);
   }
 
   /** Turns a progress in steps, of which a truncate has many, into one in operations. */
   LongConsumer inOperations(LongConsumer progress) {
-    return steps -> progress.accept(steps * summary.total() / Math.max(1, buffer.size()));
+    return steps -> progress.accept(steps * summary().total() / Math.max(1, buffer.size()));
   }
 
   @Override
   public Summary summary() {
-    return summary;
+    return buffer.summary();
   }
 
   @Override
   public Optional<Range> numbers() {
-    return Optional.ofNullable(numbers);
+    return buffer.range();
   }
 
   @Override
   public Set<Writer> writers() {
-    return Collections.unmodifiableSet(writers);
+    return Collections.unmodifiableSet(buffer.writers().keySet());
   }
 
   @Override
@@ -118,7 +102,7 @@ final class PreparedUndo implements Undo {
 
   @Override
   public void checkSchema() {
-    guard.check(buffer, rowsOnly);
+    link.run(connection -> guard.check(buffer, rowsOnly));
   }
 
   @Override
@@ -128,7 +112,7 @@ final class PreparedUndo implements Undo {
       return List.of();
     }
     Replay replay = replay();
-    source.replayer().print(replay, text -> {}); // for the dialect's refusals
+    sources.get().replayer().requirePrintable(replay);
     return ScriptHeader.of(buffer, replay)
         .lines()
         .map(line -> line.replaceFirst("^-- ", ""))
@@ -137,19 +121,25 @@ final class PreparedUndo implements Undo {
 
   @Override
   public void printScript(OutputStream out) {
-    checkSchema();
+    guard.checkAgain(buffer, rowsOnly);
     if (!buffer.isEmpty()) {
-      ScriptOutput.print(buffer, source, out);
+      ScriptOutput.print(buffer, sources.get(), out);
     }
   }
 
   @Override
   public void apply(LongConsumer progress) {
-    checkSchema();
-    if (!buffer.isEmpty()) {
-      Runnable apply = () -> source.replayer().apply(replay(), inOperations(progress));
-      link.run(connection -> ApplicationConnections.asDbw(connection, apply));
+    if (buffer.isEmpty()) {
+      checkSchema();
+      return;
     }
+    link.run(
+        connection -> {
+          guard.checkAgain(buffer, rowsOnly);
+          Replay replay = replay();
+          ApplicationConnections.asDbw(
+              connection, () -> sources.get().replayer().apply(replay, inOperations(progress)));
+        });
   }
 
   @Override

@@ -9,6 +9,7 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
+import com.dbw.Writer;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.internal.spill.OperationList;
@@ -27,7 +28,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,7 +42,6 @@ import org.jspecify.annotations.Nullable;
  * replay exactly.
  */
 public final class ReplayBuffer implements Output, AutoCloseable {
-  private static final int MOST_WRITERS_NAMED = 5;
   private static final String GAP = "There is a gap in the history: ";
 
   private final boolean isUndo;
@@ -54,7 +53,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private final Map<Table, Long> firstNumbers = new LinkedHashMap<>();
   private final List<Notice> schemaChanges = new ArrayList<>();
   private final Set<Table> withFoundRows = new LinkedHashSet<>();
-  private final Set<String> writers = new TreeSet<>();
+  private final Map<Writer, Transaction> writers = new LinkedHashMap<>();
 
   /** The runs of consecutive numbers before the one that reaches from rangeStart to the last. */
   private final List<Range> earlierRanges = new ArrayList<>();
@@ -80,7 +79,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   public void operation(Operation operation) {
     first = first == null ? operation : first;
     if (last == null || !last.transaction().equals(operation.transaction())) {
-      addWriter(operation.transaction());
+      writers.putIfAbsent(Writer.of(operation.transaction()), operation.transaction());
     }
     if (last != null && last.no() + 1 != operation.no()) {
       earlierRanges.add(new Range(rangeStart, last.no()));
@@ -237,9 +236,20 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     return isUndo;
   }
 
-  /** Names those who wrote, or the first few of them. */
-  String writers() {
-    return String.join("; ", writers) + (writers.size() < MOST_WRITERS_NAMED ? "" : "; ...");
+  /** Returns those who wrote, each with their first transaction, in that order. */
+  Map<Writer, Transaction> writers() {
+    return writers;
+  }
+
+  Summary summary() {
+    return summary;
+  }
+
+  /** Returns the numbers of the first and the last operation, if there are any. */
+  Optional<Range> range() {
+    return first == null || last == null
+        ? Optional.empty()
+        : Optional.of(new Range(first.no(), last.no()));
   }
 
   /** Returns the time of the earliest change. */
@@ -331,17 +341,6 @@ public final class ReplayBuffer implements Output, AutoCloseable {
   private void refuse(Step step, String reason) {
     if (obstacle == null) {
       obstacle = unchecked().describe(step) + ": " + reason + ".";
-    }
-  }
-
-  private void addWriter(Transaction transaction) {
-    if (writers.size() < MOST_WRITERS_NAMED) {
-      writers.add(
-          "user %s, app %s, from %s"
-              .formatted(
-                  transaction.user(),
-                  Objects.requireNonNullElse(transaction.app(), "unnamed"),
-                  Objects.requireNonNullElse(transaction.client(), "the server itself")));
     }
   }
 }

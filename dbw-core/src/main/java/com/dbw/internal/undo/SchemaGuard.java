@@ -13,7 +13,6 @@ import com.dbw.UndoRefusedException;
 import com.dbw.feed.View;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.pipeline.EventFilter;
-import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.AuditLog.StoredChange;
 import com.dbw.spi.Coverage;
@@ -27,44 +26,75 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Refuses an undo across a schema change. Taking back a migration's rows would delete its entry in
- * the ledger and leave its tables, after which the application cannot migrate.
- *
- * @param takesWholeSelection whether a change counts that only stands inside the selection, and
- *     that none of the selected transactions has made
- * @param command {@code undo} or {@code reset}, for the message
+ * the ledger and leave its tables, after which the application cannot migrate. A guard serves one
+ * buffer.
  */
-record SchemaGuard(
-    TriggerCapture capture,
-    Predicate<Table> shown,
-    ColumnRules masks,
-    boolean takesWholeSelection,
-    String command) {
-
+final class SchemaGuard {
   private static final int LONGEST_NAMED = 200;
   private static final Set<Cause> CREATIONS = Set.of(Cause.TABLE_CREATED, Cause.TABLE_REMADE);
 
-  /** Looks at the catalog as it is now, and refuses if it must. */
+  private final TriggerCapture capture;
+  private final CatalogCache catalog;
+  private final Predicate<Table> shown;
+  private final ColumnRules masks;
+  private final boolean takesWholeSelection;
+  private final String command;
+
+  /** The stored changes that reach the buffer's first operation. Null until they are read. */
+  private @Nullable List<StoredChange> later;
+
+  private long lastChange;
+
+  /**
+   * Makes a guard that has not read the catalog yet.
+   *
+   * @param takesWholeSelection whether a change counts that only stands inside the selection, and
+   *     that none of the selected transactions has made
+   * @param command {@code undo} or {@code reset}, for the message
+   */
+  SchemaGuard(HistoryUndo history, boolean takesWholeSelection, String command) {
+    this.capture = history.capture();
+    this.catalog = history.catalog();
+    this.shown = history.shown();
+    this.masks = history.masks();
+    this.takesWholeSelection = takesWholeSelection;
+    this.command = command;
+  }
+
+  boolean takesWholeSelection() {
+    return takesWholeSelection;
+  }
+
+  /** Like {@link #check}, with the catalog as it is now. */
+  void checkAgain(ReplayBuffer buffer, boolean rowsOnly) {
+    later = null;
+    check(buffer, rowsOnly);
+  }
+
+  /** Refuses if it must. Only the first call reads the catalog. */
   void check(ReplayBuffer buffer, boolean rowsOnly) {
     Set<String> crossed = new LinkedHashSet<>();
     if (takesWholeSelection) {
       buffer.schemaChanges().forEach(notice -> crossed.add(notice.message()));
     }
-    AuditLog log = capture.log();
     Operation first = buffer.first();
     Optional<TableName> unseen = Optional.empty();
     if (first != null) {
-      long lastChange = log.advanceWithSchema().lastSchemaChange();
+      if (later == null) {
+        lastChange = catalog.refresh().lastSchemaChange();
+        later = capture.log().schemaChanges(0, lastChange, first.no());
+      }
       Range numbers = new Range(first.no(), requireNonNull(buffer.last()).no());
-      List<StoredChange> later = log.schemaChanges(0, lastChange, first.no());
       requireRowsFit(buffer, later);
       later.stream()
           .filter(change -> change.operations().overlaps(numbers))
           .forEach(change -> crossed.add(message(change.notice())));
       // Found rows are stored by dbw itself, in a transaction that writes nothing else.
-      unseen = rowsOnly || first.found() ? unseen : newAndUncaptured(first, later, lastChange);
+      unseen = rowsOnly || first.found() ? unseen : newAndUncaptured(first, later);
     }
     if (!rowsOnly && !crossed.isEmpty()) {
       String one = abridged(crossed.iterator().next());
@@ -122,9 +152,11 @@ record SchemaGuard(
    * Finds a table that was created before an operation and got its triggers only after it. What was
    * written to it in between is among its found rows, which a selection of one transaction lacks.
    */
-  private Optional<TableName> newAndUncaptured(
-      Operation first, List<StoredChange> later, long lastChange) {
-    Coverage coverage = capture.installation().coverage(first.at());
+  private Optional<TableName> newAndUncaptured(Operation first, List<StoredChange> later) {
+    if (lastChange == 0) {
+      return Optional.empty();
+    }
+    Coverage coverage = catalog.coverage(first.at());
     Set<TableName> created = createdBefore(first, later);
     if (coverage.since().values().stream().anyMatch(first.at()::isBefore)) {
       // A running watch stores a creation a moment before it adds the triggers, and so perhaps

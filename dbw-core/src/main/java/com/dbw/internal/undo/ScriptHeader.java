@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 
 /** The comment that opens a script: whose changes it is about, and what its first steps do. */
 final class ScriptHeader {
+  private static final int MOST_WRITERS = 5;
   private static final int MOST_STEPS = 20;
   private static final int MOST_COLUMNS = 6;
   private static final int LONGEST_VALUE = 24;
@@ -61,7 +62,23 @@ final class ScriptHeader {
             ? "transaction %s of %s".formatted(first.id(), Words.time(first.at()))
             : "transactions %s of %s to %s of %s"
                 .formatted(first.id(), Words.time(first.at()), last.id(), Words.time(last.at()));
-    return first.user() == null ? which : which + " (" + buffer.writers() + ")";
+    return first.user() == null ? which : which + " (" + writers(buffer) + ")";
+  }
+
+  /** Names those who wrote, or the first few of them. */
+  private static String writers(ReplayBuffer buffer) {
+    return buffer.writers().values().stream()
+        .limit(MOST_WRITERS)
+        .map(
+            writer ->
+                "user %s, app %s, from %s"
+                    .formatted(
+                        writer.user(),
+                        Objects.requireNonNullElse(writer.app(), "unnamed"),
+                        Objects.requireNonNullElse(writer.client(), "the server itself")))
+        .sorted()
+        .collect(
+            Collectors.joining("; ", "", buffer.writers().size() > MOST_WRITERS ? "; ..." : ""));
   }
 
   private static String effect(Step step, Replay replay) {

@@ -20,6 +20,7 @@ import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.pipeline.TransactionDelimiter;
 import com.dbw.internal.source.ChangeCollector;
 import com.dbw.internal.source.ChangeCollector.Collected;
+import com.dbw.internal.undo.CatalogCache;
 import com.dbw.spi.AuditLog.OpenWrite;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
@@ -35,6 +36,7 @@ final class HistoryCollector implements ChangeCollector {
   private final TriggerSource source;
   private final SharedHistory history;
   private final ApplicationConnections application;
+  private final CatalogCache catalog;
 
   /**
    * Of tables that came or went. Each is found once, by whichever capture looks first, but belongs
@@ -46,12 +48,13 @@ final class HistoryCollector implements ChangeCollector {
     this.history = history;
     this.source = history.reader();
     this.application = new ApplicationConnections(source.link().connector(), history.log());
+    this.catalog = new CatalogCache(source.capture(), source.link(), true);
     source.provisioner().followHierarchy(); // for Changes.table
   }
 
   @Override
   public Start now() {
-    return call(connection -> new Start(history.now(this::keep), tableNotices.size()));
+    return call(connection -> new Start(history.now(this::keep, catalog), tableNotices.size()));
   }
 
   @Override
@@ -78,7 +81,7 @@ final class HistoryCollector implements ChangeCollector {
   private Collected read(Start start, List<Connection> uncommitted) {
     // Asked first, so that a transaction which commits meanwhile is in one answer or the other.
     List<OpenWrite> unread = new ArrayList<>(openWrites());
-    RecordedRange found = history.since(start.position());
+    RecordedRange found = history.since(start.position(), catalog);
     found.notices().forEach(this::keep);
     List<Notice> meanwhile =
         List.copyOf(tableNotices.subList(start.notices(), tableNotices.size()));
@@ -157,7 +160,7 @@ final class HistoryCollector implements ChangeCollector {
   public Undo undo(List<Event> events, Predicate<Table> tables) {
     requireOpen();
     return history
-        .undoer(tables)
+        .undoer(tables, catalog)
         .prepare(output -> events.forEach(new TransactionDelimiter(output)::deliver));
   }
 

@@ -26,6 +26,7 @@ import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.ChangeCollector;
 import com.dbw.internal.source.SourceHistory;
+import com.dbw.internal.undo.CatalogCache;
 import com.dbw.internal.undo.HistoryUndo;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
@@ -199,24 +200,44 @@ public final class SharedHistory implements SourceHistory {
 
   /** Takes up new tables, waiting for them if need be, and returns this moment's position. */
   Position now(Consumer<Notice> notices) {
+    return now(notices, new CatalogCache(reader.capture(), reader.link(), false));
+  }
+
+  /** Like {@link #now(Consumer)}. The tables are passed over if the cache knows of no DDL. */
+  Position now(Consumer<Notice> notices, CatalogCache catalog) {
     return reader
         .link()
         .call(
             connection -> {
-              sources.forEach(TriggerSource::takeUpNewTables);
+              Extent extent =
+                  catalog.refresh(
+                      () -> {
+                        sources.forEach(TriggerSource::takeUpNewTables);
+                        return true;
+                      });
               takeNotices().forEach(notices);
-              return history().now(notices);
+              return history().endOf(extent, notices);
             });
   }
 
   /** Returns what has committed between a position and now. */
   RecordedRange since(Position start) {
+    return since(start, new CatalogCache(reader.capture(), reader.link(), false));
+  }
+
+  RecordedRange since(Position start, CatalogCache catalog) {
     return reader
         .link()
         .call(
             connection -> {
-              List<Notice> notices = fromEach(TriggerSource::scanTables);
-              return new RecordedRange(history(), start, log().advanceWithSchema(), notices);
+              List<Notice> notices = new ArrayList<>();
+              Extent extent =
+                  catalog.refresh(
+                      () -> {
+                        notices.addAll(fromEach(TriggerSource::scanTables));
+                        return notices.isEmpty();
+                      });
+              return new RecordedRange(history(), start, extent, notices);
             });
   }
 
@@ -289,9 +310,14 @@ public final class SharedHistory implements SourceHistory {
 
   /** The test says which of the shown tables' operations are all there. */
   HistoryUndo undoer(Predicate<Table> tables) {
+    return undoer(tables, new CatalogCache(reader.capture(), reader.link(), false));
+  }
+
+  HistoryUndo undoer(Predicate<Table> tables, CatalogCache catalog) {
     return new HistoryUndo(
         reader.link(),
         reader.capture(),
+        catalog,
         reader.columnRules(),
         tables.and(reader::shows),
         reader.tableNames()::namesOf);

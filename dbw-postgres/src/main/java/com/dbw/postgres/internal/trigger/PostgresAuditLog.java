@@ -22,6 +22,7 @@ import com.dbw.spi.TableReader;
 import com.dbw.spi.UndoLog;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -34,6 +35,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
@@ -83,6 +86,7 @@ final class PostgresAuditLog implements AuditLog {
   private final Sql sql;
   private final Layouts layouts;
   private final HistorySearch search;
+  private final CatalogProbe probe;
   private String seen = "";
   private long lastNo;
   private long lastSchemaChange;
@@ -92,6 +96,7 @@ final class PostgresAuditLog implements AuditLog {
     this.sql = sql;
     this.layouts = new Layouts(sql);
     this.search = new PostgresSearch(sql, layouts);
+    this.probe = new CatalogProbe(sql);
   }
 
   @Override
@@ -105,6 +110,31 @@ final class PostgresAuditLog implements AuditLog {
     Extent extent = advance("dbw.review_schema(true)");
     // Storing a schema change numbers the operations that have committed meanwhile.
     return extent.lastSchemaChange() == known ? extent : advance();
+  }
+
+  @Override
+  public Extent advanceChecking(BooleanSupplier check) {
+    record Probed(Extent extent, @Nullable String plan) {}
+    String plan = null;
+    try {
+      Probed probed =
+          Numbering.thenSelect(
+              sql,
+              "*, (select last_change from dbw.dbw_catalog), " + probe.selectList(),
+              row -> new Probed(extent(row), probe.plan(row)));
+      if (probe.isChecked(probed.plan)) {
+        return probed.extent;
+      }
+      plan = probed.plan;
+    } catch (DatabaseException e) {
+      if (e.reason() != DatabaseException.Reason.NOT_INSTALLED) {
+        throw e;
+      }
+    }
+    boolean passed = check.getAsBoolean();
+    Extent extent = advanceWithSchema();
+    probe.markChecked(passed ? plan : null);
+    return extent;
   }
 
   @Override
@@ -126,21 +156,20 @@ final class PostgresAuditLog implements AuditLog {
   }
 
   private Extent advance(String lastSchemaChangeSql) {
+    return Numbering.thenSelect(sql, "*, " + lastSchemaChangeSql, this::extent);
+  }
+
+  private Extent extent(ResultSet row) throws SQLException {
+    seen = row.getString(1);
     Extent extent =
-        Numbering.thenSelect(
-            sql,
-            "*, " + lastSchemaChangeSql,
-            row -> {
-              seen = row.getString(1);
-              return new Extent(
-                  row.getString(2),
-                  row.getString(3),
-                  row.getLong(4),
-                  new Range(row.getLong(5), row.getLong(6)),
-                  row.getLong(7),
-                  Sql.time(row, 8),
-                  row.getLong(9));
-            });
+        new Extent(
+            row.getString(2),
+            row.getString(3),
+            row.getLong(4),
+            new Range(row.getLong(5), row.getLong(6)),
+            row.getLong(7),
+            Sql.time(row, 8),
+            row.getLong(9));
     lastSchemaChange = extent.lastSchemaChange();
     if (extent.stored().last() != lastNo) {
       lastNo = extent.stored().last();

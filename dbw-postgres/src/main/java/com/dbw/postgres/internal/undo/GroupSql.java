@@ -45,6 +45,11 @@ final class GroupSql {
   private static final String ROWS_TAKEN_FOR_FEW =
       "s (j) AS (SELECT * FROM unnest(ARRAY(SELECT steps->n FROM generate_series(made, made + size - 1) n)))";
 
+  /** Likewise, for steps that are a statement's parameter. */
+  private static final String ROWS_OF_PARAMETER =
+      "s (j) AS MATERIALIZED (SELECT * FROM unnest(ARRAY(SELECT jsonb_array_elements(?::jsonb))))";
+
+  private static final String INTO = " INTO matched, exact FROM done;";
   private static final int MOST_SEARCHED = 4;
 
   /** What the application's own functions raise may quote a value. */
@@ -63,8 +68,6 @@ final class GroupSql {
   /** The WITH query {@code s}, which gives {@code size} steps after the first {@code made}. */
   private final String rows;
 
-  private final String statements;
-
   GroupSql(UndoPlan plan, StepGroup group) {
     this.plan = plan;
     this.group = group;
@@ -75,12 +78,6 @@ final class GroupSql {
         isStaged()
             ? "s AS (SELECT j FROM " + STAGED + " WHERE n > made AND n <= made + size)"
             : "s (j) AS MATERIALIZED (SELECT steps->n FROM generate_series(made, made + size - 1) n)";
-    StringBuilder text = new StringBuilder();
-    all()
-        .filter(i -> group.kind() != Kind.DELETE && column(i).largeObjects() != null)
-        .forEach(i -> text.append(largeObjectGuard(i)));
-    plan.cascading(group).forEach(key -> text.append(cascadeGuard(key)));
-    this.statements = text + (group.kind() == Kind.INSERT ? insert() : updateOrDelete());
   }
 
   static String target(Relation table) {
@@ -114,14 +111,58 @@ final class GroupSql {
             "count",
             Integer.toString(count),
             "statements",
-            statements,
+            statements(),
             "rows",
             rows,
             "masked",
             plan.touchesMasked() ? WHEN_MASKED : ""));
   }
 
-  private String insert() {
+  /**
+   * Tells whether {@link #childQueries} and {@link #writeQuery} have all the guards that it needs.
+   */
+  boolean canBePrepared() {
+    return group.isOneBatch() && largeObjectColumns().findAny().isEmpty();
+  }
+
+  /**
+   * Returns queries that take the steps as a JSON parameter. Each gives true if a child row stands
+   * in the way.
+   */
+  List<String> childQueries() {
+    return plan.cascading(group).stream()
+        .flatMap(
+            key ->
+                Stream.of(
+                    "SELECT count(*) < 0 " + lockedParents(key, ROWS_OF_PARAMETER),
+                    hasChildren(key, ROWS_OF_PARAMETER)))
+        .toList();
+  }
+
+  /**
+   * Likewise, the query that writes. It gives the number of rows, and whether all came out exact.
+   */
+  String writeQuery() {
+    return write(ROWS_OF_PARAMETER) + " FROM done";
+  }
+
+  private String statements() {
+    StringBuilder text = new StringBuilder();
+    largeObjectColumns().forEach(i -> text.append(largeObjectGuard(i)));
+    plan.cascading(group).forEach(key -> text.append(cascadeGuard(key)));
+    boolean findsByKey = group.kind() != Kind.INSERT && !table.key().isEmpty();
+    return text + write(findsByKey ? ROWS_TAKEN_FOR_FEW : rows) + INTO;
+  }
+
+  private Stream<Integer> largeObjectColumns() {
+    return all().filter(i -> group.kind() != Kind.DELETE && column(i).largeObjects() != null);
+  }
+
+  private String write(String steps) {
+    return group.kind() == Kind.INSERT ? insert(steps) : updateOrDelete(steps);
+  }
+
+  private String insert(String steps) {
     List<Integer> assigned = all().filter(i -> !column(i).generated()).toList();
     boolean overriding = table.columns().stream().anyMatch(Attribute::alwaysIdentity);
     // A column whose length or scale has shrunk, or a generated one, may come out differently.
@@ -130,11 +171,10 @@ final class GroupSql {
           done (image) AS (INSERT INTO %s AS t %s%s
             SELECT %s FROM s
             RETURNING %s)
-          SELECT count(*), NOT EXISTS (SELECT %s FROM s EXCEPT TABLE done)
-          INTO matched, exact FROM done;\
+          SELECT count(*), NOT EXISTS (SELECT %s FROM s EXCEPT TABLE done)\
         """
         .formatted(
-            rows,
+            steps,
             Quote.name(table.name()),
             assigned.isEmpty() ? "" : "(" + join(assigned, ", ", this::name) + ")",
             overriding ? " OVERRIDING SYSTEM VALUE" : "",
@@ -143,7 +183,7 @@ final class GroupSql {
             image(compared, this::given));
   }
 
-  private String updateOrDelete() {
+  private String updateOrDelete(String steps) {
     boolean hasKey = !table.key().isEmpty();
     String source = hasKey ? "s" : "placed s";
     List<Integer> checked =
@@ -155,10 +195,10 @@ final class GroupSql {
             WHERE %s
               AND (%s = %s) IS TRUE
             RETURNING %s)
-          SELECT count(*), bool_and(done.same) INTO matched, exact FROM done;\
+          SELECT count(*), bool_and(done.same)\
         """
         .formatted(
-            hasKey ? ROWS_TAKEN_FOR_FEW : rows,
+            steps,
             hasKey ? "" : places(),
             group.kind() == Kind.DELETE
                 ? "DELETE FROM %s t USING %s".formatted(target(table), source)
@@ -216,35 +256,50 @@ final class GroupSql {
    * The rows are locked first, so that no child can arrive between the check and the statement.
    */
   private String cascadeGuard(ForeignKey key) {
+    return """
+          PERFORM %s;
+          IF (%s)
+          THEN RAISE SQLSTATE '23000' USING MESSAGE = %s; END IF;
+        """
+        .formatted(
+            lockedParents(key, rows),
+            hasChildren(key, rows),
+            Quote.literal("the row is now referenced by a row of " + key.child()));
+  }
+
+  private String lockedParents(ForeignKey key, String steps) {
+    return "FROM (WITH %s\n    SELECT FROM %s t, s WHERE %s FOR UPDATE OF t) locked"
+        .formatted(steps, target(table), losing(key));
+  }
+
+  private String hasChildren(ForeignKey key, String steps) {
+    StringJoiner refers = new StringJoiner(" AND ");
+    for (int i = 0; i < key.childColumns().size(); i++) {
+      refers.add(key.refers(i, "t." + Quote.name(key.parentColumns().get(i)), "c"));
+    }
+    boolean childrenMayGoToo = key.child().equals(key.parent()) && group.kind() == Kind.DELETE;
+    return "WITH %s SELECT count(*) > 0 FROM (\n    SELECT %s FROM %s c, %s t, s WHERE %s AND %s%s) children"
+        .formatted(
+            steps,
+            childrenMayGoToo ? stored("c", compared) : "1",
+            target(plan.relation(key.child())),
+            target(table),
+            losing(key),
+            refers,
+            childrenMayGoToo
+                ? "\n    EXCEPT ALL SELECT " + image(compared, this::given) + " FROM s"
+                : "");
+  }
+
+  /** Returns the condition for the rows that lose the values to which a key refers. */
+  private String losing(ForeignKey key) {
     String losing = equalities(key.parentColumns());
     if (group.kind() == Kind.UPDATE) {
       List<Integer> moved =
           group.positions(key.parentColumns()).stream().filter(changed::contains).toList();
       losing += " AND (" + join(moved, " OR ", this::isChanged) + ")";
     }
-    StringJoiner refers = new StringJoiner(" AND ");
-    for (int i = 0; i < key.childColumns().size(); i++) {
-      refers.add(key.refers(i, "t." + Quote.name(key.parentColumns().get(i)), "c"));
-    }
-    boolean childrenMayGoToo = key.child().equals(key.parent()) && group.kind() == Kind.DELETE;
-    return """
-          PERFORM FROM (WITH %1$s
-            SELECT FROM %2$s t, s WHERE %3$s FOR UPDATE OF t) locked;
-          IF (WITH %1$s SELECT count(*) > 0 FROM (
-            SELECT %4$s FROM %5$s c, %2$s t, s WHERE %3$s AND %6$s%7$s) children)
-          THEN RAISE SQLSTATE '23000' USING MESSAGE = %8$s; END IF;
-        """
-        .formatted(
-            rows,
-            target(table),
-            losing,
-            childrenMayGoToo ? stored("c", compared) : "1",
-            target(plan.relation(key.child())),
-            refers,
-            childrenMayGoToo
-                ? "\n    EXCEPT ALL SELECT " + image(compared, this::given) + " FROM s"
-                : "",
-            Quote.literal("the row is now referenced by a row of " + key.child()));
+    return losing;
   }
 
   /** Refuses a row whose large object is gone, or is not as it was before the changes. */

@@ -25,7 +25,7 @@ final class JsonRows {
 
   /** Adds a row, which starts with what a message calls it. */
   void add(String label, List<Value> values) {
-    text.append(size++ == 0 ? QUOTE + "[\n    [" : ",\n    [");
+    text.append(size++ == 0 ? "[\n    [" : ",\n    [");
     append(label);
     for (Value value : values) {
       text.append(',');
@@ -48,10 +48,15 @@ final class JsonRows {
 
   /** Returns the constant, and starts anew. */
   String take() {
-    String constant = text.append(']').append(QUOTE).toString();
+    return QUOTE + takeJson() + QUOTE;
+  }
+
+  /** Like {@link #take}, without the quotes. */
+  String takeJson() {
+    String json = text.append(']').toString();
     text.setLength(0);
     size = 0;
-    return constant;
+    return json;
   }
 
   private void append(String value) {

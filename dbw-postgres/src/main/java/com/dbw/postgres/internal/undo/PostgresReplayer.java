@@ -3,9 +3,11 @@ package com.dbw.postgres.internal.undo;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
+import com.dbw.internal.cache.BoundedCache;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Link;
 import com.dbw.spi.Replay;
+import com.dbw.spi.Replayer;
 import com.dbw.spi.Resetter;
 import com.dbw.spi.UndoContext;
 import java.sql.SQLException;
@@ -21,13 +23,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 
-/** Undo and redo on PostgreSQL. Applying runs the very script that printing shows. */
+/** Undo and redo on PostgreSQL. Applying runs the very statements that printing shows. */
 public final class PostgresReplayer implements Resetter {
   /** A reset waits only briefly for a lock, since it holds up all writers meanwhile. */
   private static final Set<String> WORTH_ANOTHER_ATTEMPT =
       Set.of(ContextSql.OVERTAKEN, "55P03", "40P01");
 
   private final Link link;
+
+  /** By the tables that were asked for. Null unless this replayer is {@link #caching}. */
+  private final @Nullable BoundedCache<Set<TableName>, Schema> schemas;
 
   /** The last answer to {@link #cascades}, which spares that replay's plan the same queries. */
   private @Nullable Lookup lookup;
@@ -40,7 +45,17 @@ public final class PostgresReplayer implements Resetter {
   }
 
   public PostgresReplayer(Link link) {
+    this(link, null);
+  }
+
+  private PostgresReplayer(Link link, @Nullable BoundedCache<Set<TableName>, Schema> schemas) {
     this.link = link;
+    this.schemas = schemas;
+  }
+
+  @Override
+  public Replayer caching() {
+    return new PostgresReplayer(link, new BoundedCache<>());
   }
 
   /** Writes a script for tables that are known without a connection. */
@@ -53,8 +68,14 @@ public final class PostgresReplayer implements Resetter {
 
   @Override
   public List<Cascade> cascades(Collection<Table> parents) {
-    lookup = new Lookup(parents, SchemaReader.read(new Sql(link), names(parents)));
-    return lookup.schema.cascades();
+    Lookup found = new Lookup(parents, read(parents));
+    lookup = found;
+    return found.schema.cascades();
+  }
+
+  @Override
+  public void requirePrintable(Replay replay) {
+    new UndoPlan(replay, schema(replay)).close();
   }
 
   @Override
@@ -64,7 +85,14 @@ public final class PostgresReplayer implements Resetter {
 
   @Override
   public void apply(Replay replay, LongConsumer progress) {
-    inTransaction(link, statement -> write(link, statement, replay, "", progress));
+    try (UndoPlan plan = new UndoPlan(replay, schema(replay))) {
+      // Preparing pays only if the statements come again.
+      if (schemas != null && link.call(jdbc -> new PreparedWrites(plan, jdbc).attempt())) {
+        progress.accept(replay.size());
+      } else {
+        inTransaction(link, statement -> write(link, statement, plan, "", progress));
+      }
+    }
   }
 
   @Override
@@ -115,24 +143,33 @@ public final class PostgresReplayer implements Resetter {
   private void write(
       Link writer, Statement statement, Replay replay, String guard, LongConsumer progress) {
     try (UndoPlan plan = new UndoPlan(replay, schema(replay))) {
-      boolean isReset = replay.context().reset() != null;
-      boolean hidesValues = plan.touchesMasked();
-      new UndoScript(
-              plan,
-              (part, made) -> {
-                execute(writer, statement, part, isReset, hidesValues);
-                progress.accept(made);
-              })
-          .write(guard);
+      write(writer, statement, plan, guard, progress);
     }
+  }
+
+  private static void write(
+      Link writer, Statement statement, UndoPlan plan, String guard, LongConsumer progress) {
+    boolean isReset = plan.replay().context().reset() != null;
+    boolean hidesValues = plan.touchesMasked();
+    new UndoScript(
+            plan,
+            (part, made) -> {
+              execute(writer, statement, part, isReset, hidesValues);
+              progress.accept(made);
+            })
+        .write(guard);
   }
 
   @SuppressWarnings("ReferenceEquality") // Another replay may have equal tables, at a later time.
   private Schema schema(Replay replay) {
     Lookup last = lookup;
-    return last != null && last.tables == replay.tables()
-        ? last.schema
-        : SchemaReader.read(new Sql(link), names(replay.tables()));
+    return last != null && last.tables == replay.tables() ? last.schema : read(replay.tables());
+  }
+
+  private Schema read(Collection<Table> tables) {
+    Function<Set<TableName>, Schema> read = names -> SchemaReader.read(new Sql(link), names);
+    Set<TableName> names = Set.copyOf(names(tables));
+    return schemas == null ? read.apply(names) : schemas.get(names, read);
   }
 
   private static List<TableName> names(Collection<Table> tables) {

@@ -31,6 +31,14 @@ final class ReusedKeyGuard {
     this.parent = plan.relation(key.parent());
   }
 
+  /** Passes on the queries of all keys that a plan could put at risk. */
+  static void writeAll(UndoPlan plan, Consumer<String> queries) {
+    plan.written().stream()
+        .flatMap(table -> plan.keysTo(table).stream())
+        .filter(ForeignKey::actsOnUpdate)
+        .forEach(key -> new ReusedKeyGuard(plan, key).write(queries));
+  }
+
   /** Passes on the queries that must find nothing. One that finds a row gives its name. */
   void write(Consumer<String> queries) {
     try (HashIndex taken = new HashIndex(plan.replay().size());

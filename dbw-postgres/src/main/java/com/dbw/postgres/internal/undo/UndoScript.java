@@ -48,6 +48,17 @@ final class UndoScript {
     return BEGIN + new ContextSql(context).prepare();
   }
 
+  /** Returns the statements under which the steps' values mean what they meant when captured. */
+  static String exactValues(UndoPlan plan) {
+    // The application's CHECK functions may rely on the usual path. Only names of objects need
+    // another.
+    boolean namesObjects =
+        plan.written().stream()
+            .flatMap(t -> t.columns().stream())
+            .anyMatch(c -> c.baseType().startsWith("reg"));
+    return ExactValues.each("SET LOCAL ", "; ", namesObjects).strip();
+  }
+
   void write() {
     write("");
   }
@@ -55,11 +66,7 @@ final class UndoScript {
   /** The guard runs as soon as a reset has its locks. */
   void write(String guard) {
     emit(opening(guard));
-    plan.written().stream()
-        .flatMap(table -> plan.keysTo(table).stream())
-        .filter(ForeignKey::actsOnUpdate)
-        .forEach(
-            key -> new ReusedKeyGuard(plan, key).write(query -> emit(guard(query, WRONG_PARENT))));
+    ReusedKeyGuard.writeAll(plan, query -> emit(guard(query, WRONG_PARENT)));
     for (Phase phase : plan.phases()) {
       phase.groups().forEach(this::write);
       if (!phase.truncated().isEmpty()) {
@@ -130,13 +137,7 @@ final class UndoScript {
     UndoContext context = plan.replay().context();
     StringBuilder sql = new StringBuilder(lock(context)).append(guard);
     sql.append(new ContextSql(context).store(plan.replay().firstTransaction()));
-    // The application's CHECK functions may rely on the usual path. Only names of objects need
-    // another.
-    boolean namesObjects =
-        plan.written().stream()
-            .flatMap(t -> t.columns().stream())
-            .anyMatch(c -> c.baseType().startsWith("reg"));
-    sql.append(ExactValues.each("SET LOCAL ", "; ", namesObjects).strip()).append('\n');
+    sql.append(exactValues(plan)).append('\n');
     for (Relation table : plan.written()) {
       sql.append(
           "LOCK TABLE %s IN %s MODE;\n"

@@ -20,6 +20,13 @@ begin
       select 0, sum(hashtext(concat(oid, nspname))) from pg_namespace where nspname !~ '^pg_') catalog (size, ages));
 end $$;
 
+-- Declared immutable so that it is called when a statement is planned: see CatalogProbe.
+create or replace function dbw.plan_id() returns uuid
+language plpgsql immutable as $$
+begin
+  return pg_catalog.gen_random_uuid();
+end $$;
+
 -- The files that hold a table's rows. Every rewrite makes new ones.
 create or replace function dbw.files(rel oid) returns oid[]
 language sql stable as $$

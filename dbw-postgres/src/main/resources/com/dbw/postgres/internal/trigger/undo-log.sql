@@ -113,13 +113,16 @@ $$;
 -- A script may be run on another database, whose numbers mean something else. So it names the
 -- transaction that has its first number.
 create or replace function dbw.store_undo(first_tx text, taken_back bigint[]) returns void
-language sql volatile set search_path = pg_catalog, pg_temp as $$
+language plpgsql volatile set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
+begin
   insert into dbw.dbw_undo
   select dbw.server(), pg_current_xact_id()::text::bigint, last_no, taken_back from dbw.dbw_state
   where first_tx = coalesce((select tx from dbw.dbw_earlier_tx where no = taken_back[1]),
                             (select tx::text from dbw.dbw_chunk where last_no >= taken_back[1] order by last_no limit 1))
-  on conflict do nothing
-$$;
+  on conflict do nothing;
+end $$;
 
 create or replace function dbw.store_rewind(subject oid) returns void
 language sql volatile set search_path = pg_catalog, pg_temp as $$
