@@ -6,11 +6,14 @@ import java.util.List;
  * What a database's catalog says of a table's keys today. Its primary key is in {@link Table#key}.
  *
  * @param generated the columns that the database numbers itself: identities, and those whose
- *     default is a sequence's next value. It cannot know of numbers that an application draws
+ *     default is a sequence's next value
+ * @param hasFreeSequence whether its schema has a sequence that fills no column. An application may
+ *     draw keys from that, as Hibernate does
  */
-public record TableKeys(List<String> generated, List<ForeignKey> foreignKeys) {
+public record TableKeys(
+    List<String> generated, List<ForeignKey> foreignKeys, boolean hasFreeSequence) {
   /** Of a table that has none, that is gone, or whose source has no catalog to ask. */
-  public static final TableKeys NONE = new TableKeys(List.of(), List.of());
+  public static final TableKeys NONE = new TableKeys(List.of(), List.of(), false);
 
   public TableKeys {
     generated = List.copyOf(generated);

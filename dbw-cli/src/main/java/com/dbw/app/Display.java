@@ -69,9 +69,9 @@ final class Display {
     this.columnWidth = arguments.number(Flag.COLUMN_WIDTH, 1, plain.columnWidth());
     this.rowWidth = arguments.number(Flag.ROW_WIDTH, 1, plain.rowWidth());
     this.pause = Duration.ofMillis(arguments.number(Flag.PAUSE, 0, (int) plain.pause().toMillis()));
-    if (arguments.has(Flag.UNMASK) && !isReport()) {
+    if (arguments.has(Flag.UNMASK) && !isReport() && !arguments.has(RunSnapshot.EXPECT)) {
       throw new UsageException(
-          "--unmask goes with --format markdown or html. Other formats mask only what you name.");
+          "--unmask goes with --format markdown or html, or with --expect. Other formats mask only what you name.");
     }
     if (isForPeople()) {
       // Loads a native library while the caller connects.

@@ -8,6 +8,7 @@ import com.dbw.Summary;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -39,7 +40,7 @@ final class RunCommand implements Command {
   public List<Flag> flags() {
     return Flag.all(
         Flag.TARGETS,
-        List.of(NET, UNDO, ANYONE, Flag.ROWS_ONLY),
+        List.of(NET, UNDO, ANYONE, Flag.ROWS_ONLY, RunSnapshot.EXPECT, RunSnapshot.ACCEPT),
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
@@ -51,6 +52,7 @@ final class RunCommand implements Command {
   public List<String> examples() {
     return List.of(
         "dbw run -c shop.yml -- ./import-prices.sh",
+        "dbw run -c shop.yml --expect checkout.snapshot --undo -- node checkout.js",
         "dbw run -c shop.yml --undo --app shop -- curl -X POST localhost:8080/checkout");
   }
 
@@ -68,6 +70,7 @@ final class RunCommand implements Command {
     List.of(Flag.USER, Flag.APP, Flag.TAG)
         .forEach(writer -> arguments.requireAtMostOne(List.of(ANYONE, writer)));
     Display display = new Display(arguments, console);
+    RunSnapshot snapshot = RunSnapshot.of(arguments, console, display).orElse(null);
     View view = display.view();
     ExitCleanup exit = new ExitCleanup(arguments, console);
     Targets targets = new Targets(arguments, console);
@@ -85,22 +88,25 @@ final class RunCommand implements Command {
       boolean firstRun = !ExitCleanup.notInstalled(session).isEmpty();
       try (Recording recording = record(session, exit)) {
         Map<String, String> variables = undo == null ? Map.of() : undo.variables();
+        Instant start = Instant.now();
         int status = ChildProcess.run(arguments.rest(), variables, display.isText(), console);
         recording.end();
         try {
-          Summary shown = arguments.has(NET) ? recording.showNet(output) : recording.show(output);
-          display.summarize(shown, origin);
-        } catch (UncheckedIOException e) {
-          if (!Console.isClosedPipe(e)) {
-            throw e;
+          try {
+            Summary shown = arguments.has(NET) ? recording.showNet(output) : recording.show(output);
+            display.summarize(shown, origin);
+          } catch (UncheckedIOException e) {
+            if (!Console.isClosedPipe(e)) {
+              throw e;
+            }
           }
+          return snapshot == null ? status : snapshot.check(session, recording, start, status);
         } finally {
           // The changes are taken back even if they could not be shown.
           if (undo != null) {
             undo.apply(recording);
           }
         }
-        return status;
       } finally {
         exit.end(session.triggers(), firstRun);
       }

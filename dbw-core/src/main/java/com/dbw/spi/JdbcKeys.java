@@ -26,7 +26,16 @@ final class JdbcKeys {
 
   static TableKeys read(Connection connection, TableName table) throws SQLException {
     DatabaseMetaData catalog = connection.getMetaData();
-    return new TableKeys(generated(catalog, table), foreignKeys(catalog, table));
+    return new TableKeys(
+        generated(catalog, table), foreignKeys(catalog, table), hasSequence(catalog, table));
+  }
+
+  /** The metadata does not say whether a sequence fills a column, so any counts. */
+  private static boolean hasSequence(DatabaseMetaData catalog, TableName table)
+      throws SQLException {
+    try (ResultSet row = catalog.getTables(null, table.schema(), "%", new String[] {"SEQUENCE"})) {
+      return row.next();
+    }
   }
 
   private static List<String> generated(DatabaseMetaData catalog, TableName table)

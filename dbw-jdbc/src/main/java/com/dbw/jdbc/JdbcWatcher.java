@@ -9,6 +9,7 @@ import com.dbw.jdbc.internal.capture.CaptureContext;
 import com.dbw.jdbc.internal.capture.EventDispatcher;
 import com.dbw.jdbc.internal.capture.WatchedTables;
 import com.dbw.jdbc.internal.proxy.ProxyFactory;
+import com.dbw.jdbc.internal.proxy.StatementBroadcast;
 import com.dbw.jdbc.internal.proxy.StatementTimer;
 import java.sql.Connection;
 import java.util.ArrayList;
@@ -137,7 +138,9 @@ public final class JdbcWatcher {
           new CaptureContext(watchedTables, new EventDispatcher(view, outputs), rowLimit);
       return new JdbcWatcher(
           new ProxyFactory(
-              context, new StatementTimer(List.copyOf(statementListeners), masked.isEmpty())));
+              context,
+              new StatementTimer(List.copyOf(statementListeners), masked.isEmpty()),
+              new StatementBroadcast(masked.isEmpty())));
     }
   }
 }

@@ -45,13 +45,7 @@ final class JsonDiff {
       return;
     }
     int parent = path.length();
-    String key = pair.key();
-    if (key != null && isWord(key)) {
-      path.append('.').append(key);
-    } else {
-      path.append('[').append(key == null ? Integer.toString(pair.index()) : JsonBuffer.quote(key));
-      path.append(']');
-    }
+    path.append(step(pair));
     if (pair.isComparable()) {
       pair.children().forEach(this::compare);
     } else if (changes.size() < MOST_PATHS) {
@@ -60,6 +54,15 @@ final class JsonDiff {
       omitted++;
     }
     path.setLength(parent);
+  }
+
+  /** Spells the way to a child: {@code .qty}, {@code ["unit price"]} or {@code [0]}. */
+  static String step(Pair child) {
+    String key = child.key();
+    if (key == null) {
+      return "[" + child.index() + "]";
+    }
+    return isWord(key) ? "." + key : "[" + JsonBuffer.quote(key) + "]";
   }
 
   private static @Nullable Value source(@Nullable JsonPart part) {

@@ -6,11 +6,15 @@ import com.dbw.Operation;
 import com.dbw.Operation.Kind;
 import com.dbw.Transaction;
 import com.dbw.UsageException;
+import com.dbw.internal.text.Words;
 import com.dbw.render.TerminalText;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -135,6 +139,94 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
     return this;
   }
 
+  /**
+   * Expects the net changes and the schema changes to be those in a file beside the test's source.
+   * With {@code -Ddbw.accept=true} it writes that file. Fails if dbw may have missed a change.
+   */
+  public void matchesSnapshot() {
+    matchesSnapshot(test("matchesSnapshot without a Path").snapshotPath(null));
+  }
+
+  /** Like {@link #matchesSnapshot()}, for one of several snapshots of a test method. */
+  public void matchesSnapshot(String name) {
+    matchesSnapshot(test("matchesSnapshot without a Path").snapshotPath(name));
+  }
+
+  /** Like {@link #matchesSnapshot()}, with a file of your choice. */
+  public void matchesSnapshot(Path file) {
+    SnapshotCheck snapshot = new SnapshotCheck(file, reader.unmasked(), reader.test());
+    while (!snapshot.matches(reader.changes()) && reader.readAgain()) {
+      // The changes may still be on their way.
+    }
+    requireNothingMissed("the snapshot's changes", UnaryOperator.identity(), () -> {});
+    Optional<String> difference = snapshot.verify(reader.changes());
+    if (difference.isPresent()) {
+      throw failed(difference.get(), reader.hint().isEmpty() ? "" : "\n" + reader.hint());
+    }
+  }
+
+  /** Lets the snapshot show columns though their names suggest a secret. It lifts no mask. */
+  public ChangesAssert unmask(String... columns) {
+    reader.unmasked().addAll(List.of(columns));
+    return this;
+  }
+
+  /**
+   * Expects the test to have sent this many statements, reads included. A batch is one. Fails
+   * unless the data source goes through dbw-jdbc.
+   */
+  public ChangesAssert hasStatementCount(int count) {
+    return requireStatements(Words.count(count, "statement"), total -> total == count);
+  }
+
+  /** Like {@link #hasStatementCount}, for an upper limit. */
+  public ChangesAssert hasStatementCountAtMost(int most) {
+    return requireStatements("at most " + Words.count(most, "statement"), total -> total <= most);
+  }
+
+  private ChangesAssert requireStatements(String claim, IntPredicate holds) {
+    StatementCounter statements = test("A count of statements").statements();
+    String whyNot = statements.whyNot(!reader.changes().isEmpty());
+    if (whyNot != null) {
+      throw failed("Expecting %s, but dbw cannot count them: %s".formatted(claim, whyNot), "");
+    }
+    int total = statements.total();
+    if (!holds.test(total)) {
+      throw failed(
+          "Expecting %s, but found %d.".formatted(claim, total), "\n\n" + statements.describe());
+    }
+    return this;
+  }
+
+  private TestFacts test(String feature) {
+    TestFacts test = reader.test();
+    if (test == null) {
+      throw new UsageException(
+          feature + " needs a running test. Assert on the extension or its TestChanges.");
+    }
+    return test;
+  }
+
+  /** Returns the inserts that fit the latest expectation for a table, before the last one. */
+  List<Operation> expectedInserts(String table) {
+    List<Operation> inTable = reader.changes().table(table).operations();
+    for (int i = expectations.size() - 2; i >= 0; i--) {
+      Expectation earlier = expectations.get(i);
+      List<Operation> fitting = earlier.fitting(reader.changes());
+      if (earlier.kind() != Kind.INSERT || fitting.isEmpty() || !inTable.contains(fitting.get(0))) {
+        continue;
+      } else if (fitting.size() > earlier.count()) {
+        throw failed(
+            "Expecting a reference to %s, but %d rows fit that. Say more about the one that is meant."
+                .formatted(earlier, fitting.size()));
+      }
+      return fitting;
+    }
+    throw new UsageException(
+        "referencing needs the new row first. Put hasInserted(\"%s\") earlier in the chain."
+            .formatted(table));
+  }
+
   Expectation last() {
     return expectations.get(expectations.size() - 1);
   }
@@ -170,7 +262,10 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   private void readAgainOrFail(String problem) {
     if (!reader.readAgain()) {
       Duration timeout = reader.timeout();
-      throw failed(problem + (timeout == null ? "" : " Waited " + timeout.toMillis() + " ms."));
+      throw failed(
+          problem
+              + (timeout == null ? "" : " Waited " + timeout.toMillis() + " ms.")
+              + NetHint.of(reader.changes(), expectations));
     }
   }
 
@@ -181,12 +276,20 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
    * @param check fails if the changes contradict the claim
    */
   void requireAllSeen(String claim, UnaryOperator<Changes> tables, Runnable check) {
-    requireExpectedSchema(claim, tables);
+    requireNothingMissed(
+        claim,
+        tables,
+        () -> {
+          requireExpectedSchema(claim, tables);
+          check.run();
+        });
+  }
+
+  private void requireNothingMissed(String claim, UnaryOperator<Changes> tables, Runnable check) {
     check.run();
     Changes before = reader.changes();
     List<Transaction> open = reader.awaitOpenTransactions(tables);
     if (!reader.changes().equals(before)) {
-      requireExpectedSchema(claim, tables);
       check.run();
     }
     String missed = "Expecting " + claim + ", but dbw may have missed some: ";
@@ -232,16 +335,15 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   private void requireEmpty(String claim, List<Operation> found) {
     if (!found.isEmpty()) {
       throw failed(
-          "Expecting %s, but found %s%s."
+          "Expecting %s, but found %s%s.%s"
               .formatted(
                   claim,
                   found.stream()
                       .limit(MOST_NAMED)
                       .map(ChangesAssert::name)
                       .collect(Collectors.joining(", ")),
-                  found.size() > MOST_NAMED
-                      ? " and " + (found.size() - MOST_NAMED) + " more"
-                      : ""));
+                  found.size() > MOST_NAMED ? " and " + (found.size() - MOST_NAMED) + " more" : "",
+                  NetHint.of(reader.changes(), expectations)));
     }
   }
 
@@ -262,13 +364,16 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   }
 
   private Failure failed(String problem) {
+    return failed(TerminalText.escape(problem), "\n\n" + Diff.of(reader.changes()) + reader.hint());
+  }
+
+  /** Takes text that is safe for a terminal. An overriding message replaces only the first. */
+  private Failure failed(String problem, String details) {
     String overriding = info.overridingErrorMessage();
     return new Failure(
         (info.hasDescription() ? "[" + info.descriptionText() + "] " : "")
-            + (overriding != null ? overriding : TerminalText.escape(problem))
-            + "\n\n"
-            + Diff.of(reader.changes())
-            + reader.hint());
+            + (overriding != null ? overriding : problem)
+            + details);
   }
 
   /** A failure that shows the changes already. */

@@ -4,6 +4,7 @@ import com.dbw.Changes;
 import com.dbw.Transaction;
 import com.dbw.UsageException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -18,6 +19,8 @@ final class ChangesReader {
   private static final Duration OPEN_TRANSACTION_WAIT = Duration.ofSeconds(2);
 
   private final @Nullable Supplier<Reading> source;
+  private final @Nullable TestFacts test;
+  private final List<String> unmasked = new ArrayList<>();
   private Reading latest;
   private boolean net;
   private @Nullable Duration timeout;
@@ -35,21 +38,33 @@ final class ChangesReader {
     }
   }
 
-  private ChangesReader(Reading first, @Nullable Supplier<Reading> source) {
+  private ChangesReader(
+      Reading first, @Nullable Supplier<Reading> source, @Nullable TestFacts test) {
+    this.test = test;
     this.latest = first;
     this.source = source;
   }
 
   static ChangesReader of(Changes changes) {
-    return new ChangesReader(new Reading(changes), null);
+    return new ChangesReader(new Reading(changes), null, null);
   }
 
-  static ChangesReader live(Supplier<Reading> source) {
-    return new ChangesReader(source.get(), source);
+  static ChangesReader live(Supplier<Reading> source, @Nullable TestFacts test) {
+    return new ChangesReader(source.get(), source, test);
   }
 
   Changes changes() {
     return latest.changes;
+  }
+
+  /** Returns null for changes that do not come from the extension. */
+  @Nullable TestFacts test() {
+    return test;
+  }
+
+  /** Returns the list of the columns that a snapshot is not to take for secrets. */
+  List<String> unmasked() {
+    return unmasked;
   }
 
   String hint() {

@@ -18,6 +18,6 @@ public final class DbwAssertions {
   /** Starts assertions on what has been committed so far. They can wait for more. */
   public static ChangesAssert assertThat(Capture capture) {
     return new ChangesAssert(
-        ChangesReader.live(() -> new ChangesReader.Reading(capture.changes())));
+        ChangesReader.live(() -> new ChangesReader.Reading(capture.changes()), null));
   }
 }

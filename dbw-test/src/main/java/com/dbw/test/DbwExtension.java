@@ -245,7 +245,7 @@ public final class DbwExtension
   public void interceptDynamicTest(
       Invocation<Void> invocation, DynamicTestInvocationContext on, ExtensionContext context)
       throws Throwable {
-    testOf(context).orElseThrow().runDynamicTest(invocation);
+    testOf(context).orElseThrow().runDynamicTest(invocation, context);
   }
 
   @Override
@@ -280,7 +280,7 @@ public final class DbwExtension
     TestRun run = TestRun.of(context);
     SharedWatcher watcher = run.watcher(from, options());
     Watcher ofAllTables = undoes ? run.watcher(from, options().withAllTables()).watcher() : null;
-    RunningTest test = new RunningTest(run, context.getUniqueId(), watcher, filter, ofAllTables);
+    RunningTest test = new RunningTest(run, context, from, watcher, filter, ofAllTables);
     context.getStore(Namespace.create(this)).put(RunningTest.class, test);
   }
 

@@ -4,6 +4,7 @@ import com.dbw.Column;
 import com.dbw.DbwException;
 import com.dbw.UsageException;
 import com.dbw.Value;
+import com.dbw.render.JsonDocument;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +43,12 @@ record ExpectedValue(
       return new ExpectedValue(
           show(same),
           same instanceof Value.Text ? String.class : null,
-          (value, kind) -> (value.isNull() || value instanceof Value.Text) && value.equals(same));
+          (value, kind) ->
+              (kind == Column.Kind.JSON
+                      && value instanceof Value.Text
+                      && same instanceof Value.Text)
+                  ? isSameJson(value.asString(), same.asString())
+                  : (value.isNull() || value instanceof Value.Text) && value.equals(same));
     } else if (wanted instanceof CharSequence || wanted instanceof Character) {
       return of(new Value.Text(wanted.toString()));
     } else if (wanted instanceof Enum<?> constant) {
@@ -58,6 +64,12 @@ record ExpectedValue(
 
   static ExpectedValue matching(Condition<? super Value> condition) {
     return new ExpectedValue(condition.toString(), null, (value, kind) -> condition.matches(value));
+  }
+
+  static boolean isSameJson(String one, String other) {
+    JsonDocument first = JsonDocument.of(one).orElse(null);
+    JsonDocument second = JsonDocument.of(other).orElse(null);
+    return (first == null || second == null) ? one.equals(other) : first.meansTheSameAs(second);
   }
 
   private static String show(Value value) {

@@ -3,10 +3,13 @@ package com.dbw.test;
 import com.dbw.Operation;
 import com.dbw.Row;
 import com.dbw.UsageException;
+import com.dbw.Value;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -27,6 +30,26 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
     return new Requirement(
         "with " + column + " = " + expected + " before",
         operation -> compare(Objects.requireNonNull(operation.before()), column, "was", expected));
+  }
+
+  /** Requires a column to hold the primary key of one of some rows. */
+  static Requirement reference(String column, String table, List<Operation> parents) {
+    Set<Value> keys = new HashSet<>();
+    for (Operation parent : parents) {
+      if (parent.key().size() != 1) {
+        throw new UsageException(
+            "%s has no primary key of one column. Use with(column, value)."
+                .formatted(parent.table().name()));
+      }
+      keys.addAll(parent.key().values());
+    }
+    String key = keys.size() == 1 ? keys.iterator().next().toString() : "the key of one";
+    ExpectedValue expected =
+        new ExpectedValue(
+            key, null, (value, kind) -> value instanceof Value.Text && keys.contains(value));
+    return new Requirement(
+        "with %s referencing the new row of %s".formatted(column, table),
+        operation -> compare(row(operation), column, "is", expected));
   }
 
   static Requirement key(List<ExpectedValue> values) {
@@ -53,7 +76,7 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
     return new Requirement(
         "changing " + column,
         operation ->
-            operation.isChanged(positionOf(row(operation), column))
+            ColumnPath.of(row(operation), column).isChanged(operation)
                 ? Optional.empty()
                 : Optional.of(column + " did not change"));
   }
@@ -73,7 +96,8 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
         "and no other column",
         operation -> {
           Row row = row(operation);
-          List<Integer> named = columns.stream().map(row::positionOf).toList();
+          List<Integer> named =
+              columns.stream().map(name -> ColumnPath.of(row, name).position()).toList();
           List<String> others = new ArrayList<>();
           for (int i = 0; i < row.values().size(); i++) {
             if (!named.contains(i) && (operation.isChanged(i) || operation.isUnknown(i))) {
@@ -96,17 +120,8 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
 
   private static Optional<String> compare(
       Row row, String column, String verb, ExpectedValue expected) {
-    int position = positionOf(row, column);
-    return expected
-        .miss(row.get(position), row.table().columns().get(position))
+    return ColumnPath.of(row, column)
+        .miss(row, expected)
         .map(miss -> column + " " + verb + " " + miss);
-  }
-
-  private static int positionOf(Row row, String column) {
-    try {
-      return row.positionOf(column);
-    } catch (UsageException e) {
-      throw new UsageException(e.getMessage() + " Ignored columns do not count.");
-    }
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A value is null for NULL, a number of any type or scale, a boolean, a UUID, a byte array, a
  * {@code java.time} date or time, an enum for its name, or a string for the database's own text. A
- * masked or unknown value equals nothing.
+ * JSON column equals a string that is the same document. A masked or unknown value equals nothing.
  */
 public abstract class RowAssert<SelfT extends RowAssert<SelfT>> extends ChangesAssert {
 
@@ -30,9 +30,18 @@ public abstract class RowAssert<SelfT extends RowAssert<SelfT>> extends ChangesA
     return and(Requirement.key(values));
   }
 
-  /** Expects a column to hold a value. */
+  /** Expects a column, or a place in its JSON such as {@code doc.items[0].qty}, to hold a value. */
   public SelfT with(String column, @Nullable Object value) {
     return and(Requirement.value(column, ExpectedValue.of(value)));
+  }
+
+  /**
+   * Expects a column to hold the primary key of a new row: that of the chain's latest {@code
+   * hasInserted} for a table, this one aside. That must fit only one row, unless it has {@code
+   * times}.
+   */
+  public SelfT referencing(String column, String table) {
+    return and(Requirement.reference(column, table, expectedInserts(table)));
   }
 
   /** Expects a column's value to meet a condition. */

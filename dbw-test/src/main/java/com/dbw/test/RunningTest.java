@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor.Invocation;
 import org.opentest4j.TestAbortedException;
 
@@ -28,6 +29,7 @@ final class RunningTest implements StoreResource {
   private final TestWriters writers;
   private final TestChanges changes = new TestChanges(this);
   private final @Nullable TestUndo undo;
+  private final TestFacts facts;
   private final Object dynamicTestLock = new Object();
   private TestConnections connections;
   private Capture capture;
@@ -37,13 +39,14 @@ final class RunningTest implements StoreResource {
   /** With a watcher of all tables, the test is taken back when it is closed. */
   RunningTest(
       TestRun run,
-      String id,
+      ExtensionContext context,
+      ConnectionSource source,
       SharedWatcher shared,
       TestWriters.Filter filter,
       @Nullable Watcher ofAllTables) {
     this.run = run;
     this.shared = shared;
-    this.writers = new TestWriters(shared.watcher(), run.id() + id, filter);
+    this.writers = new TestWriters(shared.watcher(), run.id() + context.getUniqueId(), filter);
     this.connections = new TestConnections(shared.watcher(), shared.database(), null);
     run.add(writers, shared.database());
     try {
@@ -55,6 +58,8 @@ final class RunningTest implements StoreResource {
                   ofAllTables,
                   writers,
                   ofAllTables.equals(shared.watcher()) ? capture : ofAllTables.start());
+      Capture first = capture;
+      this.facts = new TestFacts(context, source, this::isOnThisThread, () -> readSince(first));
     } catch (RuntimeException e) {
       run.remove(writers);
       throw e;
@@ -63,6 +68,10 @@ final class RunningTest implements StoreResource {
 
   TestChanges changes() {
     return changes;
+  }
+
+  TestFacts facts() {
+    return facts;
   }
 
   boolean uses(SharedWatcher watcher) {
@@ -95,11 +104,16 @@ final class RunningTest implements StoreResource {
     return new ChangesReader.Reading(own, share.doubtful(), hint);
   }
 
+  private synchronized Changes readSince(Capture earlier) {
+    return writers.share(earlier.changesWith(connections.flushAll())).own();
+  }
+
   synchronized void startOver() {
     // Flushed first, since what JPA holds back would count as a later change.
     connections.rememberSpring();
     publishSessions(connections.flushAll());
     capture = shared.watcher().start();
+    facts.statements().startOver();
   }
 
   synchronized void include(Connection connection) {
@@ -135,8 +149,9 @@ final class RunningTest implements StoreResource {
    * Runs a dynamic test of this factory with its own changes, connection, filter and undo. They
    * take turns, since all of them reach their changes through the factory's {@link TestChanges}.
    */
-  void runDynamicTest(Invocation<Void> invocation) throws Throwable {
+  void runDynamicTest(Invocation<Void> invocation, ExtensionContext context) throws Throwable {
     synchronized (dynamicTestLock) {
+      facts.moveTo(context);
       StoreResource dynamicTest = beginDynamicTest();
       try (dynamicTest) {
         try {
@@ -196,6 +211,7 @@ final class RunningTest implements StoreResource {
   /** Ends a test that has done nothing yet. */
   void discard() {
     closed = true;
+    facts.close();
     run.remove(writers);
   }
 

@@ -24,7 +24,7 @@ public final class TestChanges implements AssertProvider<ChangesAssert> {
   /** Lets AssertJ's own {@code assertThat} take these changes. */
   @Override
   public ChangesAssert assertThat() {
-    return new ChangesAssert(ChangesReader.live(test::read));
+    return new ChangesAssert(ChangesReader.live(test::read, test.facts()));
   }
 
   /** Leaves the changes so far out of later assertions. They are still taken back. */

@@ -17,7 +17,8 @@ class ManualTest {
       List.of("src/test/java", "../examples/spring-boot/src/test/java");
 
   @ParameterizedTest
-  @ValueSource(strings = {"assertions.md", "java-api.md", "sessions.md", "testing.md"})
+  @ValueSource(
+      strings = {"assertions.md", "java-api.md", "sessions.md", "snapshots.md", "testing.md"})
   void everyExampleIsPartOfATest(String page) throws IOException {
     StringBuilder tests = new StringBuilder();
     for (String folder : SOURCES) {

@@ -9,6 +9,7 @@ import com.dbw.Changes;
 import com.dbw.UsageException;
 import com.dbw.Value;
 import com.dbw.Watcher;
+import com.dbw.test.UpdateAssert;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -81,6 +82,87 @@ class AssertionsIT extends ApiTest {
         "name changed too");
     fails(() -> assertThat(changes).hasNoChangesIn("note"), "no changes in note");
     fails(() -> assertThat(changes).hasNoChanges(), "Expecting no changes");
+  }
+
+  @Test
+  void jsonIsComparedByMeaningAndByPath() {
+    db.execute(
+        "create table cart (id int primary key, doc json)",
+        """
+        insert into cart values
+          (1, '{"items": [{"qty": 1}], "a b": "x", "n": null, "on": true}')""");
+    Changes changes = capture("update cart set doc = jsonb_set(doc::jsonb, '{items,0,qty}', '2')");
+
+    assertThat(changes)
+        .hasUpdated("cart")
+        .with("doc", "{\"on\":true,\"n\":null,\"items\":[{\"qty\":2.0}],\"a b\":\"\\u0078\"}")
+        .with("doc.items[0].qty", 2)
+        .with("doc.items", "[ {\"qty\":2} ]")
+        .with("doc[\"a b\"]", "x")
+        .with("doc.n", null)
+        .with("doc.on", true)
+        .changing("doc.items[0].qty", 1, 2)
+        .andNoOtherColumn();
+
+    UpdateAssert update = assertThat(changes).hasUpdated("cart");
+    fails(() -> update.with("doc", "{\"on\": true}"), "doc is '{");
+    fails(() -> update.with("doc.items[0].qty", 3), "doc.items[0].qty is 2, not 3");
+    fails(() -> update.with("doc.items[0].qty", "2"), "the JSON number 2, not '2'");
+    fails(() -> update.withOld("doc.items[0].qty", true), "the JSON number 1");
+    fails(() -> update.with("doc.itmes", null), "doc.itmes is absent");
+    fails(() -> update.changing("doc.on"), "did not change");
+    misuse(() -> update.with("doc.items[", 1), "no JSON path");
+    misuse(() -> update.with("dco.items", 1), "Did you mean 'doc'");
+  }
+
+  @Test
+  void aForeignKeyIsComparedWithTheExpectedRow() {
+    db.execute("create table line (item_id int references item)");
+    Changes changes =
+        capture("insert into item values (3, 'a'), (4, 'b')", "insert into line values (4)");
+
+    assertThat(changes)
+        .hasInserted("item")
+        .with("name", "b")
+        .hasInserted("line")
+        .referencing("item_id", "item");
+    assertThat(changes)
+        .hasInserted("item")
+        .times(2)
+        .hasInserted("line")
+        .referencing("item_id", "item");
+    fails(
+        () ->
+            assertThat(changes)
+                .hasInserted("item")
+                .with("name", "a")
+                .hasInserted("line")
+                .referencing("item_id", "item"),
+        "item_id is 4, not 3");
+    fails(
+        () ->
+            assertThat(changes)
+                .hasInserted("item")
+                .hasInserted("line")
+                .referencing("item_id", "item"),
+        "2 rows fit");
+    misuse(
+        () -> assertThat(changes).hasInserted("line").referencing("item_id", "item"),
+        "new row first");
+  }
+
+  @Test
+  void anInsertInTwoStepsSuggestsNet() {
+    Changes changes =
+        capture("insert into item values (3)", "update item set name = 'a' where id = 3");
+
+    fails(
+        () -> assertThat(changes).hasInserted("item").with("name", "a"),
+        "No. 2 updates the row that No. 1 inserted",
+        "net()");
+    fails(() -> assertThat(changes).hasInserted("item").andNothingElse(), "net()");
+    assertThatThrownBy(() -> assertThat(changes).hasInserted("item").with("name", "b"))
+        .hasMessageNotContaining("net()");
   }
 
   @Test

@@ -32,7 +32,10 @@ class TableKeysIT extends DatabaseTest {
                       new ForeignKey(
                           List.of("event", "day"),
                           new TableName("public", "event"),
-                          List.of("id", "day")))));
+                          List.of("id", "day"))),
+                  false));
+      db.execute("create sequence event_seq");
+      assertThat(changes.keys(new TableName("public", "event")).hasFreeSequence()).isTrue();
       assertThat(changes.keys(new TableName("public", "gone"))).isEqualTo(TableKeys.NONE);
     }
   }

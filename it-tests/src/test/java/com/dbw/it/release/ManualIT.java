@@ -27,7 +27,14 @@ class ManualIT extends CliTest {
   private static final Path ROOT = DbwProcess.jar().resolveSibling("../..").normalize();
 
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/configuration.md", "docs/watching.md", "docs/undo.md"})
+  @ValueSource(
+      strings = {
+        "README.md",
+        "docs/configuration.md",
+        "docs/watching.md",
+        "docs/undo.md",
+        "docs/snapshots.md"
+      })
   void eachCommandWorks(String page) throws IOException {
     db.execute(
         "create table film (id int primary key, cost numeric, fulltext text, updated_at date)",

@@ -1,5 +1,6 @@
 package com.dbw.jdbc.internal.proxy;
 
+import com.dbw.spi.StatementFeed;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -64,10 +65,17 @@ abstract class JdbcProxy<T> implements InvocationHandler {
       throws SQLException {
     if (arguments[0] instanceof Class<?> type && type.isInstance(self)) {
       return self;
+    } else if (arguments[0] == StatementFeed.class && feed() != null) {
+      return feed();
     }
     Object inner = call(target, method, arguments);
     unwrapped();
     return inner;
+  }
+
+  /** Returns what it gives when it is unwrapped to a feed, if anything. */
+  @Nullable StatementFeed feed() {
+    return null;
   }
 
   /** Notes that the application now holds the driver's own object. */

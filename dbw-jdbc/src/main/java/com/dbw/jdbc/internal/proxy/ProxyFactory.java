@@ -8,7 +8,8 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the proxies of one watcher. */
-public record ProxyFactory(CaptureContext context, StatementTimer timer) {
+public record ProxyFactory(
+    CaptureContext context, StatementTimer timer, StatementBroadcast broadcast) {
 
   public Connection wrap(Connection connection) {
     return new WatchedConnection(connection, this).self;

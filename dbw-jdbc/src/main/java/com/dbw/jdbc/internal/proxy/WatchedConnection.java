@@ -7,6 +7,7 @@ import com.dbw.jdbc.internal.sql.Command.Plain;
 import com.dbw.jdbc.internal.sql.Command.Savepoint.Action;
 import com.dbw.jdbc.internal.sql.UnwatchedWrite;
 import com.dbw.jdbc.internal.vendor.Vendor;
+import com.dbw.spi.StatementFeed;
 import java.lang.reflect.Method;
 import java.sql.Array;
 import java.sql.Connection;
@@ -61,6 +62,8 @@ final class WatchedConnection extends JdbcProxy<Connection> {
           controlTransaction(Plain.OTHER, call);
       case "createArrayOf" -> watched(call.run());
       case "getMetaData" -> metaData((DatabaseMetaData) Objects.requireNonNull(call.run()));
+      case "isWrapperFor" ->
+          arguments[0] == StatementFeed.class || Objects.equals(call.run(), true);
       default -> call.run();
     };
   }
@@ -73,7 +76,7 @@ final class WatchedConnection extends JdbcProxy<Connection> {
             && !factory.timer().hasListeners()
             && simplified(factory.context().commands().ofPrepared(sql)) == Plain.PASS;
     return passes
-        ? new PassThroughStatement(statement, this)
+        ? new PassThroughStatement(statement, this, (String) arguments[0])
         : new WatchedStatement(statement, this, method.getName(), arguments);
   }
 
@@ -81,6 +84,11 @@ final class WatchedConnection extends JdbcProxy<Connection> {
   Statement adopt(Statement statement) throws SQLException {
     return new WatchedStatement(statement, this, "createStatement", new Object[0])
         .as(Statement.class);
+  }
+
+  @Override
+  StatementFeed feed() {
+    return factory.broadcast();
   }
 
   @Override

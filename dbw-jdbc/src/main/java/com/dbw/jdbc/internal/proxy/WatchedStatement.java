@@ -193,19 +193,26 @@ final class WatchedStatement extends ConnectionChildProxy<Statement> {
     }
   }
 
+  private String text(boolean isBatch, Object[] arguments) {
+    return String.valueOf(
+        prepared != null ? creation[0] : isBatch ? String.join(";\n", texts) : arguments[0]);
+  }
+
   private @Nullable Object execute(Statement self, Method method, Object[] arguments)
       throws SQLException {
     boolean isBatch = method.getName().endsWith("Batch");
     results.reset();
     try {
+      StatementBroadcast broadcast = connection.factory.broadcast();
+      if (broadcast.hasListeners()) {
+        broadcast.tell(text(isBatch, arguments));
+      }
       if (!timer.hasListeners()) {
         return route(self, method, arguments);
       }
-      Object text =
-          prepared != null ? creation[0] : isBatch ? String.join(";\n", texts) : arguments[0];
       List<Parameters> entries =
           prepared == null ? List.of() : isBatch ? mirror.batch : List.of(mirror.parameters);
-      return timer.time(String.valueOf(text), entries, () -> route(self, method, arguments));
+      return timer.time(text(isBatch, arguments), entries, () -> route(self, method, arguments));
     } catch (SQLException e) {
       connection.failed();
       throw e;

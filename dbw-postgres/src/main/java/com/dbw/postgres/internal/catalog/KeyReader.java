@@ -18,18 +18,20 @@ public final class KeyReader {
         row -> {
           List<String> generated = new ArrayList<>();
           List<ForeignKey> foreignKeys = new ArrayList<>();
+          boolean hasFreeSequence = false;
           while (row.next()) {
             List<String> columns = List.of(Sql.texts(row, 1));
             String[] parent = Sql.texts(row, 2);
             if (parent.length == 0) {
               generated.addAll(columns);
+              hasFreeSequence = row.getBoolean(4);
             } else {
               foreignKeys.add(
                   new ForeignKey(
                       columns, new TableName(parent[0], parent[1]), List.of(Sql.texts(row, 3))));
             }
           }
-          return new TableKeys(generated, foreignKeys);
+          return new TableKeys(generated, foreignKeys, hasFreeSequence);
         },
         table.schema(),
         table.name());
