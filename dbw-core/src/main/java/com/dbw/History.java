@@ -1,6 +1,7 @@
 package com.dbw;
 
 import com.dbw.spi.AuditLog.Range;
+import java.util.OptionalDouble;
 
 /**
  * The operations that a database has stored, numbered from 1 and the same for every reader. {@link
@@ -19,6 +20,14 @@ public interface History {
    * before it. An existing name moves. The session must have started.
    */
   long mark(String name);
+
+  /**
+   * Tells how much of its selection the reading under way has passed, from 0 to 1, if that is
+   * known. Any thread may ask.
+   */
+  default OptionalDouble progress() {
+    return OptionalDouble.empty();
+  }
 
   /** Deletes the oldest stored operations, and returns how many there were. */
   long deleteOldest(long count);

@@ -11,6 +11,16 @@ public sealed interface Selection {
     return new SinceNo(0);
   }
 
+  /** Returns all that came after a point. */
+  static Selection since(Point start) {
+    if (start instanceof Point.No number) {
+      return new SinceNo(number.no());
+    }
+    return start instanceof Point.Mark mark
+        ? new SinceMark(mark.name())
+        : new SinceTime(((Point.Time) start).time());
+  }
+
   /** Tells whether it means everything from some point on. */
   default boolean reachesNow() {
     return !(this instanceof OfTransaction

@@ -21,7 +21,17 @@ final class Console {
   private static final int INDENT = 5;
 
   /** Not System.out, which would hide a closed pipe. */
-  private final OutputStream out = new FileOutputStream(FileDescriptor.out);
+  private final OutputStream out =
+      new FileOutputStream(FileDescriptor.out) {
+        @Override
+        public void write(byte[] bytes, int from, int length) throws IOException {
+          beforeOutput.run();
+          super.write(bytes, from, length);
+        }
+      };
+
+  private volatile Runnable beforeOutput = () -> {};
+  private boolean hasProgressLine;
 
   private final PrintStream err =
       new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
@@ -39,7 +49,8 @@ final class Console {
 
   void print(String text) {
     try {
-      out.write(text.getBytes(UTF_8));
+      byte[] bytes = text.getBytes(UTF_8);
+      out.write(bytes, 0, bytes.length);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -50,7 +61,13 @@ final class Console {
     return String.valueOf(error.getMessage()).matches("(?is).*pipe.*");
   }
 
-  void tell(String message) {
+  /** Sets what runs before each write to standard output. */
+  void beforeOutput(Runnable action) {
+    beforeOutput = action;
+  }
+
+  synchronized void tell(String message) {
+    eraseProgress();
     err.println(wrapped("dbw: " + message));
   }
 
@@ -82,8 +99,15 @@ final class Console {
   }
 
   /** Overwrites the current line of standard error, which is a terminal. */
-  void redraw(String text) {
+  synchronized void redraw(String text) {
+    hasProgressLine = !text.isEmpty();
     err.print("\r" + text + "\u001b[K");
+  }
+
+  synchronized void eraseProgress() {
+    if (hasProgressLine) {
+      redraw("");
+    }
   }
 
   void trace(Throwable error) {

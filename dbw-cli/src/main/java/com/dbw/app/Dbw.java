@@ -20,6 +20,8 @@ public final class Dbw {
           new WatchCommand(),
           new DemoCommand(),
           new QueryCommand(),
+          new LogCommand(),
+          new ShowCommand(),
           new RunCommand(),
           new UndoCommand(),
           new ResetCommand(),
@@ -27,6 +29,7 @@ public final class Dbw {
           new MarkCommand(),
           new CopyCommand(),
           new StatusCommand(),
+          new PurgeCommand(),
           new CompletionCommand());
 
   private Dbw() {}

@@ -39,6 +39,11 @@ final class Display {
     UNDO
   }
 
+  private enum Plain {
+    TEXT,
+    JSON
+  }
+
   private enum Color {
     AUTO,
     ALWAYS,
@@ -167,14 +172,36 @@ final class Display {
     }
   }
 
+  /** Reads {@link Flag#TEXT_OR_JSON}. */
+  static boolean isJson(Arguments arguments) {
+    return arguments.choice(Flag.TEXT_OR_JSON, Plain.class).orElse(Plain.TEXT) == Plain.JSON;
+  }
+
+  /** Returns the style for a format that wraps no line. */
+  static Style unwrapped(Arguments arguments, int columnWidth, boolean severalDatabases) {
+    Style plain = Style.plain();
+    boolean colored = isColored(arguments.choice(Flag.COLOR, Color.class).orElse(Color.AUTO));
+    return new Style(
+        columnWidth,
+        plain.rowWidth(),
+        plain.pause(),
+        false,
+        colored,
+        false,
+        severalDatabases,
+        plain.zone());
+  }
+
+  private static boolean isColored(Color color) {
+    return color == Color.AUTO
+        ? Screen.outIsTerminal()
+            && System.getenv().getOrDefault("NO_COLOR", "").isEmpty()
+            && !"dumb".equals(System.getenv("TERM"))
+        : color == Color.ALWAYS;
+  }
+
   private Style style(Origin origin) {
     boolean terminal = Screen.outIsTerminal();
-    boolean colored =
-        color == Color.AUTO
-            ? terminal
-                && System.getenv().getOrDefault("NO_COLOR", "").isEmpty()
-                && !"dumb".equals(System.getenv("TERM"))
-            : color == Color.ALWAYS;
     return new Style(
         columnWidth,
         arguments.has(Flag.ROW_WIDTH)
@@ -182,7 +209,7 @@ final class Display {
             : Math.min(rowWidth, Screen.width().orElse(rowWidth)),
         pause,
         arguments.has(Flag.VERBOSE),
-        colored,
+        isColored(color),
         terminal && origin.numbered && !arguments.has(Flag.NO_FOLD),
         origin.severalDatabases,
         Style.plain().zone());

@@ -21,12 +21,16 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag NO = of("no", "17..23", "The operations with these numbers");
   static final Flag TX = of("tx", "ID", "The operations of one transaction");
 
+  static final Flag UNTIL = of("until", "NO|MARK|TIME", "End the selection there");
+  static final Flag NET = of("net", null, "Fold each row's changes into first and last state");
   static final Flag TABLES = new Flag("t", "tables", "TABLES", "Only these tables");
   static final Flag OP = of("op", "KINDS", "Only insert, update, delete or truncate");
   static final Flag USER = of("user", "NAMES", "Only changes by these database users");
   static final Flag APP = of("app", "NAMES", "Only changes by these applications");
   static final Flag TAG = of("tag", "TAGS", "Only transactions with these tags");
-  static final Flag ROW = of("row", "COLUMN=VALUE", "Only rows that have or had this value");
+  static final Flag ROW =
+      of("row", "COLUMN=VALUE", "Only rows that have or had this value, also at a JSON path");
+  static final Flag GREP = of("grep", "TEXT", "Only rows with this text in a value, in any case");
 
   static final Flag IGNORE = of("ignore", "COLUMNS", "Hide these columns");
   static final Flag MASK = of("mask", "COLUMNS", "Show whether these changed, never their values");
@@ -37,6 +41,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
 
   static final Flag FORMAT =
       of("format", "text|line|json|markdown|html|redo|undo", "The output; default text");
+  static final Flag TEXT_OR_JSON = of("format", "text|json", "The output; default text");
   static final Flag VERBOSE = new Flag("V", "verbose-diff", null, "Show cut values in full below");
   static final Flag COLUMN_WIDTH =
       new Flag("w", "max-column-width", "N", "Where a value is cut; default 17");
@@ -65,8 +70,13 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag VERSION = of("version", null, "The version");
 
   static final List<Flag> TARGETS = List.of(CONFIG, REUSE);
-  static final List<Flag> SELECTIONS = List.of(LATEST, SINCE, NO, TX);
-  static final List<Flag> FILTERS = List.of(TABLES, OP, USER, APP, TAG, ROW);
+  static final List<Flag> STARTS = List.of(LATEST, SINCE, NO, TX);
+  static final List<Flag> SELECTIONS = all(STARTS, List.of(UNTIL));
+
+  /** Those with which a watch shows its selection, and exits. */
+  static final List<Flag> ENDING = List.of(ONE_OFF, UNTIL, NET);
+
+  static final List<Flag> FILTERS = List.of(TABLES, OP, USER, APP, TAG, ROW, GREP);
   static final List<Flag> COLUMNS = List.of(IGNORE, MASK, CHANGED_ONLY);
   static final List<Flag> DISPLAY =
       List.of(FORMAT, UNMASK, VERBOSE, COLUMN_WIDTH, ROW_WIDTH, PAUSE, NO_FOLD, COLOR);

@@ -4,6 +4,7 @@ import com.dbw.History;
 import com.dbw.Session;
 import com.dbw.UsageException;
 import com.dbw.feed.View;
+import com.dbw.internal.text.Moments;
 import java.util.List;
 
 /** {@code dbw mark}. It starts capture too, since a mark is of no use without what follows it. */
@@ -54,7 +55,7 @@ final class MarkCommand implements Command {
   static String markOf(Arguments arguments) {
     List<String> operands = arguments.operands();
     String name = operands.isEmpty() ? "" : operands.get(operands.size() - 1);
-    if (!Selections.isMarkName(name) || name.contains(":")) {
+    if (!Moments.isMarkName(name) || name.contains(":")) {
       throw new UsageException(
           "The last word must be the mark's name, which starts with a letter and has no colon.");
     }

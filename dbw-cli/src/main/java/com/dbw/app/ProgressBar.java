@@ -21,13 +21,17 @@ final class ProgressBar implements AutoCloseable {
 
   void show(long done) {
     if (System.nanoTime() - lastDraw > BETWEEN_DRAWS.toNanos() && Screen.errIsTerminal()) {
-      int percent = (int) (100.0 * Math.min(done, total) / total);
-      int filled = percent * WIDTH / 100;
-      console.redraw(
-          task + " [" + "#".repeat(filled) + ".".repeat(WIDTH - filled) + "] " + percent + "%");
+      console.redraw(line(task, (double) done / total));
       lastDraw = System.nanoTime();
       drawn = true;
     }
+  }
+
+  /** Returns the line for a task of which a part, from 0 to 1, is done. */
+  static String line(String task, double done) {
+    int percent = (int) (100 * Math.min(done, 1));
+    int filled = percent * WIDTH / 100;
+    return task + " [" + "#".repeat(filled) + ".".repeat(WIDTH - filled) + "] " + percent + "%";
   }
 
   @Override

@@ -49,7 +49,8 @@ final class QueryCommand implements Command {
   public List<Flag> flags() {
     return Flag.all(
         Flag.TARGETS,
-        List.of(SQL, KEY, NAME, ONE_OFF, PEEK, LIST, DROP, Flag.INTERVAL, Flag.OP, Flag.ROW),
+        List.of(
+            SQL, KEY, NAME, ONE_OFF, PEEK, LIST, DROP, Flag.INTERVAL, Flag.OP, Flag.ROW, Flag.GREP),
         Flag.COLUMNS,
         Flag.DISPLAY);
   }

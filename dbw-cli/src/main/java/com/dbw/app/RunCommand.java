@@ -14,8 +14,6 @@ import java.util.Map;
 
 /** {@code dbw run}. It exits with the command's status, unless dbw itself fails. */
 final class RunCommand implements Command {
-  private static final Flag NET =
-      Flag.of("net", null, "Fold each row's changes into first and last state");
   private static final Flag UNDO =
       Flag.of("undo", null, "Take the command's changes back afterwards");
   private static final Flag ANYONE =
@@ -40,7 +38,7 @@ final class RunCommand implements Command {
   public List<Flag> flags() {
     return Flag.all(
         Flag.TARGETS,
-        List.of(NET, UNDO, ANYONE, Flag.ROWS_ONLY, RunSnapshot.EXPECT, RunSnapshot.ACCEPT),
+        List.of(Flag.NET, UNDO, ANYONE, Flag.ROWS_ONLY, RunSnapshot.EXPECT, RunSnapshot.ACCEPT),
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
@@ -93,7 +91,14 @@ final class RunCommand implements Command {
         recording.end();
         try {
           try {
-            Summary shown = arguments.has(NET) ? recording.showNet(output) : recording.show(output);
+            Summary shown =
+                ReadingProgress.during(
+                    console,
+                    session,
+                    () ->
+                        arguments.has(Flag.NET)
+                            ? recording.showNet(output)
+                            : recording.show(output));
             display.summarize(shown, origin);
           } catch (UncheckedIOException e) {
             if (!Console.isClosedPipe(e)) {

@@ -1,15 +1,9 @@
 package com.dbw.app;
 
+import com.dbw.Point;
 import com.dbw.Selection;
-import java.time.DateTimeException;
-import java.time.Duration;
+import com.dbw.internal.text.Moments;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,8 +14,24 @@ final class Selections {
 
   private Selections() {}
 
+  /** Returns the selection. With nothing but an end, it starts where the history does. */
   static Optional<Selection> of(Arguments arguments) {
-    arguments.requireAtMostOne(Flag.SELECTIONS);
+    Optional<Selection> start = withoutEnd(arguments);
+    return start.isPresent() || arguments.has(Flag.UNTIL)
+        ? Optional.of(ended(start.orElse(Selection.all()), arguments))
+        : start;
+  }
+
+  /** Returns a selection with the end that the arguments give, if any. */
+  static Selection ended(Selection selection, Arguments arguments) {
+    return arguments
+        .value(Flag.UNTIL)
+        .map(end -> selection.until(point(Flag.UNTIL, end)))
+        .orElse(selection);
+  }
+
+  static Optional<Selection> withoutEnd(Arguments arguments) {
+    arguments.requireAtMostOne(Flag.STARTS);
     return arguments
         .value(Flag.LATEST)
         .map(Selections::latest)
@@ -30,44 +40,20 @@ final class Selections {
         .or(() -> arguments.value(Flag.TX).map(Selection.OfTransaction::new));
   }
 
-  /** A mark's name starts with a letter, so that it cannot be mistaken for a number or a time. */
-  static boolean isMarkName(String text) {
-    return text.matches("\\p{L}.{0,199}");
-  }
-
-  static Optional<Duration> duration(String text) {
-    Matcher parts = Pattern.compile("(\\d{1,6})([smhd])").matcher(text);
-    if (!parts.matches()) {
-      return Optional.empty();
-    }
-    ChronoUnit unit =
-        switch (parts.group(2)) {
-          case "s" -> ChronoUnit.SECONDS;
-          case "m" -> ChronoUnit.MINUTES;
-          case "h" -> ChronoUnit.HOURS;
-          default -> ChronoUnit.DAYS;
-        };
-    return Optional.of(Duration.of(Long.parseLong(parts.group(1)), unit));
-  }
-
-  /** Reads an ISO time, the text format's, or a time of today. */
-  static Optional<Instant> time(String text) {
-    String iso =
-        text.replaceFirst("^(\\d\\d)-(\\d\\d)-(\\d{4})", "$3-$2-$1").replaceFirst(" ", "T");
-    ZoneId zone = ZoneId.systemDefault();
-    try {
-      if (iso.matches("\\d\\d?:.*")) {
-        LocalTime time = LocalTime.parse(iso.charAt(1) == ':' ? "0" + iso : iso);
-        return Optional.of(LocalDate.now(zone).atTime(time).atZone(zone).toInstant());
-      } else if (!iso.contains("T")) {
-        return Optional.of(LocalDate.parse(iso).atStartOfDay(zone).toInstant());
-      } else if (iso.matches(".*T.*[Z+-].*")) {
-        return Optional.of(OffsetDateTime.parse(iso).toInstant());
-      }
-      return Optional.of(LocalDateTime.parse(iso).atZone(zone).toInstant());
-    } catch (DateTimeException e) {
-      return Optional.empty();
-    }
+  /** Reads a flag that takes a number, a mark or a time. */
+  static Point point(Flag flag, String text) {
+    Point point =
+        Point.parse(text)
+            .orElseThrow(
+                () ->
+                    Arguments.bad(
+                        flag,
+                        text,
+                        "a number, a mark, or a time such as 14:30 or 2027-01-02T14:30"));
+    // An end may be still to come.
+    return point instanceof Point.Time at && !flag.equals(Flag.UNTIL)
+        ? new Point.Time(start(flag, text, at.time()))
+        : point;
   }
 
   private static Selection latest(String text) {
@@ -75,7 +61,7 @@ final class Selections {
       return new Selection.Latest(Long.parseLong(text));
     }
     return new Selection.Recent(
-        duration(text)
+        Moments.duration(text)
             .orElseThrow(
                 () ->
                     Arguments.bad(
@@ -83,20 +69,10 @@ final class Selections {
   }
 
   private static Selection since(String text) {
-    if (text.matches(NUMBER)) {
-      return new Selection.SinceNo(Long.parseLong(text));
-    } else if (isMarkName(text)) {
-      return new Selection.SinceMark(text);
-    }
-    return duration(text)
+    // A while counts back on the database's clock.
+    return Moments.duration(text)
         .<Selection>map(Selection.Recent::new)
-        .or(() -> time(text).map(time -> new Selection.SinceTime(start(Flag.SINCE, text, time))))
-        .orElseThrow(
-            () ->
-                Arguments.bad(
-                    Flag.SINCE,
-                    text,
-                    "a number, a mark, or a time such as 14:30 or 2027-01-02T14:30"));
+        .orElseGet(() -> Selection.since(point(Flag.SINCE, text)));
   }
 
   /** Refuses a time of day that is still to come, which was probably meant as yesterday's. */

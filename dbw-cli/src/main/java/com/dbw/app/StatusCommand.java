@@ -1,7 +1,10 @@
 package com.dbw.app;
 
 import com.dbw.Session;
+import com.dbw.Status;
+import com.dbw.TriggerSetup;
 import com.dbw.render.StatusFormat;
+import com.dbw.render.StatusJson;
 import java.util.List;
 
 /** {@code dbw status}. It changes nothing. */
@@ -24,7 +27,7 @@ final class StatusCommand implements Command {
 
   @Override
   public List<Flag> flags() {
-    return Flag.TARGETS;
+    return Flag.all(Flag.TARGETS, List.of(Flag.TEXT_OR_JSON));
   }
 
   @Override
@@ -34,8 +37,12 @@ final class StatusCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
+    boolean isJson = Display.isJson(arguments);
     try (Session session = new Targets(arguments, console).administer()) {
-      session.triggers().forEach(triggers -> console.print(StatusFormat.of(triggers.status())));
+      for (TriggerSetup triggers : session.triggers()) {
+        Status status = triggers.status();
+        console.print(isJson ? StatusJson.of(status) : StatusFormat.of(status));
+      }
       session.requireAllReachable();
     }
     return Dbw.DONE;

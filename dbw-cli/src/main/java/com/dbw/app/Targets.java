@@ -98,7 +98,7 @@ final class Targets {
   /** Connects for a command that takes every kind of source. */
   Session watch(View view) {
     // Neither a script nor a look at the history has a place for a query's changes.
-    boolean withQueries = !view.wholeRows() && !arguments.has(Flag.ONE_OFF);
+    boolean withQueries = !view.wholeRows() && Flag.ENDING.stream().noneMatch(arguments::has);
     return connect(session(withQueries ? read() : tablesOnly(), view));
   }
 

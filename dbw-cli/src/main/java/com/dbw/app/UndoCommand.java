@@ -6,6 +6,7 @@ import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
+import com.dbw.UsageException;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog.Range;
 import java.util.ArrayList;
@@ -60,11 +61,14 @@ final class UndoCommand implements Command {
   public int run(Arguments arguments, Console console) {
     arguments.requireAtMostOne(List.of(APPLY, FORMAT));
     Optional<Preview> format = arguments.choice(FORMAT, Preview.class);
+    if (arguments.has(Flag.UNTIL) && Selections.withoutEnd(arguments).isEmpty()) {
+      throw new UsageException("To undo, --until needs a start. Add --since or -l.");
+    }
     Optional<Selection> chosen = Selections.of(arguments);
     Selection selection = chosen.orElse(new Selection.LastTransaction());
     Targets targets = new Targets(arguments, console);
     try (Session session = targets.connect(Views.of(arguments));
-        Undo undo = session.undo(selection)) {
+        Undo undo = ReadingProgress.during(console, session, () -> session.undo(selection))) {
       if (arguments.has(Flag.ROWS_ONLY)) {
         undo.rowsOnly();
       }

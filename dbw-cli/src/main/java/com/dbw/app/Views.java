@@ -4,7 +4,7 @@ import com.dbw.Operation;
 import com.dbw.config.ColumnList;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -23,7 +23,8 @@ final class Views {
             Set.copyOf(arguments.items(Flag.USER)),
             Set.copyOf(arguments.items(Flag.APP)),
             Set.copyOf(arguments.items(Flag.TAG)),
-            row(arguments));
+            row(arguments),
+            grep(arguments));
     return new View(
         filter,
         new ColumnList(arguments.items(Flag.IGNORE)),
@@ -51,16 +52,20 @@ final class Views {
   }
 
   private static Map<String, String> row(Arguments arguments) {
-    Map<String, String> row = new HashMap<>();
-    for (String value : arguments.values(Flag.ROW)) {
-      // A comma starts another condition only if one follows.
-      for (String condition : value.split(",(?=\\w+=)", -1)) {
-        String[] pair = condition.split("=", 2);
-        if (pair.length < 2 || pair[0].isBlank() || row.put(pair[0].strip(), pair[1]) != null) {
-          throw Arguments.bad(Flag.ROW, value, "one value per column, such as id=5");
-        }
-      }
+    List<String> values = arguments.values(Flag.ROW);
+    return Filter.parseRow(values)
+        .orElseThrow(
+            () ->
+                Arguments.bad(
+                    Flag.ROW, String.join(",", values), "one value per column, such as id=5"));
+  }
+
+  /** An empty text, as from an unset variable, would let an undo take everything. */
+  private static String grep(Arguments arguments) {
+    String text = arguments.value(Flag.GREP).orElse("");
+    if (text.isEmpty() && arguments.has(Flag.GREP)) {
+      throw Arguments.bad(Flag.GREP, text, "a text to search for");
     }
-    return row;
+    return text;
   }
 }

@@ -5,6 +5,7 @@ import com.dbw.UsageException;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.View;
+import com.dbw.internal.text.Moments;
 import com.dbw.internal.text.Words;
 import com.dbw.mine.DatabaseLog;
 import com.dbw.mine.Findings;
@@ -59,7 +60,7 @@ final class WalCommand implements Command {
     return Flag.all(
         Flag.TARGETS,
         List.of(FILES, EXCLUDE, DICTIONARY, SAVE, LIST, FROM, TO, FROM_XID, TO_XID, Flag.TX),
-        List.of(Flag.TABLES, Flag.OP, Flag.ROW),
+        List.of(Flag.TABLES, Flag.OP, Flag.ROW, Flag.GREP),
         Flag.COLUMNS,
         Flag.DISPLAY,
         List.of(Flag.ROWS_ONLY, INTO, TABLE));
@@ -136,7 +137,7 @@ final class WalCommand implements Command {
   private static void requireFlagsThatFit(Arguments arguments) {
     arguments.requireAtMostOne(List.of(SAVE, LIST, INTO, Flag.FORMAT));
     for (Flag choosing :
-        List.of(FROM, TO, FROM_XID, TO_XID, Flag.TX, Flag.TABLES, Flag.OP, Flag.ROW)) {
+        List.of(FROM, TO, FROM_XID, TO_XID, Flag.TX, Flag.TABLES, Flag.OP, Flag.ROW, Flag.GREP)) {
       arguments.requireAtMostOne(List.of(SAVE, LIST, choosing));
     }
     arguments.requireAtMostOne(List.of(SAVE, FILES));
@@ -216,9 +217,9 @@ final class WalCommand implements Command {
   }
 
   private static Instant time(Flag flag, String text) {
-    return Selections.duration(text)
+    return Moments.duration(text)
         .map(Instant.now()::minus)
-        .or(() -> Selections.time(text))
+        .or(() -> Moments.time(text))
         .orElseThrow(
             () -> Arguments.bad(flag, text, "a time such as 10m, 14:30 or 2027-01-02T14:30"));
   }

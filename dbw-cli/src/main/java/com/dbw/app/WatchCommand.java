@@ -45,7 +45,7 @@ final class WatchCommand implements Command {
         Flag.TARGETS,
         List.of(CLEAR_CACHE),
         Flag.SELECTIONS,
-        List.of(Flag.ONE_OFF),
+        List.of(Flag.ONE_OFF, Flag.NET),
         Flag.FILTERS,
         Flag.COLUMNS,
         List.of(Flag.QUERY),
@@ -76,10 +76,11 @@ final class WatchCommand implements Command {
     View view = display.view();
     ExitCleanup exit = new ExitCleanup(arguments, console);
     Optional<Selection> chosen = Selections.of(arguments);
-    boolean live = !arguments.has(Flag.ONE_OFF);
+    boolean live = Flag.ENDING.stream().noneMatch(arguments::has);
     if (!live && chosen.isEmpty()) {
       throw new UsageException(
-          "-o needs a selection. Add -l, --since, --no or --tx, such as -l 10.");
+          "%s needs a selection. Add -l, --since, --no or --tx, such as -l 10."
+              .formatted(arguments.has(Flag.NET) ? Flag.NET : Flag.ONE_OFF));
     }
     Selection selection = chosen.orElse(new Selection.Nothing());
     Duration interval = Duration.ofMillis(arguments.number(Flag.INTERVAL, 1, 500));
@@ -103,11 +104,21 @@ final class WatchCommand implements Command {
           feed.run(output);
         } else {
           Summary shown = new Summary();
-          session.read(selection).run(exit.interruptible(shown.counting(output)));
+          boolean net = arguments.has(Flag.NET);
+          ReadingProgress.run(
+              console,
+              session,
+              () ->
+                  (net ? session.readNet(selection) : session.read(selection))
+                      .run(exit.interruptible(shown.counting(output))));
           boolean askedForNone =
               selection instanceof Selection.Latest latest && latest.count() == 0;
           if (shown.total() + shown.schemaChanges() == 0 && !askedForNone && fresh.isEmpty()) {
-            console.tell("No stored operation matches." + stored(session.histories()));
+            console.tell(
+                (net
+                        ? "No row differs at the end of the selection."
+                        : "No stored operation matches.")
+                    + stored(session.histories()));
           }
         }
         mentionKept = live || !fresh.isEmpty();
@@ -121,7 +132,8 @@ final class WatchCommand implements Command {
     return Dbw.DONE;
   }
 
-  private static String stored(List<History> histories) {
+  /** Returns a sentence, with a leading space, on the numbers that are stored; or nothing. */
+  static String stored(List<History> histories) {
     if (histories.size() != 1) {
       return "";
     }

@@ -3,6 +3,7 @@ package com.dbw.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Selection;
+import com.dbw.internal.text.Moments;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -27,14 +28,13 @@ class SelectionsTest {
     Instant local =
         LocalDateTime.parse("2027-01-02T06:58:01.204").atZone(ZoneId.systemDefault()).toInstant();
 
-    assertThat(Selections.time("02-01-2027 06:58:01.204")).contains(local);
-    assertThat(Selections.time("2027-01-02 06:58:01.204")).contains(local);
-    assertThat(Selections.time("2027-01-02T06:58:01.204113Z"))
+    assertThat(Moments.time("02-01-2027 06:58:01.204")).contains(local);
+    assertThat(Moments.time("2027-01-02 06:58:01.204")).contains(local);
+    assertThat(Moments.time("2027-01-02T06:58:01.204113Z"))
         .contains(Instant.parse("2027-01-02T06:58:01.204113Z"));
-    assertThat(Selections.time("2027-01-02 07:58+01"))
-        .contains(Instant.parse("2027-01-02T06:58:00Z"));
-    assertThat(Selections.time("6:58")).isPresent();
-    assertThat(Selections.time("25:00")).isEmpty();
+    assertThat(Moments.time("2027-01-02 07:58+01")).contains(Instant.parse("2027-01-02T06:58:00Z"));
+    assertThat(Moments.time("6:58")).isPresent();
+    assertThat(Moments.time("25:00")).isEmpty();
   }
 
   private static Selection of(String... args) {

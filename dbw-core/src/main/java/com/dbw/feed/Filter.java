@@ -5,7 +5,10 @@ import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Transaction;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,24 @@ public record Filter(
       Set<String> tags,
       Map<String, String> row) {
     this(kinds, users, apps, tags, row, "");
+  }
+
+  /**
+   * Reads a {@link #row} from texts such as {@code id=5} or {@code id=5,meta.color=blue}. Returns
+   * nothing unless they give one value for each column.
+   */
+  public static Optional<Map<String, String>> parseRow(List<String> texts) {
+    Map<String, String> row = new HashMap<>();
+    for (String text : texts) {
+      // A comma starts another condition only if one follows.
+      for (String condition : text.split(",(?=\\w[\\w.\\[\\]]*=)", -1)) {
+        String[] pair = condition.split("=", 2);
+        if (pair.length < 2 || pair[0].isBlank() || row.put(pair[0].strip(), pair[1]) != null) {
+          return Optional.empty();
+        }
+      }
+    }
+    return Optional.of(row);
   }
 
   /** Returns this filter with other kinds of operation. */

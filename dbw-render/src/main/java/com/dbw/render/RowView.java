@@ -15,7 +15,7 @@ final class RowView {
 
   private final Page page;
   private final Grid grid;
-  private final int valueWidth;
+  private final ValueWidth widths;
   private final boolean verbose;
   private final List<String> notes = new ArrayList<>();
   private final List<Cut> cuts = new ArrayList<>();
@@ -23,7 +23,7 @@ final class RowView {
   RowView(Page page, Style style) {
     this.page = page;
     this.grid = new Grid(page);
-    this.valueWidth = Math.max(1, Math.min(style.columnWidth(), labelWidth()));
+    this.widths = new ValueWidth(style, labelWidth());
     this.verbose = style.verboseDiff();
   }
 
@@ -66,7 +66,7 @@ final class RowView {
   }
 
   private void single(Cell name, Value value) {
-    Cell cell = Cell.of(value, valueWidth);
+    Cell cell = Cell.of(value, widths.of(value));
     grid.add(name, cell);
     if (verbose && cell.cut()) {
       cuts.add(new Cut(name, value, null, Literal.NOWHERE));
@@ -74,11 +74,15 @@ final class RowView {
   }
 
   private void pair(Cell name, Value old, Value value, Grid.Border border) {
-    CellPair pair = CellPair.of(old, value, valueWidth);
+    CellPair pair = cells(old, value);
     grid.add(name, pair.before(), pair.after(), border);
     if (verbose && (pair.before().cut() || pair.after().cut())) {
       cuts.add(new Cut(name, old, value, pair.spellFrom()));
     }
+  }
+
+  private CellPair cells(@Nullable Value old, @Nullable Value value) {
+    return CellPair.of(old, value, Math.max(widths.of(old), widths.of(value)));
   }
 
   /** Shows a change inside JSON as one box per path, if it can be. */
@@ -93,7 +97,7 @@ final class RowView {
       return false;
     }
     for (JsonDiff.Change change : diff.changes()) {
-      CellPair pair = CellPair.of(change.before(), change.after(), valueWidth);
+      CellPair pair = cells(change.before(), change.after());
       Cell path = Cell.label(column.name() + change.path(), labelWidth());
       grid.add(path, pair.before(), pair.after(), Grid.Border.CHANGED);
     }
@@ -102,7 +106,7 @@ final class RowView {
       notes.add(name.text() + " changed at " + diff.omitted() + paths + ".");
     }
     if (verbose) {
-      cuts.add(new Cut(name, old, value, CellPair.of(old, value, valueWidth).spellFrom()));
+      cuts.add(new Cut(name, old, value, cells(old, value).spellFrom()));
     }
     return true;
   }

@@ -8,8 +8,10 @@ import com.dbw.spi.AuditLog.Mark;
 import com.dbw.spi.Installation.Storage;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.LogicalCapture.Subscriber;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +20,9 @@ import java.util.stream.Collectors;
 
 /** The text of {@code dbw status}: tables in groups that share a state. */
 public final class StatusFormat {
+  private static final int LIST_WIDTH = 76;
+  private static final int MOST_NAMED = 60;
+
   private StatusFormat() {}
 
   /** Returns whole lines. */
@@ -29,7 +34,7 @@ public final class StatusFormat {
         .sorted(Comparator.comparing(mark -> mark.getValue().at()))
         .forEach(mark -> line(text, "  " + describe(mark.getKey(), mark.getValue())));
     // "Watched" first, "Not watched" last.
-    Map<String, StringBuilder> groups =
+    Map<String, List<TableName>> groups =
         new TreeMap<>(
             Comparator.comparing((String state) -> !state.startsWith("Watched"))
                 .thenComparing(state -> state.startsWith("Not"))
@@ -37,7 +42,7 @@ public final class StatusFormat {
     Set<TableName> streamed = new HashSet<>();
     for (Subscriber subscriber : status.subscribers()) {
       String state = TerminalText.escape(state(subscriber));
-      groups.putIfAbsent(state, new StringBuilder());
+      groups.putIfAbsent(state, new ArrayList<>());
       subscriber.tables().forEach(table -> add(groups, state, table));
       if (subscriber.alive()) {
         streamed.addAll(subscriber.tables());
@@ -53,13 +58,33 @@ public final class StatusFormat {
     groups.forEach(
         (state, tables) -> {
           text.append("  ").append(state).append(":\n");
-          text.append(tables);
+          list(text, tables);
         });
     return text.toString();
   }
 
-  private static void add(Map<String, StringBuilder> groups, String state, TableName table) {
-    line(groups.computeIfAbsent(state, key -> new StringBuilder()), "    " + table);
+  private static void add(Map<String, List<TableName>> groups, String state, TableName table) {
+    groups.computeIfAbsent(state, key -> new ArrayList<>()).add(table);
+  }
+
+  /** Writes as many names on each line as fit. */
+  private static void list(StringBuilder text, List<TableName> tables) {
+    String names = "";
+    for (int i = 0; i < Math.min(tables.size(), MOST_NAMED); i++) {
+      String name = tables.get(i) + (i + 1 < tables.size() ? "," : "");
+      if (!names.isEmpty() && names.length() + name.length() > LIST_WIDTH) {
+        line(text, "   " + names);
+        names = "";
+      }
+      names += " " + name;
+    }
+    if (!names.isEmpty()) {
+      line(text, "   " + names);
+    }
+    if (tables.size() > MOST_NAMED) {
+      line(
+          text, "    and %d more, which --format json lists".formatted(tables.size() - MOST_NAMED));
+    }
   }
 
   private static String state(Subscriber subscriber) {

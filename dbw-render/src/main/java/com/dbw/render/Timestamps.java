@@ -22,9 +22,15 @@ final class Timestamps {
     return new Timestamps(ZoneOffset.UTC, true);
   }
 
-  /** Writes {@code 02-01-2027 06:58:01.204}. */
+  /** Writes {@code 2027-01-02 06:58:01.204}. */
   static Timestamps local(ZoneId zone) {
     return new Timestamps(zone, false);
+  }
+
+  String of(Instant at) {
+    StringBuilder text = new StringBuilder();
+    append(text, at);
+    return text.toString();
   }
 
   void append(StringBuilder to, Instant at) {
@@ -46,7 +52,7 @@ final class Timestamps {
     String year = digits(time.getYear(), 4);
     String month = digits(time.getMonthValue(), 2);
     String day = digits(time.getDayOfMonth(), 2);
-    String date = iso ? year + '-' + month + '-' + day + 'T' : day + '-' + month + '-' + year + ' ';
+    String date = year + '-' + month + '-' + day + (iso ? 'T' : ' ');
     String minute = digits(time.getHour(), 2) + ':' + digits(time.getMinute(), 2);
     return date + minute + ':' + digits(time.getSecond(), 2) + '.';
   }

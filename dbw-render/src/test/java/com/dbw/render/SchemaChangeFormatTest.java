@@ -36,19 +36,19 @@ class SchemaChangeFormatTest {
 
     assertThat(outline(text(ADDED, seen(1), ADDED, seen(2), last, ADDED, found(3))))
         .containsExactly(
-            "* Schema change | 02-01-2027 06:58:01.204",
+            "* Schema change | 2027-01-02 06:58:01.204",
             " orders: added column vip boolean, default false",
             "= Transaction 8811 | user app | application checkout",
-            " No. 1 | orders | INSERT | id=1 | 02-01-2027 06:58:01.204",
-            "* Schema change | 02-01-2027 06:58:01.204",
+            " No. 1 | orders | INSERT | id=1 | 2027-01-02 06:58:01.204",
+            "* Schema change | 2027-01-02 06:58:01.204",
             " orders: added column vip boolean, default false",
-            " No. 2 | orders | INSERT | id=2 | 02-01-2027 06:58:01.204",
+            " No. 2 | orders | INSERT | id=2 | 2027-01-02 06:58:01.204",
             "= 2 operations | orders: 2 inserts",
-            "* Schema change | 02-01-2027 06:58:01.204",
+            "* Schema change | 2027-01-02 06:58:01.204",
             " tag: created table (id integer);",
             "   index tag_id (id)",
             " orders: added column vip boolean, default false",
-            " No. 3 | orders | INSERT (found) | id=3 | 02-01-2027 06:58:01.204");
+            " No. 3 | orders | INSERT (found) | id=3 | 2027-01-02 06:58:01.204");
   }
 
   @Test
@@ -68,8 +68,8 @@ class SchemaChangeFormatTest {
     assertThat(line(ADDED, found(3)))
         .isEqualTo(
             """
-            - | orders | SCHEMA | - | 02-01-2027 06:58:01.204 | - | - | orders: added column vip boolean, default false
-            No. 3 | orders | INSERT (found) | id=3 | 02-01-2027 06:58:01.204 | - | tx 9 | id=3
+            - | orders | SCHEMA | - | 2027-01-02 06:58:01.204 | - | - | orders: added column vip boolean, default false
+            No. 3 | orders | INSERT (found) | id=3 | 2027-01-02 06:58:01.204 | - | tx 9 | id=3
             """);
   }
 

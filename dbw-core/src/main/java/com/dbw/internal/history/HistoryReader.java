@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** Reads one database's stored history up to a number, and then ends. It deletes nothing. */
 public final class HistoryReader implements AuditSource {
@@ -21,11 +22,15 @@ public final class HistoryReader implements AuditSource {
   private final long upTo;
   private final Range stored;
   private final List<Event> events;
+  private final long start;
+  private volatile long reached;
 
   /** The given events come first. */
   HistoryReader(HistoryCursor cursor, Extent extent, long upTo, List<? extends Event> first) {
     this.cursor = cursor;
     this.upTo = Math.min(upTo, extent.stored().last());
+    this.start = cursor.no();
+    this.reached = start;
     this.stored = extent.stored();
     this.events = new ArrayList<>(first);
     cursor.meet(extent, events);
@@ -48,6 +53,14 @@ public final class HistoryReader implements AuditSource {
     }
   }
 
+  /** Returns the part that has been read, until that is all. Any thread may ask. */
+  public OptionalDouble progress() {
+    long no = reached;
+    return no < upTo && start < upTo
+        ? OptionalDouble.of((double) Math.max(0, no - start) / (upTo - start))
+        : OptionalDouble.empty();
+  }
+
   /** In place of reading: returns only the notices, each in its place. */
   public List<NoticeEntry> notices() {
     List<NoticeEntry> notices = new ArrayList<>();
@@ -59,6 +72,7 @@ public final class HistoryReader implements AuditSource {
   @Override
   public Batch poll(Duration wait) {
     cursor.read(upTo, events);
+    reached = cursor.no();
     List<Event> read = List.copyOf(events);
     events.clear();
     State more = cursor.isMidTransaction() ? State.MID_TRANSACTION : State.MORE;

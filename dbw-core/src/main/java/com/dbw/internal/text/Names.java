@@ -5,7 +5,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** How a name that a person typed is matched with the names that exist. */
 public final class Names {
@@ -23,20 +22,30 @@ public final class Names {
         : names.stream().filter(typed::equalsIgnoreCase).distinct().toList();
   }
 
-  /** Returns the name with the fewest edits to the typed one. */
-  public static Optional<String> nearest(String typed, Collection<String> names) {
-    return names.stream().min(Comparator.comparingInt(name -> distance(typed, name)));
+  /** Returns a sentence, with a leading space, that offers a name if one is near; or nothing. */
+  public static String suggestion(String typed, Collection<String> names) {
+    return names.stream()
+        .filter(name -> isNear(typed, name))
+        .min(Comparator.comparingInt(name -> distance(typed, name)))
+        .map(name -> " Did you mean '" + name + "'?")
+        .orElse("");
   }
 
-  /** Returns a sentence, with a leading space, that offers the nearest name; or nothing. */
-  public static String suggestion(String typed, Collection<String> names) {
-    return nearest(typed, names)
-        .map(
-            name ->
-                distance(typed, name) <= Math.max(PART, typed.length() / 2)
-                    ? " Did you mean '" + name + "'?"
-                    : " The nearest is '" + name + "'.")
-        .orElse("");
+  /** A part of a name is near, and so is one with a letter in three wrong, or two swapped. */
+  private static boolean isNear(String typed, String name) {
+    // The dashes of two flags are no likeness.
+    String one = comparable(typed).replaceFirst("^-+", "");
+    String other = comparable(name).replaceFirst("^-+", "");
+    int edits = edits(one, other);
+    return isPart(one, other)
+        || edits <= Math.max(one.length(), other.length()) / 3
+        || (edits == 2 && Arrays.equals(sorted(one), sorted(other)))
+        || isNearMiss(one, other);
+  }
+
+  private static boolean isPart(String typed, String name) {
+    return (name.contains(typed) || typed.startsWith(name))
+        && Math.min(typed.length(), name.length()) > PART;
   }
 
   /**
@@ -64,8 +73,7 @@ public final class Names {
     String one = comparable(typed);
     String other = comparable(name);
     int edits = edits(one, other);
-    boolean part = other.contains(one) || one.startsWith(other);
-    return part && Math.min(one.length(), other.length()) > PART ? Math.min(edits, PART) : edits;
+    return isPart(one, other) ? Math.min(edits, PART) : edits;
   }
 
   private static String comparable(String name) {

@@ -20,7 +20,7 @@ public final class Words {
 
   /** Returns a local time as the text format has it, which {@code --since} also reads. */
   public static String time(Instant time) {
-    return DateTimeFormatter.ofPattern("dd-MM-yyyy HH:mm:ss.SSS")
+    return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS")
         .format(time.atZone(ZoneId.systemDefault()));
   }
 

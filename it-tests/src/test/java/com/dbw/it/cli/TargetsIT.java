@@ -121,7 +121,7 @@ class TargetsIT extends CliTest {
         .contains("Stored operations: 2", "Mark 'start': after No. 0")
         .containsPattern("Watched by .*a.yml:\n    public.film\n")
         .containsPattern("disabled.*\n    public.actor\n")
-        .contains("Not watched:\n    billing.invoice\n    billing.log\n");
+        .contains("Not watched:\n    billing.invoice, billing.log\n");
     assertThat(db.query("select last_no from dbw.dbw_state")).containsExactly("0");
   }
 

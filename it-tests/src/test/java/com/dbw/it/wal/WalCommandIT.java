@@ -99,7 +99,7 @@ class WalCommandIT {
     Result found = wal("--from", "1d", "-t", "note", "--op", "update").succeeded();
 
     assertThat(found.err()).contains("--tx %d --format undo prints".formatted(first));
-    String shown = found.out().replaceFirst("(?s).*\\| (\\d\\d-\\d\\d-[^|\\n]*).*", "$1");
+    String shown = found.out().replaceFirst("(?s).*\\| (\\d{4}-\\d\\d-[^|\\n]*).*", "$1");
     assertThat(wal("--from", shown, "--to", shown, "--mask", "secret").succeeded().err())
         .contains("--tx %d shows it again".formatted(first));
     run(wal("--tx", "" + first, "--format", "undo").succeeded().out());
@@ -349,7 +349,7 @@ class WalCommandIT {
                 .lines())
         .hasSize(5)
         .allMatch(line -> line.length() <= 80)
-        .anyMatch(line -> line.matches(".* \\d\\d-\\d\\d-\\d{4} .*"))
+        .anyMatch(line -> line.matches(".* \\d{4}-\\d\\d-\\d\\d .*"))
         .anyMatch(line -> line.startsWith(segment) && line.contains(".." + first));
     Result result = offline("--exclude", "*" + second.substring(8), "--format", "line");
 

@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,6 +54,7 @@ public final class SharedHistory implements SourceHistory {
   private final TriggerSource reader;
   private final List<TriggerSource> sources = new ArrayList<>();
   private @Nullable ChangeCollector collector;
+  private volatile @Nullable HistoryReader latest;
 
   SharedHistory(TriggerSource reader) {
     this.reader = reader;
@@ -74,6 +76,12 @@ public final class SharedHistory implements SourceHistory {
     long no = now(reader.notifier().listener()).no();
     log().mark(name, no);
     return no;
+  }
+
+  @Override
+  public OptionalDouble progress() {
+    HistoryReader reading = latest;
+    return reading == null ? OptionalDouble.empty() : reading.progress();
   }
 
   @Override
@@ -178,6 +186,7 @@ public final class SharedHistory implements SourceHistory {
       @Override
       public Pipeline.Input input(SelectedRange range, boolean live) {
         HistoryReader past = reader(range);
+        latest = past;
         Predicate<Operation> inTime = range.cut(extent);
         EventFilter filter =
             filter(adjust, tables, forUndo ? inTime.or(SharedHistory::refuseCut) : inTime);
