@@ -56,7 +56,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
   static final Flag ONE_OFF = new Flag("o", "one-off", null, "Show the selection and exit");
   static final Flag INTERVAL =
       new Flag("i", "interval", "MS", "Longest wait between checks; default 500");
-  static final Flag CAPTURE = of("capture", "trigger|logical", "How changes are captured");
+  static final Flag CAPTURE = of("capture", "trigger|logical|wal", "How changes are captured");
   static final Flag CLEAN = of("clean", null, "Remove this watch's triggers on exit");
   static final Flag KEEP = of("keep", null, "Leave this watch's triggers on exit");
 

@@ -1,6 +1,7 @@
 package com.dbw.app;
 
 import com.dbw.Output;
+import com.dbw.Summary;
 import com.dbw.UsageException;
 import com.dbw.config.TableList;
 import com.dbw.config.Target;
@@ -37,6 +38,7 @@ final class WalCommand implements Command {
   private static final Flag TO = Flag.of("to", "TIME", "Committed at or before this time");
   private static final Flag FROM_XID = Flag.of("from-xid", "ID", "Transactions from this id on");
   private static final Flag TO_XID = Flag.of("to-xid", "ID", "Transactions up to this id");
+  private static final Flag APPLY = Flag.of("apply", null, "Take the transaction of --tx back");
   private static final Flag INTO = Flag.of("into", "URL", "Keep the result in this database");
   private static final Flag TABLE = Flag.of("table", "NAME", "The new table for --into");
 
@@ -63,7 +65,7 @@ final class WalCommand implements Command {
         List.of(Flag.TABLES, Flag.OP, Flag.ROW, Flag.GREP),
         Flag.COLUMNS,
         Flag.DISPLAY,
-        List.of(Flag.ROWS_ONLY, INTO, TABLE));
+        List.of(APPLY, Flag.ROWS_ONLY, INTO, TABLE));
   }
 
   @Override
@@ -71,6 +73,7 @@ final class WalCommand implements Command {
     return List.of(
         "dbw wal -c shop.yml --from 15m -t film          find the mistake",
         "dbw wal -c shop.yml --tx 8811 --format undo     the SQL that takes it back",
+        "dbw wal -c shop.yml --tx 8811 --apply           take it back",
         "dbw wal -c shop.yml --save-dictionary my.dict   prepare to work offline",
         "dbw wal --files archive --dictionary my.dict    read copied files");
   }
@@ -79,8 +82,8 @@ final class WalCommand implements Command {
   public int run(Arguments arguments, Console console) {
     requireFlagsThatFit(arguments);
     Display display = new Display(arguments, console);
-    if (arguments.has(Flag.ROWS_ONLY) && !display.isUndo()) {
-      throw new UsageException("--rows-only goes with --format undo.");
+    if (arguments.has(Flag.ROWS_ONLY) && !display.isUndo() && !arguments.has(APPLY)) {
+      throw new UsageException("--rows-only goes with --format undo or --apply.");
     }
     View view = display.view();
     LogRange range = range(arguments);
@@ -102,6 +105,13 @@ final class WalCommand implements Command {
         changes.warnings().forEach(progress::tell);
         if (into.isPresent()) {
           store(changes, into.get(), arguments.value(TABLE).orElseThrow(), progress, console);
+        } else if (arguments.has(APPLY)) {
+          Summary undone = changes.undo(arguments.has(Flag.ROWS_ONLY), progress::tell).summary();
+          progress.close();
+          console.tell(
+              "Undid %s of transaction %d (%s)."
+                  .formatted(Words.count(undone.total(), "operation"), range.fromId(), undone));
+          return Dbw.DONE;
         } else {
           Findings findings = show(changes, arguments.has(Flag.ROWS_ONLY), display, progress);
           WalReport.summarize(changes, findings, console);
@@ -135,7 +145,7 @@ final class WalCommand implements Command {
   }
 
   private static void requireFlagsThatFit(Arguments arguments) {
-    arguments.requireAtMostOne(List.of(SAVE, LIST, INTO, Flag.FORMAT));
+    arguments.requireAtMostOne(List.of(SAVE, LIST, INTO, APPLY, Flag.FORMAT));
     for (Flag choosing :
         List.of(FROM, TO, FROM_XID, TO_XID, Flag.TX, Flag.TABLES, Flag.OP, Flag.ROW, Flag.GREP)) {
       arguments.requireAtMostOne(List.of(SAVE, LIST, choosing));
@@ -154,6 +164,8 @@ final class WalCommand implements Command {
     if (arguments.has(INTO) != arguments.has(TABLE)) {
       throw new UsageException(
           "--into and --table go together. To choose the tables that are read, use -t.");
+    } else if (arguments.has(APPLY) && !arguments.has(Flag.TX)) {
+      throw new UsageException("--apply takes back one transaction. Name it with --tx.");
     } else if (arguments.has(EXCLUDE) && !arguments.has(FILES)) {
       throw new UsageException("--exclude needs --files.");
     }

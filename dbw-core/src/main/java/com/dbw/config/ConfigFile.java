@@ -68,7 +68,7 @@ public final class ConfigFile {
         file,
         database(file, database),
         CaptureMode.valueOf(
-            database.choice("capture", "trigger", "logical").toUpperCase(Locale.ROOT)),
+            database.choice("capture", "trigger", "logical", "wal").toUpperCase(Locale.ROOT)),
         new TableList(
             root.list("tables", (text, origin) -> TableList.Entry.parse(text, regex, origin))),
         columns(settings, "ignoreColumns"),

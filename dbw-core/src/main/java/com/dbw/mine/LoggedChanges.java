@@ -5,6 +5,7 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Scripts;
+import com.dbw.UndoRefusedException;
 import com.dbw.feed.View;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.log.LogSource;
@@ -15,7 +16,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** The changes that were asked of a log. They are read once, to an output or into a table. */
+/**
+ * The changes that were asked of a log. They are read once, to an output, into a table or for an
+ * undo.
+ */
 public final class LoggedChanges {
   private final LogSource source;
   private final Dictionary dictionary;
@@ -68,6 +72,36 @@ public final class LoggedChanges {
   public Findings read(Output output) {
     Findings findings = new Findings(source.view());
     read(UnaryOperator.identity(), findings, output);
+    return findings;
+  }
+
+  /**
+   * Takes the changes back in the target's database, all or nothing, with the guards of an undo
+   * script.
+   *
+   * @param rowsOnly whether it may cross the schema changes that its rows still fit
+   * @throws UndoRefusedException if that cannot be exact, or if there is no change
+   */
+  public Findings undo(boolean rowsOnly, Consumer<Notice> notices) {
+    Findings findings = new Findings(source.view());
+    Consumer<Output> feed =
+        output ->
+            read(
+                View::whole,
+                findings,
+                new ForwardingOutput(output) {
+                  @Override
+                  public void notice(Notice notice) {
+                    super.notice(notice);
+                    if (notice.kind() == Notice.Kind.STATUS) {
+                      notices.accept(notice);
+                    }
+                  }
+                });
+    if (!source.undo(feed, rowsOnly)) {
+      throw new UndoRefusedException(
+          "No changed row matches. Check the transaction's id and the filters.");
+    }
     return findings;
   }
 

@@ -6,6 +6,7 @@ import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.UsageException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -35,6 +36,17 @@ public interface LogMining {
    * @param files may include others than the log's, which are passed over
    */
   Log log(List<Path> files);
+
+  /**
+   * Returns a stream of the log as the server writes it. Does not connect.
+   *
+   * @param link for {@link LogStream#plan} and {@link LogStream#endHere}
+   */
+  default LogStream stream(
+      Link link, LogicalCapture.Connections connections, LogStream.Listener listener) {
+    throw new UsageException(
+        "The %s dialect cannot follow its log. Use trigger.".formatted(type()));
+  }
 
   /** Reads the dictionary of a database as it is now. */
   Dictionary dictionary(Link link);

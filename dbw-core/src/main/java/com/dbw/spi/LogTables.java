@@ -10,6 +10,8 @@ import java.util.function.Predicate;
  * @param excluded but not if its last name passes this
  */
 public record LogTables(Predicate<TableName> wanted, Predicate<TableName> excluded) {
+  public static final LogTables ALL = new LogTables(table -> true, table -> false);
+
   /** Returns the tables that both mean. */
   public LogTables and(LogTables other) {
     return new LogTables(wanted.and(other.wanted), excluded.or(other.excluded));

@@ -42,10 +42,15 @@ public record WatchSpec(
             ? new Watch(
                 UUID.randomUUID().toString(), "a Watcher", who, ProcessHandle.current().pid())
             : new Watch(digest(List.of(label, who)), label, who, null);
-    boolean allSchemas = file == null && target.database().schema() == null;
-    String schema = allSchemas ? null : endpoint.defaultSchema();
+    String schema = schemaOf(target, endpoint);
     return new WatchSpec(
         watch, target.tables(), schema, columns, file != null, target.historyLimit());
+  }
+
+  /** Returns where a target's unqualified tables are; null for all user schemas. */
+  public static @Nullable String schemaOf(Target target, Endpoint endpoint) {
+    boolean allSchemas = target.file() == null && target.database().schema() == null;
+    return allSchemas ? null : endpoint.defaultSchema();
   }
 
   /** Each run is a watch of its own, also when two have the same config. */

@@ -9,6 +9,7 @@ import com.dbw.internal.connection.Connector;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.source.ChangeSource;
 import com.dbw.internal.source.SourceOptions;
+import com.dbw.internal.source.log.LiveLogSource;
 import com.dbw.internal.source.logical.LogicalSource;
 import com.dbw.internal.source.query.QuerySource;
 import com.dbw.internal.source.trigger.TriggerSource;
@@ -61,6 +62,7 @@ public record SourceFactory(SourceOptions options, Function<String, Optional<Str
     return switch (target.capture()) {
       case TRIGGER -> new TriggerSource(watched, link, options);
       case LOGICAL -> new LogicalSource(watched, link, options);
+      case WAL -> new LiveLogSource(watched, link, options);
     };
   }
 
@@ -82,21 +84,23 @@ public record SourceFactory(SourceOptions options, Function<String, Optional<Str
   }
 
   /**
-   * Refuses two targets on one database if either uses logical capture. A transaction that wrote to
-   * the tables of both would show as two, and neither would say that it is incomplete.
+   * Refuses two targets on one database unless both use triggers. A transaction that wrote to the
+   * tables of both would show as two, and neither would say that it is incomplete.
    */
   private static void requireSeparateDatabases(List<Target> targets, List<Connector> connectors) {
     for (int i = 0; i < targets.size(); i++) {
       for (int j = 0; j < targets.size(); j++) {
         if (i != j
-            && targets.get(i).capture() == CaptureMode.LOGICAL
+            && targets.get(i).capture() != CaptureMode.TRIGGER
             && targets.get(i).watchesTables()
             && targets.get(j).watchesTables()
             && connectors.get(i).address().equals(connectors.get(j).address())) {
           throw new UsageException(
-              ("Two targets lead to database %s, and logical capture would split its transactions"
+              ("Two targets lead to database %s, and %s capture would split its transactions"
                       + " between them. List all its tables in one config, or use triggers in both.")
-                  .formatted(connectors.get(i).database().name()));
+                  .formatted(
+                      connectors.get(i).database().name(),
+                      targets.get(i).capture() == CaptureMode.WAL ? "WAL" : "logical"));
         }
       }
     }

@@ -103,7 +103,7 @@ class WalCatalogIT {
     db.execute("update t set n = 2", "alter type mood rename value 'sad' to 'low'");
 
     assertThat(Mined.online(db, first).lines())
-        .containsExactly("UPDATE t {n=1, m=UNKNOWN} -> {n=2, m=sad}");
+        .containsExactly("UPDATE t {n=1, m=sad} -> {n=2, m=sad}");
   }
 
   @Test

@@ -92,6 +92,21 @@ class WalCommandIT {
   }
 
   @Test
+  void applyTakesATransactionBackUnlessItsRowsHaveChanged() {
+    Map<String, List<String>> before = db.dump();
+    db.execute("update product set secret = 'told' where id = 4; delete from product where id = 2");
+
+    assertThat(wal("--tx", "" + first, "--mask", "secret", "--apply").succeeded().err())
+        .contains("Undid 7 operations of transaction " + first);
+    assertThat(db.dump()).isEqualTo(before);
+
+    Result again = wal("--tx", "" + first, "--mask", "secret", "--apply");
+    assertThat(again.status()).isEqualTo(1);
+    assertThat(again.err()).doesNotContain("hush", "told");
+    assertThat(db.dump()).isEqualTo(before);
+  }
+
+  @Test
   void theClosingHintTakesBackALoneOperation() throws IOException {
     Map<String, List<String>> before = db.dump();
     db.execute("update note set said = 'oops' where said is null");

@@ -3,7 +3,10 @@ package com.dbw.it.wal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Operation;
+import com.dbw.Recording;
+import com.dbw.Session;
 import com.dbw.Watcher;
+import com.dbw.contract.Tap;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
 import com.dbw.spi.Resources;
@@ -20,7 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Mining must equal trigger capture. {@code -Ddbw.wal.rounds=N} makes the random work longer. */
+/**
+ * Mining and WAL capture must equal trigger capture. {@code -Ddbw.wal.rounds=N} makes the random
+ * work longer.
+ */
 @Tag("contract")
 class WalDifferentialIT {
   private static final int ROUNDS = Integer.getInteger("dbw.wal.rounds", 1);
@@ -135,16 +141,27 @@ class WalDifferentialIT {
   private static void compare(TestDatabase db, Watcher.Block<Exception> work) throws Exception {
     List<Operation> captured;
     long first;
-    try (Watcher watcher = Watcher.open(db.dataSource())) {
+    Tap live = new Tap();
+    try (Watcher watcher = Watcher.open(db.dataSource());
+        Session session = Session.builder(WalSubject.target(db)).notices(live::notice).connect();
+        Recording recording = session.record()) {
       first = Mined.nextId(db);
       captured = watcher.capture(work).operations();
+      recording.end();
+      recording.show(live);
     }
     Mined mined = Mined.online(db, first);
 
     assertThat(mined.notices()).isEmpty();
+    assertThat(live.gaps()).isEmpty();
     assertThat(captured).isNotEmpty();
+    assertEqual(mined.operations(), captured);
+    assertEqual(live.operations(), captured);
+  }
+
+  private static void assertEqual(List<Operation> read, List<Operation> captured) {
     Map<String, List<String>> expected = byTransaction(captured);
-    Map<String, List<String>> actual = byTransaction(mined.operations());
+    Map<String, List<String>> actual = byTransaction(read);
     assertThat(actual.keySet()).containsExactlyInAnyOrderElementsOf(expected.keySet());
     expected.forEach(
         (id, operations) -> {
@@ -155,9 +172,7 @@ class WalDifferentialIT {
           }
           assertThat(actual.get(id)).hasSameSizeAs(operations);
         });
-    assertThat(byRow(mined.operations()))
-        .as("the order of each row's changes")
-        .isEqualTo(byRow(captured));
+    assertThat(byRow(read)).as("the order of each row's changes").isEqualTo(byRow(captured));
   }
 
   private static Map<String, List<String>> byTransaction(List<Operation> operations) {

@@ -78,6 +78,7 @@ class WalSchemaChangesIT {
         "reindex table concurrently t",
         "alter table t alter n set not null, add r float8 default random()",
         "alter table t alter n type bigint",
+        "alter table t alter id type int using -id, alter n type bigint using -n",
         "create temporary table scratch (id int primary key)",
         "create table p1 partition of p default",
         "alter table p alter price type int using price * 100",
@@ -88,6 +89,7 @@ class WalSchemaChangesIT {
             "public.t: converted the values of column price integer",
             "public.t: added column r double precision",
             "public.t: converted column n from integer to bigint",
+            "public.t: converted the values of column id integer; converted the values of column n bigint",
             "public.p1: created as a partition of public.p",
             "public.p: converted the values of column price integer",
             "public.p1: detached from public.p");

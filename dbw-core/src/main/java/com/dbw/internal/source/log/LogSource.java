@@ -2,6 +2,7 @@ package com.dbw.internal.source.log;
 
 import com.dbw.Database;
 import com.dbw.Operation;
+import com.dbw.Output;
 import com.dbw.Scripts;
 import com.dbw.Table;
 import com.dbw.TableName;
@@ -26,6 +27,7 @@ import com.dbw.internal.source.SourceRecording;
 import com.dbw.internal.text.JsonPath;
 import com.dbw.internal.text.Words;
 import com.dbw.internal.undo.CascadeCheck;
+import com.dbw.internal.undo.ImmediateUndo;
 import com.dbw.internal.undo.ScriptOutput;
 import com.dbw.internal.undo.ScriptOutputs;
 import com.dbw.internal.undo.ScriptSchemaCheck;
@@ -42,6 +44,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -61,7 +64,7 @@ public final class LogSource implements ChangeSource {
   private final DoubleConsumer progress;
   private final List<String> warnings = new ArrayList<>();
   private @Nullable Survey survey;
-  private LogTables chosen = new LogTables(table -> true, table -> false);
+  private LogTables chosen = LogTables.ALL;
   private View view;
 
   /**
@@ -215,26 +218,43 @@ public final class LogSource implements ChangeSource {
    * @param rowsOnly whether an undo may cross schema changes that its rows still fit
    */
   public Scripts scripts(BooleanSupplier gapWasShown, boolean rowsOnly) {
+    return new ScriptOutputs(scriptSource(dictionary.replayer(), gapWasShown, rowsOnly));
+  }
+
+  /**
+   * Takes back the whole operations that a feed gives, in the target's database.
+   *
+   * @return false if there were none
+   */
+  public boolean undo(Consumer<Output> feed, boolean rowsOnly) {
+    ManagedLink server = request.server;
+    if (server == null) {
+      throw new UsageException("Nothing can be applied without a database. Name it too.");
+    }
+    Replayer replayer = server.connector().dialect().replayer(server);
+    return ImmediateUndo.apply(scriptSource(replayer, () -> false, rowsOnly), feed);
+  }
+
+  private ScriptOutput.Source scriptSource(
+      Replayer replayer, BooleanSupplier gapWasShown, boolean rowsOnly) {
     ScriptSchemaCheck schema = new ScriptSchemaCheck(() -> survey().schemaChanges());
-    Replayer replayer = dictionary.replayer();
-    return new ScriptOutputs(
-        new ScriptOutput.Source(
-            replayer,
-            ColumnRules.byName(view),
-            buffer -> {
-              if (gapWasShown.getAsBoolean()) {
-                throw new UndoRefusedException("No script is printed across a gap.");
-              }
-              schema.requireRowsFit(buffer);
-              if (!rowsOnly) {
-                schema.requireNoneUntil(
-                    buffer.latest(),
-                    buffer,
-                    "To take back the rows and leave the schema as it is, add --rows-only.");
-              }
-              return buffer.replay(
-                  replayer, CascadeCheck.withoutHistory(view.filter(), survey().complete(chosen)));
-            }));
+    return new ScriptOutput.Source(
+        replayer,
+        ColumnRules.byName(view),
+        buffer -> {
+          if (gapWasShown.getAsBoolean()) {
+            throw new UndoRefusedException("No script is printed across a gap.");
+          }
+          schema.requireRowsFit(buffer);
+          if (!rowsOnly) {
+            schema.requireNoneUntil(
+                buffer.latest(),
+                buffer,
+                "To take back the rows and leave the schema as it is, add --rows-only.");
+          }
+          return buffer.replay(
+              replayer, CascadeCheck.withoutHistory(view.filter(), survey().complete(chosen)));
+        });
   }
 
   /** The log belongs to whoever opened it. */

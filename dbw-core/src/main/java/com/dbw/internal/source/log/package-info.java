@@ -1,4 +1,4 @@
-/** Past changes, read from the log that a database writes for its own recovery. */
+/** Changes, past or live, read from the log that a database writes for its own recovery. */
 @NullMarked
 package com.dbw.internal.source.log;
 

@@ -14,6 +14,7 @@ import com.dbw.feed.View;
 import com.dbw.internal.connection.Connector;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.connection.StreamConnections;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.StoredLayouts;
@@ -42,12 +43,9 @@ import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
 import com.dbw.spi.LogicalCapture;
 import com.dbw.spi.Replayer;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -357,18 +355,6 @@ public final class LogicalSource implements ChangeSource {
     } catch (DbwException e) {
       notifier.tell(
           Cause.HOUSEKEEPING, e.getMessage() + " The next start, or -p, puts back what is left.");
-    }
-  }
-
-  private record StreamConnections(Connector connector) implements LogicalCapture.Connections {
-    @Override
-    public Connection open(Map<String, String> properties) throws SQLException {
-      return connector.withProperties(properties).open();
-    }
-
-    @Override
-    public DatabaseException explain(SQLException error) {
-      return connector.explain(error);
     }
   }
 }

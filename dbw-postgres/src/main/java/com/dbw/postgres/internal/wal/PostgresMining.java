@@ -7,6 +7,10 @@ import com.dbw.postgres.internal.wal.log.CopiedFiles;
 import com.dbw.postgres.internal.wal.log.ServerFiles;
 import com.dbw.spi.Link;
 import com.dbw.spi.LogMining;
+import com.dbw.spi.LogMining.Dictionary;
+import com.dbw.spi.LogMining.Log;
+import com.dbw.spi.LogStream;
+import com.dbw.spi.LogicalCapture;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -27,6 +31,12 @@ public final class PostgresMining implements LogMining {
   @Override
   public Log log(List<Path> files) {
     return new WriteAheadLog(new CopiedFiles(files));
+  }
+
+  @Override
+  public LogStream stream(
+      Link link, LogicalCapture.Connections connections, LogStream.Listener listener) {
+    return new WalStream(link, connections, listener);
   }
 
   @Override

@@ -1,145 +1,160 @@
 package com.dbw.postgres.internal.wal;
 
-import com.dbw.Operation;
-import com.dbw.internal.spill.TempFile;
+import com.dbw.postgres.internal.wal.ChangeQueue.Entry;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import com.dbw.postgres.internal.wal.log.CommitRecord;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds each transaction's changes until its commit record is read, since the WAL interleaves
- * transactions. Beyond a memory limit they go to a temporary file.
+ * transactions. A record names only its own subtransaction, so each of those has a queue, and the
+ * commit record says which to merge.
  */
 final class ReorderBuffer implements AutoCloseable {
-  private static final int BLOCK = 1 << 18;
-  private static final int MAX_IN_MEMORY = 4 << 20;
-  private static final int OVERHEAD = 100;
-  private static final byte[] NO_TUPLE = {};
-  private static final List<Operation.Kind> KINDS = List.of(Operation.Kind.values());
+  private final ChangeQueue.Room room = new ChangeQueue.Room();
+  private final Map<Integer, ChangeQueue> open = new HashMap<>();
 
-  private final Map<Integer, Queue> open = new HashMap<>();
-  private final TempFile disk = new TempFile();
-  private long inMemory;
-  private int blocksOnDisk;
+  /** The earlier changes of each transaction's subtransactions, once the WAL has named those. */
+  private final Map<Integer, ChangeQueue> assigned = new HashMap<>();
 
-  record Entry(long lsn, Change change) {
-    /** Returns about how much memory it takes, which is more than it takes on disk. */
-    int weight() {
-      return OVERHEAD + length(change.before()) + length(change.after());
+  /** Notes that a transaction has written something, if only a part of a large value. */
+  ChangeQueue queue(long lsn, int xid) {
+    ChangeQueue queue = open.get(xid);
+    if (queue == null) {
+      queue = new ChangeQueue(lsn, room);
+      open.put(xid, queue);
+    }
+    return queue;
+  }
+
+  void add(long lsn, int xid, Change change) {
+    queue(lsn, xid).add(lsn, xid, change);
+  }
+
+  /**
+   * Merges the queues of some subtransactions. The server names them to their transaction after
+   * each 64, so that a loop with a million savepoints does not leave a million queues.
+   */
+  void assign(int xid, int[] subtransactions) {
+    List<ChangeQueue> queues = new ArrayList<>();
+    remove(subtransactions, queues);
+    if (!queues.isEmpty()) {
+      long start = queues.stream().mapToLong(ChangeQueue::start).min().orElseThrow();
+      ChangeQueue all = assigned.computeIfAbsent(xid, any -> new ChangeQueue(start, room));
+      try (Merge merge = new Merge(queues)) {
+        for (Entry entry = merge.poll(); entry != null; entry = merge.poll()) {
+          all.add(entry.lsn(), entry.xid(), entry.change());
+        }
+      }
     }
   }
 
-  /** Some entries on disk. */
-  private record Block(long position, int length) {}
-
-  Queue of(int xid) {
-    return open.computeIfAbsent(xid, any -> new Queue());
+  /**
+   * Ends a transaction, and returns its changes. They may include those of subtransactions that
+   * were rolled back.
+   */
+  List<ChangeQueue> remove(CommitRecord end) {
+    List<ChangeQueue> queues = new ArrayList<>(1);
+    addIfAny(open.remove(end.xid()), queues);
+    addIfAny(assigned.remove(end.xid()), queues);
+    remove(end.subtransactions(), queues);
+    return queues;
   }
 
-  /** Ends a transaction, and returns its changes if it has any. */
-  @Nullable Queue remove(int xid) {
-    return open.remove(xid);
+  /** Drops the transactions that a crash has ended without a record. */
+  void removeBefore(int oldestRunning) {
+    for (Map<Integer, ChangeQueue> queues : List.of(open, assigned)) {
+      for (int xid : List.copyOf(queues.keySet())) {
+        if (XidSet.precedes(xid, oldestRunning)) {
+          Objects.requireNonNull(queues.remove(xid)).close();
+        }
+      }
+    }
+  }
+
+  /** Returns the position at which the oldest open transaction began, or the greatest of all. */
+  long start() {
+    return all().mapToLong(ChangeQueue::start).min().orElse(Long.MAX_VALUE);
   }
 
   @Override
   public void close() {
-    disk.close();
+    all().forEach(ChangeQueue::close);
+    open.clear();
+    assigned.clear();
   }
 
-  private static int length(byte @Nullable [] tuple) {
-    return tuple == null ? 0 : tuple.length;
+  private Stream<ChangeQueue> all() {
+    return Stream.concat(open.values().stream(), assigned.values().stream());
   }
 
-  private static void write(ByteBuffer to, Entry entry) {
-    Change change = entry.change;
-    to.putLong(entry.lsn).put((byte) KINDS.indexOf(change.kind())).putLong(change.file());
-    to.putInt(length(change.before())).put(Objects.requireNonNullElse(change.before(), NO_TUPLE));
-    to.put((byte) (change.keyOnly() ? 1 : 0));
-    to.putInt(length(change.after())).put(Objects.requireNonNullElse(change.after(), NO_TUPLE));
-  }
-
-  private static Entry read(ByteBuffer from) {
-    return new Entry(
-        from.getLong(),
-        new Change(
-            KINDS.get(from.get()), from.getLong(), tuple(from), from.get() != 0, tuple(from)));
-  }
-
-  private static byte @Nullable [] tuple(ByteBuffer from) {
-    byte[] tuple = new byte[from.getInt()];
-    from.get(tuple);
-    return tuple.length == 0 ? null : tuple;
-  }
-
-  /**
-   * One transaction's changes. From oldest to newest they are in {@code oldest}, a block that was
-   * read back from disk; in {@code blocks}, on disk; and in {@code newest}, in memory.
-   */
-  final class Queue {
-    private final Deque<Block> blocks = new ArrayDeque<>(0);
-    private final Deque<Entry> newest = new ArrayDeque<>(1);
-    private @Nullable ByteBuffer oldest;
-    private int weight;
-    private long size;
-
-    long size() {
-      return size;
+  private void remove(int[] xids, List<ChangeQueue> removed) {
+    for (int xid : xids) {
+      addIfAny(open.remove(xid), removed);
     }
+  }
 
-    /** Takes out the oldest, which must be there. */
-    Entry next() {
-      size--;
-      if (oldest == null && !blocks.isEmpty()) {
-        oldest = load(blocks.remove());
-      }
-      if (oldest == null) {
-        return takeFromMemory();
-      }
-      Entry entry = read(oldest);
-      oldest = oldest.hasRemaining() ? oldest : null;
-      return entry;
+  private static void addIfAny(@Nullable ChangeQueue queue, List<ChangeQueue> queues) {
+    if (queue != null) {
+      queues.add(queue);
     }
+  }
 
-    void add(long lsn, Change change) {
-      Entry entry = new Entry(lsn, change);
-      newest.add(entry);
-      size++;
-      weight += entry.weight();
-      inMemory += entry.weight();
-      while (inMemory > MAX_IN_MEMORY && weight >= BLOCK) {
-        spill();
+  /** The changes of one or more queues, in the order of the WAL. */
+  static final class Merge implements AutoCloseable {
+    private final List<ChangeQueue> queues;
+
+    /** Null for a single queue, which is the usual case. */
+    private final @Nullable PriorityQueue<Head> heads;
+
+    private record Head(Entry entry, ChangeQueue rest) {}
+
+    Merge(List<ChangeQueue> queues) {
+      this.queues = queues;
+      this.heads =
+          queues.size() < 2
+              ? null
+              : new PriorityQueue<>(Comparator.comparingLong(head -> head.entry.lsn()));
+      if (heads != null) {
+        for (ChangeQueue queue : queues) {
+          advance(queue, heads);
+        }
       }
     }
 
-    private Entry takeFromMemory() {
-      Entry entry = newest.remove();
-      weight -= entry.weight();
-      inMemory -= entry.weight();
-      return entry;
+    /** Takes out the oldest change; null if there is none. */
+    @Nullable Entry poll() {
+      if (heads == null) {
+        return queues.get(0).poll();
+      }
+      Head head = heads.poll();
+      if (head == null) {
+        return null;
+      }
+      advance(head.rest, heads);
+      return head.entry;
     }
 
-    private void spill() {
-      ByteBuffer bytes = ByteBuffer.allocate(Math.max(BLOCK, newest.element().weight()));
-      while (!newest.isEmpty() && newest.element().weight() <= bytes.remaining()) {
-        write(bytes, takeFromMemory());
+    @Override
+    public void close() {
+      for (int i = 0; i < queues.size(); i++) {
+        queues.get(i).close();
       }
-      blocks.add(new Block(disk.append(bytes.array(), bytes.position()), bytes.position()));
-      blocksOnDisk++;
     }
 
-    private ByteBuffer load(Block block) {
-      byte[] bytes = new byte[block.length];
-      disk.read(block.position, bytes, bytes.length);
-      if (--blocksOnDisk == 0) {
-        disk.close();
+    private static void advance(ChangeQueue queue, PriorityQueue<Head> heads) {
+      Entry entry = queue.poll();
+      if (entry != null) {
+        heads.add(new Head(entry, queue));
       }
-      return ByteBuffer.wrap(bytes);
     }
   }
 }

@@ -3,26 +3,20 @@ package com.dbw.postgres.internal.wal;
 import com.dbw.Database;
 import com.dbw.Transaction;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
-import com.dbw.postgres.internal.wal.heap.SpillingMap;
 import com.dbw.postgres.internal.wal.log.CommitRecord;
 import com.dbw.spi.LogRange;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The transactions of a range that committed, as found by the first pass. The second pass buffers
  * only their changes.
  */
-final class SelectedCommits implements AutoCloseable {
-  private static final long DISTANT = 1 << 20;
+final class SelectedCommits {
 
   private final Database database;
   private final CatalogSnapshot snapshot;
   private final LogRange range;
   private final XidSet selected = new XidSet();
-  private final SpillingMap parents = new SpillingMap();
-  private final Map<Long, CommitRecord> distantCommits = new HashMap<>();
+
   private long firstCommit = Long.MAX_VALUE;
   private long lastCommit;
 
@@ -37,12 +31,6 @@ final class SelectedCommits implements AutoCloseable {
   void add(long lsn, CommitRecord commit) {
     if (commit.xid() != 0 && isInRange(commit)) {
       selected.add(commit);
-      for (int subtransaction : commit.subtransactions()) {
-        parents.put(0, subtransaction, commit.xid());
-      }
-      if (lsn - lastCommit > DISTANT) {
-        distantCommits.put(lastCommit, commit.withoutLists());
-      }
       firstCommit = Math.min(firstCommit, lsn);
       lastCommit = lsn;
     }
@@ -67,22 +55,9 @@ final class SelectedCommits implements AutoCloseable {
     return lastCommit;
   }
 
-  /**
-   * Returns the selected commit that follows the one at a position (0 for the first), if more than
-   * a megabyte of WAL lies between them. Such a transaction may be large, and since it is known to
-   * commit next, its changes can go out as they are read.
-   */
-  @Nullable CommitRecord distantCommitAfter(long lsn) {
-    return distantCommits.get(lsn);
-  }
-
-  /** Returns the transaction of the range to which a record's id belongs, or 0. */
-  int transactionOf(int xid) {
-    if (!selected.contains(xid)) {
-      return 0;
-    }
-    int parent = (int) parents.get(0, xid);
-    return parent != 0 ? parent : xid;
+  /** Tells whether a transaction or subtransaction of the range committed. */
+  boolean contains(int xid) {
+    return selected.contains(xid);
   }
 
   /** Returns an id with its epoch. */
@@ -91,13 +66,7 @@ final class SelectedCommits implements AutoCloseable {
   }
 
   Transaction transaction(CommitRecord commit) {
-    return new Transaction(
-        database, Long.toString(id(commit.xid())), commit.at(), null, null, null, null, null);
-  }
-
-  @Override
-  public void close() {
-    parents.close();
+    return commit.transaction(database, id(commit.xid()));
   }
 
   /** A single id may be a subtransaction's: that is the xmin of a row written under a savepoint. */

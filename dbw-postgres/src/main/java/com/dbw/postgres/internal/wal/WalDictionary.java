@@ -7,7 +7,6 @@ import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.postgres.internal.undo.PostgresReplayer;
 import com.dbw.postgres.internal.undo.Schema;
-import com.dbw.postgres.internal.wal.catalog.CatalogHistory;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.internal.wal.store.ResultTable;
 import com.dbw.spi.Link;
@@ -39,7 +38,7 @@ record WalDictionary(CatalogSnapshot snapshot, Function<Collection<TableName>, S
 
   @Override
   public void save(OutputStream out) throws IOException {
-    Schema all = schemas.apply(new CatalogHistory(snapshot).tables());
+    Schema all = schemas.apply(snapshot.tables());
     new DictionaryFile(
             DictionaryFile.VERSION, snapshot, List.copyOf(all.tables().values()), all.foreignKeys())
         .write(out);
@@ -62,14 +61,13 @@ record WalDictionary(CatalogSnapshot snapshot, Function<Collection<TableName>, S
 
   @Override
   public void apply(Replay replay, LongConsumer progress) {
-    throw new UsageException(
-        "Mining changes nothing in the database. Print the script, and run it.");
+    throw new UsageException("A dictionary is no database. Print the script, and run it.");
   }
 
   @Override
   public long store(Link into, String table, Visibility shown, Consumer<Output> feed) {
     // Read beforehand, since the reader's thread will be using the server's connection.
-    Schema all = schemas.apply(new CatalogHistory(snapshot).tables());
+    Schema all = schemas.apply(snapshot.tables());
     return ResultTable.fill(
         into, table, shown, name -> Optional.ofNullable(all.tables().get(name)), feed);
   }

@@ -5,8 +5,8 @@ import com.dbw.Notice;
 import com.dbw.Transaction;
 import com.dbw.postgres.internal.wal.catalog.RelationFiles;
 import com.dbw.postgres.internal.wal.catalog.SchemaChangeFinder;
+import com.dbw.postgres.internal.wal.catalog.TupleDescriptor;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
-import com.dbw.postgres.internal.wal.heap.HeapDecoder.Change;
 import com.dbw.postgres.internal.wal.log.CommitRecord;
 import com.dbw.postgres.internal.wal.log.UndecodableException;
 import com.dbw.postgres.internal.wal.log.WalReader;
@@ -18,42 +18,31 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.function.DoubleConsumer;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The second pass over the WAL. It keeps track of the chosen tables' pages, buffers their changes,
- * and gives out each transaction at its commit.
- */
-final class WalSource implements AuditSource, HeapDecoder.Listener {
-  private static final int HELD_BACK = 256;
+/** Mining's second pass over the WAL, which gives out the transactions that the first selected. */
+final class WalSource implements AuditSource, TransactionDecoder.Scope {
   private static final int BATCH_RECORDS = 100_000;
 
   private final WalSegments segments;
-
+  private final long database;
   private final SelectedCommits commits;
   private final WalCoverage coverage;
-
+  private final RelationFiles relations;
   private final WalReader reader;
   private final Map<Long, HeapDecoder.Use> uses;
   private final ProgressReporter progressReporter;
-  private final HeapDecoder heap;
-  private final ReorderBuffer reorderBuffer = new ReorderBuffer();
   private final Iterator<WalSpan> spans;
   private final SchemaChangeFinder schemaChanges;
-  private final EventBatcher events;
-  private final TruncateDetector truncations;
+  private final EventBatcher events = new EventBatcher();
+  private final MiningNotices notices;
+  private final TransactionDecoder decoder;
   private WalSpan span;
-
-  /** The transaction that is being given out, and how many of its changes must still wait. */
-  private @Nullable Committed committed;
-
-  private int heldBack;
-  private @Nullable CommitRecord nextCommit;
   private boolean hasEnded;
   private long lastFile = -1;
   private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
 
-  private record Committed(Transaction transaction, ReorderBuffer.Queue changes, boolean isWhole) {}
+  /** The transaction of CREATE DATABASE, whose new files come with no change to pg_class. */
+  private int createDatabaseXid;
 
   WalSource(
       WalSegments segments,
@@ -64,49 +53,41 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
       LogTables choice,
       DoubleConsumer progress) {
     this.segments = segments;
-
+    this.database = database;
     this.commits = commits;
     this.coverage = coverage;
-
+    this.relations = relations;
     this.reader = new WalReader(segments, false);
     this.uses = relations.uses(choice);
-    this.heap = new HeapDecoder(database, this);
     this.schemaChanges = relations.schemaChanges(commits.database(), choice);
-    this.events = new EventBatcher(coverage, relations, schemaChanges, heap.toast());
-    this.truncations = new TruncateDetector(database, commits, relations, uses, this, events);
+    this.notices = new MiningNotices(coverage, relations, events);
+    this.decoder = new TransactionDecoder(database, this, events);
     this.spans = coverage.spans().iterator();
     this.span = spans.next();
     this.progressReporter = new ProgressReporter(span.start(), commits.lastCommit(), progress);
     reader.seek(span.start());
-    events.addNoticesUpTo(span.start());
-    events.reportUnlogged(relations.names().unlogged(choice));
-    this.nextCommit = commits.distantCommitAfter(0);
+    notices.addNoticesUpTo(span.start());
+    notices.reportUnlogged(relations.names().unlogged(choice));
   }
 
   @Override
   public synchronized Batch poll(Duration wait) {
     for (int steps = 0; !hasEnded && steps < BATCH_RECORDS && !events.isFull(); steps++) {
-      if (committed != null && committed.changes.size() > heldBack) {
-        ReorderBuffer.Entry next = committed.changes.next();
-        events.add(committed.transaction, next.lsn(), next.change(), committed.isWhole, span);
+      if (decoder.isMidTransaction()) {
+        decoder.step();
       } else {
-        if (committed != null && heldBack == 0) {
-          events.addSchemaChanges(committed.transaction, Long.MAX_VALUE, committed.isWhole, span);
-          committed = null;
-        }
         read();
       }
     }
     return new Batch(
         events.take(),
-        hasEnded ? State.ENDED : committed != null ? State.MID_TRANSACTION : State.MORE,
+        hasEnded ? State.ENDED : decoder.isMidTransaction() ? State.MID_TRANSACTION : State.MORE,
         reader.position());
   }
 
   synchronized void close() {
     hasEnded = true;
-    heap.close();
-    reorderBuffer.close();
+    decoder.close();
   }
 
   @Override
@@ -119,42 +100,46 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   }
 
   @Override
-  public void changed(WalRecord record, Change change) {
-    int transaction = commits.transactionOf(record.xid());
-    if (transaction != 0) {
-      ReorderBuffer.Queue changes = reorderBuffer.of(transaction);
-      changes.add(record.lsn(), change);
-      // The transaction that is known to commit next need not wait for its commit record. Only its
-      // newest changes are held back: a DELETE is logged before the page images that hold the
-      // row's TOAST chunks, so its values cannot be decoded yet.
-      if (nextCommit != null && nextCommit.xid() == transaction && changes.size() > HELD_BACK) {
-        begin(nextCommit, changes);
-        heldBack = HELD_BACK;
-        nextCommit = null;
-      }
-    }
+  public boolean mayShow(int xid) {
+    return commits.contains(xid);
   }
 
   @Override
   public void skipped(WalRecord record, long file) {
-    if (!uses.containsKey(file)
-        && !RelationFiles.isSystemFile(file)
-        && commits.transactionOf(record.xid()) != 0) {
-      events.reportUnknownFile(file);
+    if (!uses.containsKey(file) && !RelationFiles.isSystemFile(file) && mayShow(record.xid())) {
+      unknownFile(file);
     }
+  }
+
+  @Override
+  public boolean hasReadAll() {
+    return coverage.hasReadAll();
+  }
+
+  @Override
+  public void lateStart(Transaction transaction) {
+    notices.reportLateStart(transaction, span);
+  }
+
+  @Override
+  public void unknownFile(long file) {
+    notices.reportUnknownFile(file);
+  }
+
+  @Override
+  public void doubtful(TupleDescriptor descriptor, boolean fits) {
+    notices.reportDoubtful(descriptor, fits);
   }
 
   private void read() {
     if (reader.position() > commits.lastCommit()) {
-      end();
+      notices.addNoticesUpTo(Long.MAX_VALUE);
+      hasEnded = true;
     } else if (reader.position() >= span.end()) {
       span = spans.next();
-      heap.close();
-      if (committed != null) {
-        committed = new Committed(committed.transaction, committed.changes, false);
-      }
+      decoder.forgetPages();
       reader.seek(span.start());
-      events.addNoticesUpTo(span.start() - 1);
+      notices.addNoticesUpTo(span.start() - 1);
     } else {
       WalRecord record = reader.next();
       if (record == null) {
@@ -165,15 +150,11 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
       try {
         apply(record);
       } catch (UndecodableException e) {
-        heap.close();
+        decoder.forgetPages();
         coverage.markBadRecord();
-        events.reportGap(
-            Notice.Cause.UNREADABLE,
-            WalGap.of(
-                    segments,
-                    new WalReader.Stop(record.lsn(), WalReader.Cause.DAMAGED),
-                    reader.position())
-                .message());
+        WalReader.Stop stop = new WalReader.Stop(record.lsn(), WalReader.Cause.DAMAGED);
+        notices.reportGap(
+            Notice.Cause.UNREADABLE, WalGap.of(segments, stop, reader.position()).message());
       }
       progressReporter.reached(record.lsn());
     }
@@ -182,32 +163,34 @@ final class WalSource implements AuditSource, HeapDecoder.Listener {
   private void apply(WalRecord record) {
     if (CommitRecord.matches(record)) {
       CommitRecord commit = CommitRecord.of(record);
-      boolean isSelected = commits.transactionOf(commit.xid()) != 0;
-      if (isSelected && schemaChanges.isMigration(commit.xid())) {
-        var unused = reorderBuffer.of(commit.xid()); // it is given out even without rows
+      if (mayShow(commit.xid())) {
+        decoder.commit(
+            new TransactionDecoder.Commit(
+                commit,
+                commits.transaction(commit),
+                span.holdsStartOf(commit.xid()),
+                relations,
+                schemaChanges));
       }
-      ReorderBuffer.Queue changes = reorderBuffer.remove(commit.xid());
-      if (changes != null) {
-        begin(commit, changes);
-        heldBack = 0;
-      }
-      if (isSelected) {
-        nextCommit = commits.distantCommitAfter(record.lsn());
-      }
+    } else if (record.isDatabaseOperation(database)) {
+      createDatabaseXid = record.xid();
     } else {
-      heap.read(record);
-      truncations.read(record);
+      checkNewFile(record);
+      decoder.read(record);
     }
   }
 
-  private void begin(CommitRecord commit, ReorderBuffer.Queue changes) {
-    schemaChanges.begin(commit.xid());
-    committed =
-        new Committed(commits.transaction(commit), changes, span.holdsStartOf(commit.xid()));
-  }
-
-  private void end() {
-    events.addNoticesUpTo(Long.MAX_VALUE);
-    hasEnded = true;
+  /** A new file for which no change to pg_class can be read may be that of a TRUNCATE. */
+  private void checkNewFile(WalRecord record) {
+    long created = record.createdFile(database);
+    if (created != 0
+        && mayShow(record.xid())
+        && record.xid() != createDatabaseXid
+        && relations.creator(created) == 0) {
+      HeapDecoder.Use use = uses.get(created);
+      if (use == null ? relations.hasUnreadChange(record.lsn()) : use == HeapDecoder.Use.ROWS) {
+        notices.reportUnexplainedFile(commits.id(record.xid()), created, record.lsn());
+      }
+    }
   }
 }

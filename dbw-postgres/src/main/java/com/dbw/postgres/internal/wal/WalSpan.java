@@ -6,8 +6,7 @@ import java.time.Instant;
 
 /** A part of the WAL without a gap, and what its records tell of times and transactions. */
 final class WalSpan {
-  private static final int RUNNING_TRANSACTIONS = 0x10;
-  private static final int ONLINE_CHECKPOINT = 0x10;
+
   private static final int NEW_SETTINGS = 0x60;
   private static final int MINIMAL = 0;
 
@@ -36,12 +35,12 @@ final class WalSpan {
     if (record.xid() != 0 && (lowestXid == 0 || XidSet.precedes(record.xid(), lowestXid))) {
       lowestXid = record.xid();
     }
-    if (record.manager() == WalRecord.STANDBY && record.info() == RUNNING_TRANSACTIONS) {
+    if (record.isRunningTransactions()) {
       lowerFirstWholeXid(record.mainInt(12));
-    } else if (record.manager() == WalRecord.XLOG && record.info() <= ONLINE_CHECKPOINT) {
+    } else if (record.isCheckpoint()) {
       nextXid = record.mainLong(24);
       // A checkpoint's time and next id are those of its redo point, which may precede the span.
-      if (record.mainLong(0) >= start) {
+      if (record.redo() >= start) {
         lowerFirstWholeXid((int) nextXid);
         noteTime(Instant.ofEpochSecond(record.mainLong(64) & 0xFFFFFFFFFFL));
       }

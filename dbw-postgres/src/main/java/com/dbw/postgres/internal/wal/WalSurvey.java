@@ -50,7 +50,7 @@ final class WalSurvey implements LogMining.Survey {
     this.commits = new SelectedCommits(dictionary, asked);
     WalScanner scanner = new WalScanner(segments, progress);
     CatalogHistory history = new CatalogHistory(snapshot);
-    try (HeapDecoder heap = new HeapDecoder(snapshot.database(), history)) {
+    try (HeapDecoder heap = new HeapDecoder(snapshot.database(), history.decoder())) {
       scanner.run(new FirstPass(history, heap));
     }
     if (scanner.spans().isEmpty()) {
@@ -114,8 +114,10 @@ final class WalSurvey implements LogMining.Survey {
 
   @Override
   public List<Notice> schemaChanges() {
-    LogTables all = new LogTables(table -> true, table -> false);
-    return relations.schemaChanges(commits.database(), all).committedFrom(commits.firstCommit());
+
+    return relations
+        .schemaChanges(commits.database(), LogTables.ALL)
+        .committedFrom(commits.firstCommit());
   }
 
   @Override
@@ -129,7 +131,6 @@ final class WalSurvey implements LogMining.Survey {
 
   void close() {
     sources.forEach(WalSource::close);
-    commits.close();
   }
 
   private final class FirstPass implements WalScanner.Visitor {

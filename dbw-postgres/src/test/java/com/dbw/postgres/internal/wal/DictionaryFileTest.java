@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.TableName;
 import com.dbw.postgres.internal.undo.Schema;
-import com.dbw.postgres.internal.wal.catalog.CatalogHistory;
 import com.dbw.spi.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +25,7 @@ class DictionaryFileTest {
     TableName parent = new TableName("public", "parent");
     Schema schema = saved.schema(List.of(parent));
 
-    assertThat(new CatalogHistory(saved.catalog()).tables()).contains(parent);
+    assertThat(saved.catalog().tables()).contains(parent);
     assertThat(schema.foreignKeys()).singleElement().matches(Schema.ForeignKey::actsOnDelete);
     assertThat(schema.tables().get(parent).key()).containsExactly("id");
     assertThat(schema.tables().get(parent).switches()).singleElement().asString().contains("stamp");

@@ -1,6 +1,7 @@
 package com.dbw.postgres.internal.wal.catalog;
 
 import com.dbw.postgres.internal.wal.log.UndecodableException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,9 @@ import java.util.stream.Stream;
 public record CatalogRow(SystemCatalog table, int writer, List<String> values) {
   /** Stands for a value that could not be read. */
   static final String UNREAD = "?";
+
+  /** Starts a value that is given as its bytes, in hex. No saved dictionary has one. */
+  static final String UNDECODED = "#";
 
   private static final Map<SystemCatalog, List<String>> COLUMNS =
       Stream.of(SystemCatalog.values())
@@ -45,6 +49,12 @@ public record CatalogRow(SystemCatalog table, int writer, List<String> values) {
 
   long number(String column) {
     return Long.parseLong(text(column));
+  }
+
+  CatalogRow with(String column, String value) {
+    List<String> changed = new ArrayList<>(values);
+    changed.set(columns(table).indexOf(column), value);
+    return new CatalogRow(table, writer, changed);
   }
 
   boolean is(String column) {

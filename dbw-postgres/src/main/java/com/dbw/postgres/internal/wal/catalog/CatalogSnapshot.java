@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.wal.catalog;
 
+import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.postgres.internal.sql.Sql;
@@ -9,7 +10,10 @@ import com.dbw.spi.Link;
 import com.dbw.spi.Resources;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * A database's catalog at one moment. Saved dictionaries depend on its components' names.
@@ -52,32 +56,18 @@ public record CatalogSnapshot(
   /** Reads it with one statement, so that its parts agree. */
   public static CatalogSnapshot read(Link link) {
     List<String[]> rows =
-        new Sql(link)
-            .list(
-                ExactValues.each("set local ", "; ", true)
-                    + "set local jit = off; "
-                    + Resources.text(CatalogSnapshot.class, "snapshot.sql")
-                        .replace("${written}", ServerFiles.WRITTEN)
-                        .replace("${isCopy}", CopyMark.isOn("c.oid")),
-                row -> Sql.texts(row, 1));
-    List<StoredType> types = new ArrayList<>();
+        query(
+            link,
+            Resources.text(CatalogSnapshot.class, "snapshot.sql")
+                .replace("${written}", ServerFiles.WRITTEN));
+
     List<CatalogRow> facts = new ArrayList<>();
-    List<Long> copies = new ArrayList<>();
+
     String[] server = {};
     for (String[] row : rows) {
       switch (row[0]) {
         case "server" -> server = row;
-        case "copy" -> copies.add(Long.valueOf(row[1]));
-        case "type" ->
-            types.add(
-                new StoredType(
-                    Long.parseLong(row[1]),
-                    row[2],
-                    row[3],
-                    Integer.parseInt(row[4]),
-                    row[5],
-                    row[6],
-                    Long.parseLong(row[7])));
+        case "copy", "type" -> {}
         default ->
             facts.add(
                 new CatalogRow(
@@ -96,9 +86,107 @@ public record CatalogSnapshot(
         server[6],
         Long.parseLong(server[7]),
         Long.parseLong(server[8]),
-        types,
+        types(rows),
         facts,
-        copies);
+        copies(rows));
+  }
+
+  /** Returns it with other rows. */
+  CatalogSnapshot with(List<CatalogRow> rows) {
+    return with(types, rows, copies);
+  }
+
+  /**
+   * Returns it with the types and copies that the server has now, beside its own; nothing if other
+   * sessions do not see a transaction yet. They do only a moment after its commit is in the WAL.
+   */
+  Optional<CatalogSnapshot> withTypesAfter(Link link, long transaction) {
+    List<String[]> rows =
+        query(
+            link,
+            "select array['unseen'] where not pg_visible_in_snapshot('%d', pg_current_snapshot()) union all\n${types}"
+                .formatted(transaction));
+    if (rows.stream().anyMatch(row -> row[0].equals("unseen"))) {
+      return Optional.empty();
+    }
+    Map<Long, StoredType> all = typesByOid();
+    types(rows).forEach(type -> all.put(type.oid(), type));
+    return Optional.of(with(List.copyOf(all.values()), facts, copies(rows)));
+  }
+
+  private CatalogSnapshot with(
+      List<StoredType> ownTypes, List<CatalogRow> rows, List<Long> ownCopies) {
+    return new CatalogSnapshot(
+        name,
+        system,
+        major,
+        database,
+        tablespace,
+        encoding,
+        walLevel,
+        position,
+        nextXid,
+        ownTypes,
+        rows,
+        ownCopies);
+  }
+
+  private static List<String[]> query(Link link, String sql) {
+    String types =
+        Resources.text(CatalogSnapshot.class, "types.sql")
+            .replace("${isCopy}", CopyMark.isOn("c.oid"));
+    return new Sql(link)
+        .list(
+            ExactValues.each("set local ", "; ", true)
+                + "set local jit = off; "
+                + sql.replace("${types}", types),
+            row -> Sql.texts(row, 1));
+  }
+
+  private static List<StoredType> types(List<String[]> rows) {
+    return rows.stream()
+        .filter(row -> row[0].equals("type"))
+        .map(
+            row ->
+                new StoredType(
+                    Long.parseLong(row[1]),
+                    row[2],
+                    row[3],
+                    Integer.parseInt(row[4]),
+                    row[5],
+                    row[6],
+                    Long.parseLong(row[7])))
+        .toList();
+  }
+
+  private static List<Long> copies(List<String[]> rows) {
+    return rows.stream()
+        .filter(row -> row[0].equals("copy"))
+        .map(row -> Long.valueOf(row[1]))
+        .toList();
+  }
+
+  /** Returns the names of the user's relations. */
+  public List<TableName> tables() {
+    HistoricCatalog catalog = HistoricCatalog.of(this, List.of());
+    return facts.stream()
+        .filter(
+            row ->
+                row.table() == SystemCatalog.PG_CLASS && row.id() >= RelationFiles.FIRST_USER_OID)
+        .map(relation -> catalog.name(relation, 0))
+        .toList();
+  }
+
+  Map<Long, CatalogRow> rowsByKey() {
+    Map<Long, CatalogRow> rows = new HashMap<>();
+    facts.forEach(row -> rows.put(row.key(), row));
+    return rows;
+  }
+
+  Map<Long, StoredType> typesByOid() {
+    Map<Long, StoredType> byOid = new HashMap<>();
+    types.forEach(type -> byOid.put(type.oid(), type));
+    return byOid;
   }
 
   /** Returns the file of a row of pg_class. */

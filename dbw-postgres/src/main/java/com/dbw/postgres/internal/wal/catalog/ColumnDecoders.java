@@ -78,7 +78,7 @@ final class ColumnDecoders {
         : FieldLayout.of(type.length(), type.alignment(), decoder(type, depth));
   }
 
-  private ValueDecoder array(int depth) {
+  ValueDecoder array(int depth) {
     Map<Long, ContainerDecoders.Element> elements = new HashMap<>();
     return ContainerDecoders.array(
         oid ->

@@ -82,6 +82,12 @@ public final class HistoricCatalog {
     }
   }
 
+  /** Returns the catalog of a snapshot and of all the edits since, of which none is unread. */
+  static HistoricCatalog of(CatalogSnapshot snapshot, List<Edit> edits) {
+    return new HistoricCatalog(
+        snapshot, snapshot.rowsByKey(), 0, Long.MAX_VALUE, edits, List.of(), xid -> false);
+  }
+
   CatalogSnapshot snapshot() {
     return snapshot;
   }

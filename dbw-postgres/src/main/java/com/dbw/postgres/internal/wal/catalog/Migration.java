@@ -16,6 +16,7 @@ record Migration(long commit, Instant at, List<Step> steps) {
    * One of its edits.
    *
    * @param mayConvert whether it wrote a column's row as {@code ALTER COLUMN … TYPE} does
+   * @param newOptions a column's {@code attoptions} if it changed those, or else empty
    */
-  record Step(Edit edit, boolean mayConvert) {}
+  record Step(Edit edit, boolean mayConvert, String newOptions) {}
 }

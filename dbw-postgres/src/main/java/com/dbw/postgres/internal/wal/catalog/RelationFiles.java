@@ -8,6 +8,7 @@ import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot.StoredType;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
 import com.dbw.postgres.internal.wal.store.ResultTable;
+import com.dbw.spi.LogStream;
 import com.dbw.spi.LogTables;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -38,7 +39,7 @@ public final class RelationFiles {
   private final InheritanceLinks inheritance = new InheritanceLinks();
   private final Map<Long, Set<Long>> toastTables = new HashMap<>();
   private final Map<Long, Integer> creators = new HashMap<>();
-  private final NavigableMap<Long, Long> truncations = new TreeMap<>();
+  private final Map<Long, Long> truncations = new HashMap<>();
   private final Map<Long, FileOwner> fileOwners = new HashMap<>();
   private final Map<Table, Table> tables = new HashMap<>();
 
@@ -47,12 +48,11 @@ public final class RelationFiles {
 
   RelationFiles(
       CatalogSnapshot snapshot,
-      Map<Long, StoredType> types,
       List<Edit> edits,
       Map<Integer, Migration> migrations,
       NavigableMap<Long, HistoricCatalog> catalogs) {
     this.snapshot = snapshot;
-    this.types = types;
+    this.types = snapshot.typesByOid();
     this.migrations = migrations;
     this.catalogs = catalogs;
     this.names = new PastNames(oid -> name(oid, Long.MAX_VALUE));
@@ -112,9 +112,21 @@ public final class RelationFiles {
     return (file & 0xFFFFFFFFL) < FIRST_USER_OID;
   }
 
-  /** Returns the new files of truncated tables, by the position at which each took over. */
-  public NavigableMap<Long, Long> truncations() {
-    return truncations;
+  /** Returns the new files of the tables that a transaction truncated, by position and in order. */
+  public Map<Long, Long> truncations(int xid) {
+    NavigableMap<Long, Long> own = new TreeMap<>();
+    for (Migration.Step step : Objects.requireNonNull(migrations.get(xid)).steps()) {
+      Long file = truncations.get(step.edit().lsn());
+      if (file != null) {
+        own.put(step.edit().lsn(), file);
+      }
+    }
+    return own;
+  }
+
+  /** Tells whether a position is among the {@link #truncations}. */
+  public boolean isTruncation(long lsn) {
+    return truncations.containsKey(lsn);
   }
 
   /**
@@ -149,6 +161,17 @@ public final class RelationFiles {
   /** Returns a finder for the schema changes of the chosen tables. */
   public SchemaChangeFinder schemaChanges(Database database, LogTables choice) {
     return new SchemaChangeFinder(database, this, migrations, names.chosen(choice));
+  }
+
+  /** Returns the user's tables as they are after the last edit. */
+  LogStream.Tables tables() {
+    return new LogStream.Tables(
+        names.oids().stream()
+            .flatMap(oid -> definition(oid, Long.MAX_VALUE).stream())
+            .map(TableDefinition::table)
+            .toList(),
+        Set.copyOf(names.unlogged(LogTables.ALL)),
+        ancestors(true));
   }
 
   /** Returns one of the user's tables as it was at a position, if it was there. */

@@ -29,12 +29,12 @@ public final class SchemaChangeFinder {
   private final Set<Long> chosen;
   private final Deque<Step> pending = new ArrayDeque<>();
   private Instant committedAt = Instant.EPOCH;
-  private int current;
 
   /** What some edits did to one table. */
   private static final class TableEdits {
     long first = Long.MAX_VALUE;
     long last;
+    final Set<String> options = new HashSet<>();
     final Set<Integer> retyped = new HashSet<>();
     final Set<Integer> converted = new HashSet<>();
   }
@@ -50,19 +50,14 @@ public final class SchemaChangeFinder {
     this.chosen = chosen;
   }
 
-  /** Tells whether a transaction wrote to the catalog. */
-  public boolean isMigration(int xid) {
-    return migrations.containsKey(xid);
-  }
-
-  /** Turns to a transaction, unless it is the current one. */
-  public void begin(int xid) {
-    Migration migration = xid == current ? null : migrations.get(xid);
-    current = xid;
+  /** Turns to a transaction, and tells whether it wrote to the catalog. */
+  public boolean begin(int xid) {
+    Migration migration = migrations.get(xid);
     if (migration != null) {
       pending.addAll(migration.steps());
       committedAt = migration.at();
     }
+    return migration != null;
   }
 
   /** Returns the current transaction's changes up to a position, each only once. */
@@ -119,7 +114,10 @@ public final class SchemaChangeFinder {
         TableEdits edits = tables.computeIfAbsent(oid, any -> new TableEdits());
         edits.first = Math.min(edits.first, edit.lsn());
         edits.last = edit.lsn();
-        if (step.mayConvert()) {
+        // PostgreSQL 15.20 gives an altered column a new pg_attver in its options, and then writes
+        // the same one to each later column. Only the first of these rows was altered.
+        boolean isRestamped = !step.newOptions().isEmpty() && !edits.options.add(step.newOptions());
+        if (step.mayConvert() && !isRestamped) {
           edits.retyped.add((int) row.number("attnum"));
         }
       }

@@ -3,11 +3,13 @@ package com.dbw.postgres.internal.wal.catalog;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.Value;
+import com.dbw.postgres.internal.wal.log.UndecodableException;
 import com.dbw.postgres.internal.wal.value.ContainerDecoders;
 import com.dbw.postgres.internal.wal.value.FieldLayout;
 import com.dbw.postgres.internal.wal.value.Tuple;
 import com.dbw.spi.SqlValues;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -58,7 +60,7 @@ public final class TupleDescriptor {
         boolean isStale =
             attribute.number("atttypid") >= RelationFiles.FIRST_USER_OID
                 && catalog.hasOtherLabels(lsn);
-        defaults[i] = missing(attribute.text("attmissingval"), isStale);
+        defaults[i] = missing(attribute.text("attmissingval"), isStale, decoders);
       }
     }
     // A column that the dictionary shows as dropped may still have been there.
@@ -125,9 +127,24 @@ public final class TupleDescriptor {
     return defaults[position];
   }
 
-  private static Value missing(String array, boolean isStale) {
+  /**
+   * Keeps the bytes of an {@code attmissingval} from the WAL. They are decoded with the rows, since
+   * the type, or an enum's label, may be as new as the column.
+   */
+  static String keepMissing(byte[] bytes, int at, int length) {
+    return CatalogRow.UNDECODED + HexFormat.of().formatHex(bytes, at, at + length);
+  }
+
+  private static Value missing(String array, boolean isStale, ColumnDecoders decoders) {
     if (array.isEmpty()) {
       return Value.Absent.NULL;
+    } else if (array.startsWith(CatalogRow.UNDECODED)) {
+      byte[] bytes = HexFormat.of().parseHex(array, CatalogRow.UNDECODED.length(), array.length());
+      try {
+        return missing(decoders.array(0).text(bytes, 0, bytes.length), false, decoders);
+      } catch (UndecodableException | IndexOutOfBoundsException e) {
+        return Value.Absent.UNKNOWN;
+      }
     }
     return isStale || array.equals(CatalogRow.UNREAD)
         ? Value.Absent.UNKNOWN

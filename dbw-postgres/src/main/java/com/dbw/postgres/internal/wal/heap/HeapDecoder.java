@@ -55,6 +55,9 @@ public final class HeapDecoder implements AutoCloseable {
 
     void changed(WalRecord record, Change change);
 
+    /** Takes a record that writes or deletes a part of an out-of-line value. */
+    default void changedToast(WalRecord record) {}
+
     /** Takes a record that changes rows of a file that has no use. */
     default void skipped(WalRecord record, long file) {}
   }
@@ -96,6 +99,9 @@ public final class HeapDecoder implements AutoCloseable {
     } else if (manager == WalRecord.HEAP2 && operation == MULTI_INSERT) {
       multiInsert(record, target);
     } else if (manager == WalRecord.HEAP) {
+      if (operation <= DELETE && listener.use(target.file()) == Use.TOAST) {
+        listener.changedToast(record);
+      }
       switch (operation) {
         case INSERT -> insert(record, target);
         case DELETE -> delete(record, target);
@@ -104,6 +110,17 @@ public final class HeapDecoder implements AutoCloseable {
         default -> {} // locks, and statistics that are written in place
       }
     }
+  }
+
+  /**
+   * Takes a checkpoint, and drops what no change from here on can need. Without this, a reader that
+   * never ends would keep every page that was ever written.
+   *
+   * @param oldestOpen where the oldest transaction began whose values are still to be decoded
+   */
+  public void trim(long redo, long oldestOpen) {
+    pages.trim();
+    toast.trim(redo, oldestOpen);
   }
 
   /** Forgets everything, as is needed after a gap. It may be used again. */
@@ -120,7 +137,10 @@ public final class HeapDecoder implements AutoCloseable {
         toast.addAll(block.file(), block.image());
       }
     } else if (block.hasImage()) {
-      page(block).load(block.image());
+      byte[] image = block.image();
+      if (HeapPage.holdsTuples(image)) {
+        page(block).load(image);
+      }
     } else if (block.isNew()) {
       page(block).clear();
     }

@@ -3,6 +3,7 @@ package com.dbw.postgres.internal.wal.heap;
 import static com.dbw.postgres.internal.wal.log.Bytes.i32;
 import static com.dbw.postgres.internal.wal.log.Bytes.u16;
 
+import com.dbw.postgres.internal.wal.log.Bytes;
 import com.dbw.postgres.internal.wal.log.UndecodableException;
 import com.dbw.postgres.internal.wal.log.WalSegments;
 import java.nio.ByteBuffer;
@@ -32,11 +33,22 @@ final class HeapPage {
   private byte[] bytes = new byte[USUAL_SIZE];
   private int used = TABLE;
 
+  /** For its cache: when it was last used. */
+  int generation;
+
   /** Forgets every tuple. */
   void clear() {
     bytes = bytes.length == USUAL_SIZE ? bytes : new byte[USUAL_SIZE];
     Arrays.fill(bytes, 0, TABLE, (byte) 0);
     used = TABLE;
+  }
+
+  /**
+   * Tells whether an image is of a table's page. Those of indexes and sequences end in a trailer.
+   */
+  static boolean holdsTuples(byte[] image) {
+    int trailer = u16(image, 16);
+    return trailer == 0 || trailer == image.length;
   }
 
   /** Takes the tuples of a whole page, in place of its own. */
@@ -115,9 +127,7 @@ final class HeapPage {
   }
 
   private void setSlot(int slot, int place) {
-    for (int i = 0; i < 4; i++) {
-      bytes[4 * slot + i] = (byte) (place >> (8 * i));
-    }
+    Bytes.putInt(bytes, 4 * slot, place);
   }
 
   private static int offset(int place) {

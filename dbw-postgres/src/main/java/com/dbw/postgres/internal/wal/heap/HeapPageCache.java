@@ -11,7 +11,11 @@ final class HeapPageCache implements AutoCloseable {
   private static final long MAX_IN_MEMORY = Math.min(8192, Runtime.getRuntime().maxMemory() >> 16);
 
   private final Map<Key, HeapPage> recent = new LinkedHashMap<>(16, 0.75f, true);
-  private final DiskBlobStore disk = new DiskBlobStore();
+  private final BlobGenerations disk = new BlobGenerations();
+
+  /** How often it has been trimmed. */
+  private int generation;
+
   private Key lastKey = new Key(0, 0);
   private @Nullable HeapPage last;
 
@@ -43,9 +47,21 @@ final class HeapPageCache implements AutoCloseable {
       }
       recent.put(key, page);
     }
+    page.generation = generation;
     lastKey = key;
     last = page;
     return page;
+  }
+
+  /**
+   * Is called at each checkpoint's record, and drops the pages that were last changed before the
+   * previous one. That was before this checkpoint began, so their next change brings a new image.
+   */
+  void trim() {
+    last = null;
+    recent.values().removeIf(page -> page.generation != generation);
+    generation++;
+    disk.rotate();
   }
 
   /** Forgets them all. It may be used again. */

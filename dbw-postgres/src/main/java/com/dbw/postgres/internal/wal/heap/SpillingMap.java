@@ -7,7 +7,7 @@ import java.nio.LongBuffer;
 /**
  * A hash table from two numbers to one. When large, it moves off the heap into a temporary file.
  */
-public final class SpillingMap implements AutoCloseable {
+final class SpillingMap implements AutoCloseable {
   private static final int FIRST_SLOTS = 1 << 8;
   private static final int MAX_SLOTS_ON_HEAP = 1 << 16;
   private static final int MAX_SLOTS = 1 << 26;
@@ -54,7 +54,7 @@ public final class SpillingMap implements AutoCloseable {
   private void grow() {
     if (slots == MAX_SLOTS) {
       throw new DbwException(
-          "The WAL holds over 50 million pages, TOAST chunks or subtransactions. Read fewer files, or fewer tables, at a time.");
+          "The WAL holds over 50 million pages or TOAST chunks. Read fewer files, or fewer tables, at a time.");
     }
     LongBuffer old = table;
     slots *= 2;

@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The chunks of out-of-line values that the log has held, as new tuples or in page images. */
 public final class ToastChunks implements AutoCloseable {
-  private final DiskBlobStore chunks = new DiskBlobStore();
+  private final BlobGenerations chunks = new BlobGenerations();
   private final HeapPage page = new HeapPage();
+
+  /** Where the first checkpoint since the last rotation began, or 0. */
+  private long firstRedo;
 
   /** Returns a value's stored bytes, or null unless all are at hand. */
   public byte @Nullable [] find(long file, long id, int size) {
@@ -45,6 +48,18 @@ public final class ToastChunks implements AutoCloseable {
             u32(tuple, at) << 32 | u32(tuple, at + 4),
             ByteBuffer.wrap(tuple, at + 12, length));
       }
+    }
+  }
+
+  /**
+   * Is called at each checkpoint's record. A transaction that began after a checkpoint did finds
+   * the chunks that it wrote or deleted in the WAL since then, so older ones can go.
+   */
+  void trim(long redo, long oldestOpen) {
+    firstRedo = firstRedo == 0 ? redo : firstRedo;
+    if (oldestOpen >= firstRedo) {
+      chunks.rotate();
+      firstRedo = 0;
     }
   }
 

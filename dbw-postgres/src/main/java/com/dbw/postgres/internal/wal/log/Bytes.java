@@ -1,7 +1,8 @@
 package com.dbw.postgres.internal.wal.log;
 
 /**
- * Reads little-endian numbers. ByteBuffer is much slower under C1, the only JIT that the CLI uses.
+ * Reads and writes little-endian numbers. ByteBuffer is much slower under C1, the only JIT that the
+ * CLI uses.
  */
 public final class Bytes {
   private Bytes() {}
@@ -31,6 +32,18 @@ public final class Bytes {
 
   public static long i64(byte[] bytes, int at) {
     return u32(bytes, at) | (long) i32(bytes, at + 4) << 32;
+  }
+
+  public static void putInt(byte[] bytes, int at, int value) {
+    bytes[at] = (byte) value;
+    bytes[at + 1] = (byte) (value >> 8);
+    bytes[at + 2] = (byte) (value >> 16);
+    bytes[at + 3] = (byte) (value >> 24);
+  }
+
+  public static void putLong(byte[] bytes, int at, long value) {
+    putInt(bytes, at, (int) value);
+    putInt(bytes, at + 4, (int) (value >> 32));
   }
 
   /** Rounds up to a multiple of a power of two. */

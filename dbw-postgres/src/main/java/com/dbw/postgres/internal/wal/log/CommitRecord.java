@@ -2,22 +2,32 @@ package com.dbw.postgres.internal.wal.log;
 
 import static java.lang.Integer.toUnsignedLong;
 
+import com.dbw.Database;
+import com.dbw.Transaction;
 import com.dbw.postgres.internal.sql.Epoch;
 import java.time.Instant;
 import java.util.stream.IntStream;
 
 /**
- * A commit record.
+ * A commit record, or an abort record, which has the same layout.
  *
- * @param subtransactions those that were not rolled back
+ * @param subtransactions those that were not rolled back before, in the order of their ids
  * @param dropped the tablespace, database and number of each file that it removed
  * @param altered the relations whose cached definitions it made stale
+ * @param wroteCatalog whether it made anything stale that sessions cache of the catalog
  */
 @SuppressWarnings("ArrayRecordComponent") // never compared
 public record CommitRecord(
-    int xid, Instant at, int[] subtransactions, int[] dropped, int[] altered) {
+    int xid,
+    Instant at,
+    int[] subtransactions,
+    int[] dropped,
+    int[] altered,
+    boolean wroteCatalog) {
   private static final int[] NONE = {};
+  private static final int ABORT = 0x20;
   private static final int COMMIT_PREPARED = 0x30;
+  private static final int ABORT_PREPARED = 0x40;
   private static final int MESSAGE = 16;
   private static final int RELATION_MESSAGE = -2;
 
@@ -28,7 +38,17 @@ public record CommitRecord(
         && (operation == 0 || operation == COMMIT_PREPARED);
   }
 
-  /** Parses a commit record. Its optional parts do not come in the order of their flag bits. */
+  /** Tells whether a record is a ROLLBACK, also to a savepoint, or a ROLLBACK PREPARED. */
+  public static boolean isAbort(WalRecord record) {
+    int operation = record.info() & 0x70;
+    return record.manager() == WalRecord.TRANSACTION
+        && (operation == ABORT || operation == ABORT_PREPARED);
+  }
+
+  /**
+   * Parses a commit or abort record. Its optional parts do not come in the order of their flag
+   * bits.
+   */
   public static CommitRecord of(WalRecord record) {
     int parts = (record.info() & 0x80) != 0 ? record.mainInt(8) : 0;
     int at = (parts & 1) != 0 ? 20 : 12;
@@ -56,14 +76,38 @@ public record CommitRecord(
               .map(message -> record.mainInt(message + 8))
               .toArray();
     }
-    int xid = (record.info() & 0x70) == COMMIT_PREPARED ? record.mainInt(at) : record.xid();
+    int xid = (record.info() & 0x70) >= COMMIT_PREPARED ? record.mainInt(at) : record.xid();
     return new CommitRecord(
-        xid, Epoch.instant(record.mainLong(0)), subtransactions, dropped, altered);
+        xid,
+        Epoch.instant(record.mainLong(0)),
+        subtransactions,
+        dropped,
+        altered,
+        (parts & 8) != 0);
   }
 
-  /** Returns its id and time alone, to be kept for long. */
-  public CommitRecord withoutLists() {
-    return new CommitRecord(xid, at, NONE, NONE, NONE);
+  /** Tells whether an id is its own, or that of a subtransaction that ended with it. */
+  public boolean includes(int id) {
+    // Not Arrays.binarySearch, since ids wrap around.
+    int low = 0;
+    int high = id == xid ? -1 : subtransactions.length - 1;
+    while (low <= high) {
+      int middle = (low + high) >>> 1;
+      int order = subtransactions[middle] - id;
+      if (order == 0) {
+        return true;
+      } else if (order < 0) {
+        low = middle + 1;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return id == xid;
+  }
+
+  /** Returns the transaction, given its id with the epoch. */
+  public Transaction transaction(Database database, long id) {
+    return new Transaction(database, Long.toString(id), at, null, null, null, null, null);
   }
 
   /** Returns the files of a database that it removed. */
@@ -75,7 +119,7 @@ public record CommitRecord(
   }
 
   /** Returns a counted list, in numbers of four bytes. */
-  private static int[] numbers(WalRecord record, int at, int itemSize) {
+  public static int[] numbers(WalRecord record, int at, int itemSize) {
     return IntStream.range(1, (skip(record, at, itemSize) - at) / 4)
         .map(i -> record.mainInt(at + 4 * i))
         .toArray();

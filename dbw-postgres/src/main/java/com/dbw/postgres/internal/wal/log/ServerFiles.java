@@ -25,10 +25,10 @@ public final class ServerFiles implements WalFiles {
    */
   private static final long MAX_COPIED = 1L << 30;
 
-  /** Three times the default wal_writer_delay, by when an asynchronous commit is written. */
-  private static final Duration MAX_WRITE_DELAY = Duration.ofMillis(600);
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(10);
 
-  private static final String READER = "pg_read_binary_file(text, bigint, bigint, boolean)";
+  /** The function that reads the files. */
+  public static final String READER = "pg_read_binary_file(text, bigint, bigint, boolean)";
 
   /** An expression for how far the log has been written, as a number. */
   public static final String WRITTEN =
@@ -63,18 +63,35 @@ public final class ServerFiles implements WalFiles {
                   + " GRANT EXECUTE ON FUNCTION pg_ls_waldir(), %s TO %s")
               .formatted(role, READER, role));
     }
-    long inserted =
-        number(
-            "(case when pg_is_in_recovery() then 0 else pg_current_wal_insert_lsn() - '0/0' end)::bigint");
-    long deadline = System.nanoTime() + MAX_WRITE_DELAY.toNanos();
-    while (number(WRITTEN) < inserted && System.nanoTime() - deadline < 0) {
-      LockSupport.parkNanos(MAX_WRITE_DELAY.toNanos() / 30);
+    awaitCommits(sql, WRITTEN);
+  }
+
+  /**
+   * Waits until a position has passed the commits so far, and returns it. An asynchronous commit is
+   * written and flushed within three times wal_writer_delay; other records may take much longer.
+   *
+   * @param position an expression, such as {@link #WRITTEN}
+   */
+  public static long awaitCommits(Sql sql, String position) {
+    long[] now =
+        sql.one(
+            "select (case when pg_is_in_recovery() then 0 else pg_current_wal_insert_lsn() - '0/0' end)::bigint,"
+                + " setting::bigint from pg_settings where name = 'wal_writer_delay'",
+            row -> new long[] {row.getLong(1), row.getLong(2)});
+    long deadline = System.nanoTime() + Duration.ofMillis(3 * now[1]).toNanos();
+    while (true) {
+      boolean isLate = System.nanoTime() - deadline > 0;
+      long reached = sql.one("select " + position, row -> row.getLong(1));
+      if (reached >= now[0] || isLate) {
+        return reached;
+      }
+      LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
     }
   }
 
   @Override
   public Set<String> names() {
-    end = number(WRITTEN);
+    end = sql.one("select " + WRITTEN, row -> row.getLong(1));
     return Set.copyOf(
         sql.list("select name from pg_catalog.pg_ls_waldir()", row -> row.getString(1)));
   }
@@ -122,25 +139,25 @@ public final class ServerFiles implements WalFiles {
     return prefetch.exceptionally(failure -> Optional.empty()).join();
   }
 
-  private long number(String expression) {
-    return sql.one("select " + expression, row -> row.getLong(1));
+  private Optional<byte[]> fetch(Part part) {
+    return fetch(sql.link(), part.name, part.offset, part.length);
   }
 
-  private Optional<byte[]> fetch(Part part) {
-    return sql.link()
-        .call(
-            connection -> {
-              try (PreparedStatement statement =
-                  connection.prepareStatement(
-                      "select pg_catalog.pg_read_binary_file('pg_wal/' || ?, ?, ?, true)")) {
-                // Binary from the first call: hex would be twice the bytes.
-                statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
-                statement.setString(1, part.name);
-                statement.setLong(2, part.offset);
-                statement.setLong(3, part.length);
-                ResultSet result = statement.executeQuery();
-                return Optional.ofNullable(result.next() ? result.getBytes(1) : null);
-              }
-            });
+  /** Returns a part of one of the files, unless that is gone. */
+  static Optional<byte[]> fetch(Link link, String name, long offset, int length) {
+    return link.call(
+        connection -> {
+          try (PreparedStatement statement =
+              connection.prepareStatement(
+                  "select pg_catalog.pg_read_binary_file('pg_wal/' || ?, ?, ?, true)")) {
+            // Binary from the first call: hex would be twice the bytes.
+            statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
+            statement.setString(1, name);
+            statement.setLong(2, offset);
+            statement.setLong(3, length);
+            ResultSet result = statement.executeQuery();
+            return Optional.ofNullable(result.next() ? result.getBytes(1) : null);
+          }
+        });
   }
 }

@@ -6,25 +6,24 @@ import static com.dbw.postgres.internal.wal.log.Bytes.u16;
 import static com.dbw.postgres.internal.wal.log.Bytes.u32;
 
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Reads records one after another, and says why it stops. */
 public final class WalReader {
   private static final int PAGE = WalSegments.PAGE;
-  private static final int CHUNK = 1 << 20;
+  static final int CHUNK = 1 << 20;
   private static final int SHORT_HEADER = 24;
   private static final int STARTS_WITH_CONTINUATION = 1;
   private static final int OVERWRITES_CONTINUATION = 8;
   private static final int PREVIOUS_LINK = 8;
 
-  private final WalSegments segments;
+  private final WalInput segments;
   private final WalRecord record;
   private final byte[] chunk = new byte[CHUNK];
   private final CRC32C crc = new CRC32C();
   private final boolean checksums;
-  private final long end;
+  private long end;
   private byte[] joined = new byte[4 * PAGE];
   private long chunkStart = -1;
   private int chunkLength;
@@ -63,10 +62,10 @@ public final class WalReader {
    * @param checksums false for a second pass, which needs none: a page that the server has reused
    *     since the first has another address
    */
-  public WalReader(WalSegments segments, boolean checksums) {
+  public WalReader(WalInput segments, boolean checksums) {
     this.checksums = checksums;
     this.segments = segments;
-    this.record = new WalRecord(segments.major());
+    this.record = new WalRecord(WalSegments.major(segments.magic()));
     this.end = segments.end();
   }
 
@@ -74,6 +73,24 @@ public final class WalReader {
   public void seek(long lsn) {
     position = lsn;
     previous = 0;
+  }
+
+  /**
+   * Takes up the end of an input that has grown.
+   *
+   * @param more what follows the old end, up to the new one or to the next multiple of {@link
+   *     #CHUNK}; null if that has not been read
+   */
+  void extend(byte @Nullable [] more) {
+    if (chunkStart == (end & -CHUNK)) {
+      if (more == null) {
+        chunkStart = -1;
+        page = -1;
+      } else {
+        System.arraycopy(more, 0, chunk, offset(end), more.length);
+      }
+    }
+    end = segments.end();
   }
 
   /** Returns the position after the last record. */
@@ -135,10 +152,7 @@ public final class WalReader {
               || stop.cause == Cause.TRUNCATED
               || ((stop.cause == Cause.RECYCLED || stop.cause == Cause.OVERWRITTEN)
                   && at == segments.start(at));
-      at =
-          restIsLost
-              ? Objects.requireNonNullElse(segments.byStart().higherKey(at), -1L)
-              : at + PAGE;
+      at = restIsLost ? segments.segmentAfter(at) : at + PAGE;
     }
     stop = first;
     return at < end ? at : -1;

@@ -15,12 +15,15 @@ public final class WalRecord {
   public static final int TRANSACTION = 1;
   public static final int STORAGE = 2;
 
-  public static final int STANDBY = 8;
   public static final int HEAP2 = 9;
   public static final int HEAP = 10;
   static final int HEADER = 24;
 
   private static final int DATABASE = 4;
+  private static final int STANDBY = 8;
+  private static final int RUNNING_TRANSACTIONS = 0x10;
+  private static final int ONLINE_CHECKPOINT = 0x10;
+  private static final int ASSIGNMENT = 0x50;
   private static final int CREATE_FILE = 0x10;
   private static final int TRUNCATE_FILE = 0x20;
   private static final int FIRST_INDEX = 11;
@@ -105,6 +108,31 @@ public final class WalRecord {
 
   public Block block(int index) {
     return blocks[index];
+  }
+
+  /** Tells whether it ends a checkpoint, of a running server or at a shutdown. */
+  public boolean isCheckpoint() {
+    return manager() == XLOG && info() <= ONLINE_CHECKPOINT;
+  }
+
+  /** Returns where a checkpoint began. A page's first change after that comes with an image. */
+  public long redo() {
+    return mainLong(0);
+  }
+
+  /** Tells whether it is the server's periodic note of the transactions that are running. */
+  public boolean isRunningTransactions() {
+    return manager() == STANDBY && info() == RUNNING_TRANSACTIONS;
+  }
+
+  /** Returns, of such a note, the id before which every transaction has ended. */
+  public int oldestRunningXid() {
+    return mainInt(16);
+  }
+
+  /** Tells whether it names the transaction to which some subtransactions belong. */
+  public boolean isAssignment() {
+    return manager() == TRANSACTION && (info() & 0x70) == ASSIGNMENT;
   }
 
   /** Tells whether it makes a database, drops it, or moves it to another tablespace. */

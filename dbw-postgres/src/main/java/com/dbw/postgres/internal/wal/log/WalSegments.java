@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.dbw.DbwException;
 import com.dbw.UsageException;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The segments that make up one server's log, along its newest timeline. */
-public final class WalSegments {
+public final class WalSegments implements WalInput {
   public static final int PAGE = 8192;
   static final int LONG_HEADER = 40;
 
@@ -74,7 +75,19 @@ public final class WalSegments {
   }
 
   public int major() {
-    return Objects.requireNonNull(MAJORS.get(header.magic));
+    return major(header.magic);
+  }
+
+  static int major(int magic) {
+    return Objects.requireNonNull(MAJORS.get(magic));
+  }
+
+  /** Returns the name of the segment that holds a position, given its timeline's eight digits. */
+  static String name(String timeline, long lsn, int size) {
+    HexFormat hex = HexFormat.of().withUpperCase();
+    return timeline
+        + hex.toHexDigits((int) (lsn >>> 32))
+        + hex.toHexDigits((int) ((lsn & 0xFFFFFFFFL) / size));
   }
 
   /** Returns the server's system identifier. */
@@ -87,12 +100,12 @@ public final class WalSegments {
     return byStart;
   }
 
-  /** Returns the size of one segment. */
+  @Override
   public int size() {
     return header.size;
   }
 
-  /** Returns the position after which nothing is to be read. */
+  @Override
   public long end() {
     return files.end().orElse(Long.MAX_VALUE);
   }
@@ -103,25 +116,25 @@ public final class WalSegments {
         Objects.requireNonNullElse(byStart.floorEntry(lsn), byStart.firstEntry());
     return near.getKey() == start(lsn)
         ? near.getValue()
-        : "%.8s%08X%08X".formatted(near.getValue(), lsn >>> 32, (lsn & 0xFFFFFFFFL) / header.size);
+        : name(near.getValue().substring(0, 8), lsn, header.size);
   }
 
-  /** Returns the start of the segment that holds a position. */
-  public long start(long lsn) {
-    return lsn & -(long) header.size;
+  @Override
+  public long segmentAfter(long lsn) {
+    return Objects.requireNonNullElse(byStart.higherKey(lsn), -1L);
   }
 
   static boolean isMagic(int number) {
     return MAJORS.containsKey(number);
   }
 
-  /** Returns the number with which each page starts, which differs between major versions. */
-  int magic() {
+  @Override
+  public int magic() {
     return header.magic;
   }
 
-  /** Like {@link WalFiles#read}, within one segment. */
-  int read(long lsn, byte[] into, int length) {
+  @Override
+  public int read(long lsn, byte[] into, int length) {
     String name = byStart.get(start(lsn));
     return name == null ? -1 : files.read(name, lsn - start(lsn), into, length);
   }

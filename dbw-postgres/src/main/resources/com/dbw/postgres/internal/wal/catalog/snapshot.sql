@@ -4,18 +4,6 @@ select array['server', s.system_identifier::text, (current_setting('server_versi
              current_setting('wal_level'), ${written}::text, pg_snapshot_xmax(pg_current_snapshot())::text]
 from pg_control_system() s, pg_database d where d.datname = current_database()
 union all
--- By the function's symbol, since an extension's type, such as citext, may borrow a built-in one.
-select array['type', t.oid::text, t.oid::regtype::text,
-             case when t.typtype = 'd' then 'domain' when l.lanname = 'internal' then f.prosrc else '' end,
-             t.typlen::text, t.typalign::text, t.typdelim::text,
-             case when t.typtype = 'd' then t.typbasetype when t.typtype = 'c' then t.typrelid
-                  when t.typtype in ('r', 'm') then
-                    -- PostgreSQL 13 has no such column.
-                    (select r.rngsubtype from pg_range r
-                     where r.rngtypid = t.oid or to_jsonb(r) ->> 'rngmultitypid' = t.oid::text)
-                  else 0 end::text]
-from pg_type t join pg_proc f on f.oid = t.typoutput join pg_language l on l.oid = f.prolang
-union all
 select array['PG_CLASS', xmin::text, oid::text, relname::text, relnamespace::text, relkind::text, reltablespace::text,
              case relfilenode when 0 then coalesce(pg_relation_filenode(oid), 0) else relfilenode end::text,
              reltoastrelid::text, relrewrite::text, concat(relispartition), relpersistence::text]
@@ -36,4 +24,4 @@ union all
 select array['PG_INDEX', xmin::text, indrelid::text, 't', indnkeyatts::text, concat(indkey)]
 from pg_index where indisprimary and indrelid >= 16384
 union all
-select array['copy', c.oid::text] from pg_class c where c.oid >= 16384 and ${isCopy}
+${types}

@@ -1,0 +1,128 @@
+package com.dbw.internal.source.log;
+
+import com.dbw.Table;
+import com.dbw.TableName;
+import com.dbw.UsageException;
+import com.dbw.config.TableList;
+import com.dbw.internal.mask.LayoutHistory;
+import com.dbw.internal.names.TableInheritance;
+import com.dbw.internal.names.TableNames;
+import com.dbw.internal.source.TableScope;
+import com.dbw.internal.text.Glob;
+import com.dbw.spi.LogStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of a live log, and which of them are watched. It only grows, so that a table stays
+ * watched and masked under a new name, and a recording can be filtered after its tables are gone.
+ * One thread adds, and any may ask.
+ */
+final class LiveTables {
+  private final TableList list;
+  private final @Nullable String schema;
+  private final TableScope scope;
+  private final LayoutHistory layouts = new LayoutHistory();
+  private final Map<TableName, List<TableName>> ancestors = new ConcurrentHashMap<>();
+  private final TableInheritance inheritance = new TableInheritance(ancestors);
+  private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
+  private volatile Predicate<TableName> matcher = name -> false;
+  private volatile List<TableName> watched = List.of();
+  private volatile List<TableName> unlogged = List.of();
+
+  /** The schema is that of the list's unqualified names; null for any. */
+  LiveTables(TableList list, @Nullable String schema, TableScope scope) {
+    this.list = list;
+    this.schema = schema;
+    this.scope = scope;
+  }
+
+  void add(LogStream.Tables tables) {
+    tables
+        .ancestors()
+        .forEach(
+            (name, more) ->
+                ancestors.merge(
+                    name,
+                    more,
+                    (one, other) ->
+                        Stream.concat(one.stream(), other.stream()).distinct().toList()));
+    layouts.addRelated(tables.ancestors());
+    matcher = inheritance.matcher(list, tables.all().stream().map(Table::name).toList(), schema);
+    List<TableName> wanted = new ArrayList<>();
+    for (Table table : tables.all()) {
+      layouts.add(table);
+      TableName root = table.partitionOf();
+      if (root != null) {
+        layouts.addRelated(Map.of(root, List.of(table.name()), table.name(), List.of(root)));
+      } else if (covers(table)) {
+        everWatched.add(table.id());
+        wanted.add(table.name());
+      }
+    }
+    wanted.sort(Comparator.comparing(TableName::toString));
+    unlogged = wanted.stream().filter(tables.unlogged()::contains).toList();
+    watched = wanted.stream().filter(name -> !tables.unlogged().contains(name)).toList();
+  }
+
+  /** Throws if a list names a table whose rows cannot show under that name. */
+  void requireWatchable(TableList names, @Nullable String in, LogStream.Tables tables) {
+    List<TableName> existing = tables.all().stream().map(Table::name).toList();
+    for (TableList.Entry entry : names.entries()) {
+      Predicate<TableName> meant = entry.matcher(existing, in);
+      for (Table table :
+          entry.regex() || Glob.isGlob(entry.text()) ? List.<Table>of() : tables.all()) {
+        if (meant.test(table.name()) && table.partitionOf() != null) {
+          throw new UsageException(
+              "%s: %s is a partition, and shows under %s. Name that table, or narrow it with --row."
+                  .formatted(entry.origin(), table.name(), table.partitionOf()));
+        } else if (meant.test(table.name())
+            && !entry.excludes()
+            && unlogged.contains(table.name())) {
+          throw new UsageException(
+              "%s: %s is unlogged, so the WAL does not hold its changes. Use triggers."
+                  .formatted(entry.origin(), table.name()));
+        }
+      }
+    }
+  }
+
+  /** Returns the tables that are watched now. */
+  List<TableName> watched() {
+    return watched;
+  }
+
+  /** Returns those that would be, if the log held their changes. */
+  List<TableName> unlogged() {
+    return unlogged;
+  }
+
+  LayoutHistory layouts() {
+    return layouts;
+  }
+
+  /** Tells whether a table is on the target's list, or was under another name. */
+  boolean covers(Table table) {
+    Set<String> ids =
+        table.id().isEmpty() || table.partitionOf() != null
+            ? layouts.tableNames().idsOf(table.watchedName())
+            : Set.of(table.id());
+    return ids.stream().anyMatch(everWatched::contains) || matcher.test(table.watchedName());
+  }
+
+  /** Tells whether it passes the session's filter too. */
+  boolean shows(Table table) {
+    Set<TableName> own =
+        table.partitionOf() == null
+            ? layouts.tableNames().namesOf(table)
+            : layouts.tableNames().namesOf(table.watchedName());
+    return covers(table) && scope.includes(new TableNames(own, inheritance.ancestorsOf(own)));
+  }
+}
