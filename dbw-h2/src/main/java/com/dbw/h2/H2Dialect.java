@@ -1,5 +1,7 @@
 package com.dbw.h2;
 
+import com.dbw.TableKeys;
+import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.spi.DatabaseException;
@@ -52,6 +54,22 @@ public final class H2Dialect implements Dialect {
   @Override
   public boolean endsWithLastConnection(Endpoint endpoint) {
     return H2Url.isInMemory(endpoint.url());
+  }
+
+  /** H2's metadata lists no sequences. */
+  @Override
+  public TableKeys keys(Link link, TableName table) {
+    TableKeys keys = Dialect.super.keys(link, table);
+    long free =
+        new Sql(link)
+            .number(
+                """
+                select count(*) from information_schema.sequences s
+                where sequence_schema = ? and not exists (
+                  select 1 from information_schema.columns
+                  where locate('."' || s.sequence_name || '"', column_default) > 0)""",
+                table.schema());
+    return new TableKeys(keys.generated(), keys.foreignKeys(), free > 0);
   }
 
   @Override

@@ -8,7 +8,7 @@ import com.dbw.Output;
 import com.dbw.TableKeys;
 import com.dbw.TableName;
 import com.dbw.feed.View;
-import com.dbw.render.Labels;
+import com.dbw.render.TerminalText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 
 /**
  * Collects net changes, and gives them as a text that is the same in every run with the same
@@ -76,19 +77,19 @@ public final class Snapshot implements Output {
    */
   public String text(boolean namesDatabases) {
     StringBuilder text = new StringBuilder(TITLE + VERSION + "\n");
-    List<String> schemaChanges = new ArrayList<>();
     for (Notice notice : notices) {
-      if (notice.kind() == Notice.Kind.SCHEMA) {
-        schemaChanges.add(prefix(notice.database(), namesDatabases) + Labels.of(notice).strip());
-      } else if (notice.kind() != Notice.Kind.STATUS) {
+      if (notice.kind() == Notice.Kind.GAP || notice.kind() == Notice.Kind.WATCH) {
         throw new DbwException(
             "There is no snapshot, since dbw may have missed changes: " + notice.message());
       }
     }
-    // Sorted, since which look at the catalog finds a change is a matter of timing.
+    List<Notice> schemaChanges =
+        NetSchemaChanges.of(
+            notices.stream().filter(each -> each.kind() == Notice.Kind.SCHEMA).toList());
     schemaChanges.stream()
+        .map(change -> block(change, namesDatabases))
         .sorted()
-        .forEach(change -> text.append("\n* Schema change | ").append(change).append('\n'));
+        .forEach(text::append);
     List<Block> blocks = new ArrayList<>();
     operations.forEach(
         (database, ofDatabase) -> {
@@ -100,6 +101,17 @@ public final class Snapshot implements Output {
     Block.appendAll(BlockOrder.sort(blocks), text);
     return text.append(blocks.isEmpty() && schemaChanges.isEmpty() ? "\n" + NO_CHANGES + "\n" : "")
         .toString();
+  }
+
+  /** Gives each clause of the message a line. */
+  private static String block(Notice change, boolean namesDatabases) {
+    TableName table = change.table();
+    String clauses = change.message().replaceFirst("^" + Pattern.quote(table + ": "), "");
+    return "\n%s%s | SCHEMA\n  * %s\n"
+        .formatted(
+            prefix(change.database(), namesDatabases),
+            table == null ? "*" : Spelling.table(table),
+            TerminalText.escape(clauses).strip().replaceAll("; (?=\\S)", "\n  * "));
   }
 
   private static String prefix(Database database, boolean namesDatabases) {

@@ -9,7 +9,9 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Operation.Kind;
 import com.dbw.Row;
+import com.dbw.SchemaChange;
 import com.dbw.Table;
+import com.dbw.TableDefinition;
 import com.dbw.TableKeys;
 import com.dbw.TableKeys.ForeignKey;
 import com.dbw.TableName;
@@ -203,6 +205,24 @@ class SnapshotTest {
 
     assertThat(text(truncate, insert(NOTE, "a", 1))).containsSubsequence("TRUNCATE", "INSERT");
     assertThat(text(insert(NOTE, "a", 1), truncate)).containsSubsequence("INSERT", "TRUNCATE");
+  }
+
+  @Test
+  void aTablesSchemaChangesAreFolded() {
+    TableDefinition small = TableDefinition.of(table("note", "code"));
+    TableDefinition grown = TableDefinition.of(NOTE);
+
+    assertThat(schema(new SchemaChange(null, small), new SchemaChange(small, grown)))
+        .isEqualTo(schema(new SchemaChange(null, grown)))
+        .endsWith("\nnote | SCHEMA\n  * created table (code any, body any)\n");
+    assertThat(schema(new SchemaChange(null, small), new SchemaChange(small, null)))
+        .endsWith("No changes\n");
+  }
+
+  private static String schema(SchemaChange... changes) {
+    Snapshot snapshot = snapshot();
+    Stream.of(changes).forEach(change -> snapshot.notice(change.notice(SHOP, AT).orElseThrow()));
+    return snapshot.text(false);
   }
 
   @Test
