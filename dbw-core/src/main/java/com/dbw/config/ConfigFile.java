@@ -48,7 +48,7 @@ public final class ConfigFile {
    * @throws com.dbw.UsageException with file, line and remedy
    */
   public static Target read(Path file, Map<String, String> environment) {
-    String text = YamlFile.text(file);
+    String text = TextFile.read(file);
     Node document = YamlFile.parse(file, text);
     try {
       return target(file, new Section(file, environment, "a config", document, SECTIONS));

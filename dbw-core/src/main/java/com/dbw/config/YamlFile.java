@@ -1,21 +1,11 @@
 package com.dbw.config;
 
 import com.dbw.UsageException;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.Reader;
-import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
@@ -33,7 +23,6 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
  * never passed on, since they quote the file, and with it perhaps a password.
  */
 final class YamlFile {
-  private static final int MOST_BYTES = 1 << 20;
   private static final int DEEPEST = 20;
   private static final String QUOTE_ADVICE =
       "Put a value in 'single quotes' if it starts with a symbol or holds ': ' or ' #'.";
@@ -72,30 +61,6 @@ final class YamlFile {
       }
     }
     return error;
-  }
-
-  static String text(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
-        throw new UsageException(
-            file + ": a config file may have 1 MB at most. Use globs for long lists of tables.");
-      }
-      StringWriter text = new StringWriter();
-      try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
-        reader.transferTo(text);
-      }
-      return text.toString();
-    } catch (CharacterCodingException e) {
-      throw new UsageException(file + ": the file is not in UTF-8. Save it as UTF-8.", e);
-    } catch (NoSuchFileException e) {
-      throw new UsageException(file + ": there is no such file. Check the path.", e);
-    } catch (AccessDeniedException e) {
-      throw new UsageException(file + ": you may not read this file. Check its permissions.", e);
-    } catch (IOException e) {
-      throw new UsageException(
-          "%s: cannot read it (%s). Name a YAML file.".formatted(file, e.getMessage()), e);
-    }
   }
 
   private static void checkShape(Path file, Iterable<Event> events) {

@@ -39,6 +39,14 @@ class TlsIT {
       new middle -subj /CN=middle $ca -CA root.crt -CAkey root.key
       new server -subj /CN=localhost -CA middle.crt -CAkey middle.key
       new client -subj /CN=postgres -CA root.crt -CAkey root.key
+      openssl rsa -in client.key -traditional -out pkcs1.key
+      openssl rsa -in client.key -traditional -aes128 -passout pass:hush -out locked1.key
+      openssl pkcs8 -in client.key -topk8 -passout pass:hush -out locked8.key
+      openssl pkcs8 -in client.key -topk8 -nocrypt -outform der -out client.der
+      openssl ecparam -genkey -name prime256v1 -out ec.key
+      openssl req -config req.cnf -x509 -key ec.key -out ec.crt -subj /CN=postgres -CA root.crt -CAkey root.key
+      mkdir -p keyed/.postgresql; cp ec.crt keyed/.postgresql/postgresql.crt
+      cp ec.key keyed/.postgresql/postgresql.key; chmod 600 *.key client.der keyed/.postgresql/*
       cat server.crt middle.crt >chain.crt
       cat middle.crt root.crt >both.crt
       crl() {
@@ -77,6 +85,7 @@ class TlsIT {
       Files.setOwner(copy, Files.getOwner(data));
     }
     server.execute(
+        "alter system set unix_socket_directories = '%s'".formatted(data),
         "alter system set ssl = on",
         "alter system set ssl_cert_file = 'chain.crt'",
         "alter system set ssl_ca_file = 'root.crt'",
@@ -84,6 +93,7 @@ class TlsIT {
     Files.writeString(
         data.resolve("pg_hba.conf"),
         """
+        local postgres all trust
         hostssl template1 all 127.0.0.1/32 cert
         hostssl postgres all 127.0.0.1/32 trust
         hostnossl postgres all 127.0.0.1/32 reject
@@ -98,7 +108,10 @@ class TlsIT {
     }
   }
 
-  /** A ~ stands for the folder of the certificates. Without a reason, both must connect. */
+  /**
+   * A ~ stands for the folder of the certificates, SOCKETS for the server's. Without a reason, both
+   * must connect.
+   */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -121,7 +134,13 @@ class TlsIT {
           good   | 127.0.0.1/postgres | PGSERVICE=absent | 'absent'
           good   | localhost/postgres | PGSERVICE=crl | revoked
           good   | 127.0.0.1/postgres?sslMode=verify-full | | 'sslMode'
-          good   | elsewhere/postgres?sslmode=verify-full | PGHOSTADDR=127.0.0.1 | hostaddr
+          good   | 127.0.0.2/postgres?sslmode=verify-full | PGHOSTADDR=127.0.0.1 | could not be verified
+          good   | localhost/postgres?sslmode=verify-full | PGHOSTADDR=127.0.0.1 |
+          good   | /postgres?sslmode=verify-full&hostaddr=127.0.0.1 | | Give host
+          good   | 127.0.0.2/postgres?hostaddr=127.0.0.1 | |
+          wrong  | /postgres?host=SOCKETS&sslmode=verify-full | |
+          empty  | /postgres?host=SOCKETS&requirepeer=nobody | | requirepeer
+          empty  | /postgres?host=~ | | Cannot reach
           good   | localhost/postgres?sslmode=verify-full | PGSSLCRL=~/clean.crl |
           good   | localhost/postgres?sslmode=verify-full | PGSSLCRL=~/revoked.crl | revoked
           good   | localhost/postgres?sslcrl=~/partial.crl | | revocation status
@@ -134,11 +153,21 @@ class TlsIT {
           empty  | localhost/postgres | PGSSLMINPROTOCOLVERSION=TLSv2 | TLSv1.3
           empty  | localhost/postgres?requirepeer=nobody | |
           good   | localhost/template1?sslcert=~/client.crt&sslkey=~/client.key | |
+          empty  | localhost/template1?sslcert=~/client.crt&sslkey=~/pkcs1.key | |
+          empty  | localhost/template1?sslcert=~/client.crt&sslkey=~/client.der | |
+          empty  | localhost/template1?sslcert=~/client.crt&sslkey=~/locked1.key&sslpassword=hush | |
+          empty  | localhost/template1?sslcert=~/client.crt&sslkey=~/locked8.key&sslpassword=hush | |
+          empty  | localhost/template1?sslcert=~/client.crt&sslkey=~/locked8.key&sslpassword=no | | sslpassword
+          keyed  | localhost/template1 | |
           good   | localhost/template1 | | certificate
           """)
   void connectsOnlyWherePsqlDoes(String home, String target, String variable, String reason)
       throws Exception {
-    String url = "postgresql://postgres@" + target.replace("~", dir.toString());
+    String url =
+        "postgresql://postgres@"
+            + target
+                .replace("~", dir.toString())
+                .replace("SOCKETS", server.dataDirectory().toString());
     Map<String, String> environment = new HashMap<>();
     environment.put("HOME", dir.resolve(home).toString());
     environment.put("PGPORT", String.valueOf(server.port()));

@@ -20,8 +20,8 @@ record Host(String name, int port) {
 
   /** Reads a list of hosts. Those without a port take theirs from a list of as many, or of one. */
   static List<Host> parse(String hostList, String portList) {
-    if (hostList.startsWith("/")) {
-      throw new UsageException("dbw cannot use a Unix socket. Give a host, such as localhost.");
+    if (hostList.matches("(.*,)?/.*")) {
+      throw new UsageException("dbw takes a Unix socket only alone, not in a list of hosts.");
     }
     String[] entries = hostList.split(",", -1);
     String[] ports = portList.split(",", -1);

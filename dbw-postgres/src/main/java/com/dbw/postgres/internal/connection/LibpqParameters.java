@@ -3,6 +3,7 @@ package com.dbw.postgres.internal.connection;
 import static java.util.Map.entry;
 
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * Fills in libpq's parameters from their variables, and gives them the driver's names. The driver
@@ -29,6 +30,7 @@ final class LibpqParameters {
           entry("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION"),
           entry("ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION"),
           entry("channel_binding", "PGCHANNELBINDING"),
+          entry("requirepeer", "PGREQUIREPEER"),
           entry("require_auth", "PGREQUIREAUTH"),
           entry("gssencmode", "PGGSSENCMODE"),
           entry("krbsrvname", "PGKRBSRVNAME"),
@@ -52,7 +54,18 @@ final class LibpqParameters {
           "standby", "secondary",
           "prefer-standby", "preferSecondary");
 
+  /** The rest of libpq's names. {@link TlsParameters} knows those that start with ssl. */
+  private static final Pattern OTHER_NAMES =
+      Pattern.compile(
+          "service|passfile|options|client_encoding|(fallback_)?application_name|keepalives\\w*"
+              + "|tcp_user_timeout|requiressl|gsslib|gssdelegation|load_balance_hosts"
+              + "|m(in|ax)_protocol_version|ssl\\w+");
+
   private LibpqParameters() {}
+
+  static boolean isKnown(String name) {
+    return VARIABLES.containsKey(name) || OTHER_NAMES.matcher(name).matches();
+  }
 
   /** Adds the parameters that are still missing and have a variable. */
   static void fillFromVariables(Map<String, String> parameters, LibpqEnvironment environment) {

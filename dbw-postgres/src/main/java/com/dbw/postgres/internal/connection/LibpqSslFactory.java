@@ -40,7 +40,7 @@ import org.postgresql.util.PSQLState;
 
 /**
  * Makes TLS sockets that check what {@link TlsParameters} has settled. The driver creates it by
- * name, for each connection that uses TLS. Client keys and the host name stay the driver's job.
+ * name, for each connection that uses TLS. The host name stays the driver's job.
  */
 public final class LibpqSslFactory extends LibPQFactory {
   private final String minProtocol;
@@ -53,11 +53,11 @@ public final class LibpqSslFactory extends LibPQFactory {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
       boolean sendsKey = !"disable".equals(parameters.getProperty(TlsParameters.CERTIFICATE_MODE));
-      context.init(sendsKey ? keyManagers() : null, trustManagers(parameters), null);
+      context.init(sendsKey ? keyManagers(parameters) : null, trustManagers(parameters), null);
       factory = context.getSocketFactory();
     } catch (IOException | GeneralSecurityException | ReflectiveOperationException e) {
       throw new PSQLException(
-          "Cannot set up TLS: %s. Check sslrootcert and sslcrl"
+          "Cannot set up TLS: %s. Check sslrootcert, sslcrl, sslcert and sslkey"
               .formatted(
                   e instanceof IOException ? "cannot read " + e.getMessage() : e.getMessage()),
           PSQLState.CONNECTION_FAILURE,
@@ -86,8 +86,16 @@ public final class LibpqSslFactory extends LibPQFactory {
     return copy;
   }
 
-  /** The superclass reads four formats of key, and has no accessor for the result. */
-  private KeyManager[] keyManagers() throws ReflectiveOperationException {
+  private KeyManager[] keyManagers(Properties parameters)
+      throws IOException, GeneralSecurityException, ReflectiveOperationException {
+    String pemKey = parameters.getProperty(TlsParameters.PEM_KEY);
+    if (pemKey != null) {
+      return PemClientKey.managers(
+          Path.of(pemKey),
+          Path.of(parameters.getProperty(TlsParameters.CERTIFICATE)),
+          parameters.getProperty("sslpassword", "").toCharArray());
+    }
+    // The superclass reads the other formats, and has no accessor for the result.
     Field field = LibPQFactory.class.getDeclaredField("km");
     field.setAccessible(true);
     return new KeyManager[] {(KeyManager) field.get(this)};

@@ -25,7 +25,7 @@ public final class PostgresErrors {
     String text = Sql.firstLine(error);
     // The driver and PgBouncer report password faults as plain connection errors.
     boolean aboutPassword =
-        state.startsWith("08") && text.matches(".*(password|authentication failed).*");
+        state.startsWith("08") && text.matches(".*\\b(password|authentication failed).*");
     if (state.equals("28P01") || aboutPassword) {
       String fault =
           text.contains("no password")

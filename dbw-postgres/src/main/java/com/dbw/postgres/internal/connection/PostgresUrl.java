@@ -10,6 +10,7 @@ import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,17 +18,19 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.jdbcurlresolver.PgPassParser;
 
 /**
- * Reads libpq's URLs and the driver's. What they leave out comes from the config, then from a
- * service file, then from the {@code PG…} variables. No message repeats the URL, which may hold a
- * password.
+ * Reads libpq's URLs and connection strings, and the driver's URLs. What they leave out comes from
+ * the config, then from a service file, then from the {@code PG…} variables. No message repeats the
+ * URL, which may hold a password.
  */
 public final class PostgresUrl {
-  private static final Pattern SCHEME = Pattern.compile("(?i)(jdbc:)?postgres(ql)?:");
+  /** SQLAlchemy adds its driver, as in postgresql+psycopg. Django and Rails write postgis. */
+  private static final Pattern SCHEME =
+      Pattern.compile("(?i)(jdbc:)?post(gres|gresql|gis)(\\+\\w+)?:");
+
   private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[^:]*):(\\d*)");
   private static final Pattern UP_TO_QUERY = Pattern.compile("[^/]*(/[^/?@]*)?\\?\\w+=");
 
@@ -44,7 +47,7 @@ public final class PostgresUrl {
   }
 
   public static boolean accepts(String url) {
-    return SCHEME.matcher(url).lookingAt();
+    return SCHEME.matcher(url).lookingAt() || KeywordString.accepts(url);
   }
 
   /** Works out where and how to connect, without connecting. */
@@ -63,23 +66,32 @@ public final class PostgresUrl {
     parts.fill("dbname", config.name());
     parts.readService(environment);
     LibpqParameters.fillFromVariables(parts.parameters, environment);
-    parts.fill("port", "5432");
     parts.fill("user", System.getProperty("user.name"));
     parts.fill("dbname", parts.parameters.get("user"));
     LibpqParameters.renameForDriver(parts.parameters);
-    TlsParameters.apply(parts.parameters, environment);
-    parts.chooseHost();
+    Route route = Route.take(parts.parameters, url != null && !parts.isJdbc);
+    if (route.isSocket()) {
+      TlsParameters.switchOff(parts.parameters);
+    } else {
+      TlsParameters.apply(parts.parameters, environment);
+    }
     parts.fill("connectTimeout", "5");
-    parts.fill("loginTimeout", "15");
+    parts.fill("loginTimeout", parts.loginTimeout(route));
     parts.fill("ApplicationName", "dbw");
     parts.fill("tcpKeepAlive", "true");
     parts.fill("assumeMinServerVersion", "13");
     parts.fill("prepareThreshold", "0"); // a transaction pooler loses named statements
     parts.fill("logServerErrorDetail", "false"); // details quote rows, which may be masked
-    return parts.toEndpoint(Objects.requireNonNullElse(config.schema(), "public"));
+    return parts.toEndpoint(route, Objects.requireNonNullElse(config.schema(), "public"));
   }
 
   private static PostgresUrl parse(String url) {
+    if (KeywordString.accepts(url)) {
+      PostgresUrl parts = new PostgresUrl(false);
+      parts.parameters.putAll(KeywordString.parse(url));
+      parts.readOlderTlsNames();
+      return parts;
+    }
     Matcher scheme = SCHEME.matcher(url);
     if (!scheme.lookingAt()) {
       throw new UsageException("The connection string is not a PostgreSQL URL. " + FORM);
@@ -111,27 +123,29 @@ public final class PostgresUrl {
         parameters.put("ssl", "true");
       }
     }
-    // Two older ways to ask for TLS. The driver's ssl=true also checks the certificate.
-    if (Boolean.parseBoolean(parameters.get("ssl"))) {
+    readOlderTlsNames();
+  }
+
+  /**
+   * The driver's ssl=true also checks the certificate. asyncpg's ssl is another name for sslmode.
+   */
+  private void readOlderTlsNames() {
+    String ssl = parameters.getOrDefault("ssl", "false").toLowerCase(Locale.ROOT);
+    if (ssl.equals("true") || ssl.equals("1")) {
       fill("sslmode", isJdbc ? "verify-full" : "require");
+    } else if (!ssl.equals("false") && !ssl.equals("0")) {
+      fill("sslmode", parameters.remove("ssl"));
     }
     if (Objects.toString(parameters.remove("requiressl"), "").startsWith("1")) {
       fill("sslmode", "require");
     }
   }
 
-  /** libpq connects to hostaddr and checks the certificate for host. The driver has one name. */
-  private void chooseHost() {
-    String address = parameters.remove("hostaddr");
-    if (address != null) {
-      if ("verify-full".equals(parameters.get("sslmode"))
-          && !address.equals(parameters.get("host"))) {
-        throw new UsageException(
-            "With verify-full, dbw connects only by the name that it checks. Give host without hostaddr (PGHOSTADDR).");
-      }
-      parameters.put("host", address);
-    }
-    fill("host", "localhost");
+  /** The driver's limit for all hosts together must not cut a connect_timeout short. */
+  private String loginTimeout(Route route) {
+    String each = parameters.getOrDefault("connectTimeout", "");
+    int seconds = each.matches("\\d{1,6}") ? Integer.parseInt(each) : 5;
+    return String.valueOf(seconds == 0 ? 0 : Math.max(15, seconds * route.hosts().size()));
   }
 
   /** Keeps hosts and ports apart, since a parameter may override either. */
@@ -184,25 +198,20 @@ public final class PostgresUrl {
     }
   }
 
-  private Endpoint toEndpoint(String schema) {
-    List<Host> servers = Host.parse(take("host"), take("port"));
-    String hosts = servers.stream().map(Host::toString).collect(Collectors.joining(","));
-    String name = take("dbname");
+  private Endpoint toEndpoint(Route route, String schema) {
+    String hosts = route.authority();
+    String name = Objects.requireNonNull(parameters.remove("dbname"));
     // The driver would look up "a,b" or "[::1]" in .pgpass as one host, and find nothing.
     if (hosts.contains(",") || hosts.contains("[")) {
-      fill("password", sharedPassword(servers, name));
+      fill("password", sharedPassword(route.hosts(), name));
     }
     return new Endpoint(
         "org.postgresql.Driver",
         "jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(name, UTF_8),
         parameters,
-        parameters.get("user") + "@" + hosts + "/" + name,
+        parameters.get("user") + "@" + route.description() + "/" + name,
         name,
         schema);
-  }
-
-  private String take(String key) {
-    return Objects.requireNonNull(parameters.remove(key));
   }
 
   /** Returns the password in .pgpass if all hosts have the same: the driver sends one to all. */

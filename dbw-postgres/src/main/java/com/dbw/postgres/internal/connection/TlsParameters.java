@@ -1,6 +1,10 @@
 package com.dbw.postgres.internal.connection;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.dbw.UsageException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +26,8 @@ final class TlsParameters {
   static final String CRL_FOLDER = "sslcrldir";
   static final String MIN_PROTOCOL = "ssl_min_protocol_version";
   static final String MAX_PROTOCOL = "ssl_max_protocol_version";
+  static final String CERTIFICATE = "sslcert";
+  static final String PEM_KEY = "dbw.pemKey";
   static final String CERTIFICATE_MODE = "sslcertmode";
 
   /** In lower case, these names sort from the oldest to the newest. */
@@ -51,7 +57,8 @@ final class TlsParameters {
     } else {
       tls.refuseUnknownNames();
       tls.findFiles();
-      if (Stream.concat(Stream.of(ROOT_CERTIFICATES), NEEDING_FACTORY.stream())
+      tls.findPemKey();
+      if (Stream.concat(Stream.of(ROOT_CERTIFICATES, PEM_KEY), NEEDING_FACTORY.stream())
           .anyMatch(parameters::containsKey)) {
         parameters.put("sslfactory", LibpqSslFactory.class.getName());
       }
@@ -59,6 +66,13 @@ final class TlsParameters {
     if (parameters.containsKey(ROOT_CERTIFICATES)) {
       parameters.replace("sslmode", "require", "verify-ca");
     }
+  }
+
+  /** libpq uses neither TLS nor GSS encryption on a Unix socket, whatever the modes. */
+  static void switchOff(Map<String, String> parameters) {
+    parameters.keySet().removeIf(name -> name.startsWith("ssl"));
+    parameters.put("sslmode", "disable");
+    parameters.put("gssEncMode", "disable");
   }
 
   private void validate() {
@@ -135,6 +149,25 @@ final class TlsParameters {
     }
     if (parameters.containsKey(ROOT_CERTIFICATES) && !parameters.containsKey(CRL_FOLDER)) {
       useIfPresent(CRL_FILE, "root.crl");
+    }
+  }
+
+  /** As in libpq, a key counts only with its certificate. DER and PKCS#12 stay the driver's job. */
+  private void findPemKey() {
+    useIfPresent(CERTIFICATE, "postgresql.crt");
+    String certificate = parameters.get(CERTIFICATE);
+    String key =
+        parameters.getOrDefault("sslkey", environment.tlsFile("postgresql.key").toString());
+    if (certificate != null && Files.exists(Path.of(certificate)) && isPem(Path.of(key))) {
+      parameters.put(PEM_KEY, key);
+    }
+  }
+
+  private static boolean isPem(Path key) {
+    try (InputStream in = Files.newInputStream(key)) {
+      return new String(in.readNBytes(1 << 16), ISO_8859_1).contains("-----BEGIN ");
+    } catch (IOException e) {
+      return false; // the driver says so, if the server asks for a key
     }
   }
 

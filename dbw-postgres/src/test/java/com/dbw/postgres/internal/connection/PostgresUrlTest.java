@@ -41,7 +41,13 @@ class PostgresUrlTest {
           postgresql://app@/shop?host=a,::1&port=1,2 | app@a:1,[::1]:2/shop |
           postgresql://app@:7/shop?hostaddr=127.0.0.2 | app@127.0.0.2:7/shop |
           postgresql://app@h:/my%40shop?%70assword=x | app@h:5432/my@shop | x
-          postgresql:// | env@localhost:5432/env |
+          postgresql://:1 | env@localhost:1/env |
+          postgresql+psycopg://app@h/shop | app@h:5432/shop |
+          postgis://app@h/shop | app@h:5432/shop |
+          postgresql://app@%2Frun%2Fpg:7/shop | app@/run/pg:7/shop |
+          postgresql://app@/shop?host=/run/pg | app@/run/pg:5432/shop |
+          postgresql://app@a,b/shop?hostaddr=127.0.0.2,::1 | app@127.0.0.2:5432,[::1]:5432/shop |
+          host=h dbname = 'my shop' user=x user=app password=a\\ b port='' | app@h:5432/my shop | a b
           jdbc:postgresql://h/shop?user=app&password=a+b | app@h:5432/shop | a b
           jdbc:postgresql:shop | env@localhost:5432/shop |
           """)
@@ -64,7 +70,11 @@ class PostgresUrlTest {
         "postgresql://app:hush@h/db?sslcrl=revoked.pem",
         "postgresql://app:hush@h/db?sslcertmode=require",
         "postgresql://app:hush@h/db?sslfactory=a.B&ssl_min_protocol_version=TLSv1.3",
-        "postgresql://app:hush@/db?host=/tmp"
+        "postgresql://app:hush@/db?host=/tmp,h",
+        "postgresql://app:hush@a,b/db?hostaddr=127.0.0.1",
+        "host=h password=a hush",
+        "host=h password=a hush=b",
+        "host=h password='hush"
       })
   void refusesWithoutRepeatingTheUrl(String url) {
     assertThatThrownBy(() -> endpoint(url))
@@ -88,6 +98,8 @@ class PostgresUrlTest {
           postgresql://h/d?sslrootcert=system | sslmode | verify-full
           jdbc:postgresql://h/d?ssl | ssl | true
           jdbc:postgresql://h/d?ssl=true | sslmode | verify-full
+          postgresql+asyncpg://h/d?ssl=verify-ca | sslmode | verify-ca
+          postgresql://a,b/d?connect_timeout=20 | loginTimeout | 40
           postgresql://h/d?requiressl=1 | sslmode | require
           postgresql://h/d?sslnegotiation=direct | sslmode | require
           """)
@@ -127,6 +139,21 @@ class PostgresUrlTest {
     } finally {
       System.clearProperty("org.postgresql.pgservicefile");
       System.clearProperty("org.postgresql.pgpassfile");
+    }
+  }
+
+  @Test
+  void anyQuotedValueOfAConnectionStringComesThrough() {
+    Random random = new Random(2);
+    for (int round = 0; round < 500; round++) {
+      StringBuilder password = new StringBuilder();
+      random
+          .ints(1 + random.nextInt(8), 0, 8)
+          .forEach(i -> password.append("a ='\\\n@é".charAt(i)));
+      String quoted = password.toString().replaceAll("['\\\\]", "\\\\$0");
+
+      assertThat(endpoint("password='" + quoted + "' host=h").properties())
+          .containsEntry("password", password.toString());
     }
   }
 
