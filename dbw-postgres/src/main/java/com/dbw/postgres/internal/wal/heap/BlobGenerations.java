@@ -17,6 +17,11 @@ final class BlobGenerations implements AutoCloseable {
     current.put(relation, number, bytes);
   }
 
+  /** Returns the room that has been taken since the last rotation. */
+  long newBytes() {
+    return current.size();
+  }
+
   /** Drops what was stored before the last call. */
   void rotate() {
     previous.close();

@@ -33,6 +33,10 @@ final class DiskBlobStore implements AutoCloseable {
     places.put(relation, number, position << LENGTH_BITS | length);
   }
 
+  long size() {
+    return file.size();
+  }
+
   /** Empties it. It may be used again. */
   @Override
   public void close() {

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The chunks of out-of-line values that the log has held, as new tuples or in page images. */
 public final class ToastChunks implements AutoCloseable {
+  /** So much is kept in any case, for the values that later updates leave alone. */
+  private static final long KEPT_BYTES = 32 << 20;
+
   private final BlobGenerations chunks = new BlobGenerations();
   private final HeapPage page = new HeapPage();
 
@@ -57,7 +60,7 @@ public final class ToastChunks implements AutoCloseable {
    */
   void trim(long redo, long oldestOpen) {
     firstRedo = firstRedo == 0 ? redo : firstRedo;
-    if (oldestOpen >= firstRedo) {
+    if (oldestOpen >= firstRedo && chunks.newBytes() > KEPT_BYTES) {
       chunks.rotate();
       firstRedo = 0;
     }
