@@ -38,7 +38,7 @@ class DrainBench {
     String measure = "Drain of 100,000 rows of 12 columns, ";
     Figures.versus(measure + "JSON", "ms", times.get(0), "wal2json", times.get(2), 2);
     Figures.versus(measure + "JSON", "ms", times.get(0), "Debezium", times.get(3), 10);
-    Figures.versus(measure + "text", "ms", times.get(1), "wal2json", times.get(2), 1);
+    Figures.versus(measure + "text", "ms", times.get(1), "wal2json", times.get(2), 1.5);
     Figures.within("Peak memory for that", "MB", Math.max(peaks.get(0), peaks.get(1)), 150);
     Figures.note(
         "The same to a Java listener, warm",
@@ -48,22 +48,23 @@ class DrainBench {
 
   @Test
   void aMillionRows() throws Exception {
-    compare("1,000,000 rows of 12 columns, JSON", Shape.TWELVE_COLUMNS, 1_000_000, 1);
+    compare("1,000,000 rows of 12 columns, JSON", Shape.TWELVE_COLUMNS, 1_000_000, 1, 2);
     Figures.within("Peak memory for that", "MB", peaks.get(0), 150);
   }
 
   @Test
   void otherShapes() throws Exception {
-    compare("330,000 rows of 2 columns, JSON", Shape.NARROW, 330_000, 3);
-    compare("17,000 rows of 100 columns, JSON", Shape.HUNDRED_COLUMNS, 17_000, 3);
-    compare("2,500 rows with 20 kB of jsonb, JSON", Shape.JSON_OF_20_KB, 2_500, 3);
+    compare("330,000 rows of 2 columns, JSON", Shape.NARROW, 330_000, 3, 2);
+    compare("17,000 rows of 100 columns, JSON", Shape.HUNDRED_COLUMNS, 17_000, 3, 2);
+    compare("2,500 rows with 20 kB of jsonb, JSON", Shape.JSON_OF_20_KB, 2_500, 3, 1.5);
   }
 
-  private void compare(String what, Shape shape, int rows, int rounds) throws Exception {
+  private void compare(String what, Shape shape, int rows, int rounds, double target)
+      throws Exception {
     List<Double> times =
         Figures.medians(
             rounds, List.of(drain(shape, rows, JSON), drain(shape, rows, WatchProcess::wal2json)));
-    Figures.versus("Drain of " + what, "ms", times.get(0), "wal2json", times.get(1), 2);
+    Figures.versus("Drain of " + what, "ms", times.get(0), "wal2json", times.get(1), target);
   }
 
   private Callable<Double> drain(Shape shape, int rows, Kind kind) {

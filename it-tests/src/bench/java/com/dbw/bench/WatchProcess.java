@@ -13,12 +13,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
 /** A new process that prints a database's changes: dbw, or a peer. Linux only. */
 final class WatchProcess implements AutoCloseable {
   private final Process process;
   private final TestDatabase db;
+  private final Lock reading = new ReentrantLock();
   private volatile Expectation expectation = new Expectation("", 0, new CompletableFuture<>());
 
   /** Starts a follower. */
@@ -74,6 +77,8 @@ final class WatchProcess implements AutoCloseable {
             "--start",
             "-o",
             "format-version=2",
+            "-o",
+            "include-types=0", // dbw prints no types either
             "-f",
             "-"));
   }
@@ -107,6 +112,15 @@ final class WatchProcess implements AutoCloseable {
         .sum();
   }
 
+  /** Stops reading the output, as a pager would. */
+  void pause() {
+    reading.lock();
+  }
+
+  void resume() {
+    reading.unlock();
+  }
+
   long pid() {
     return process.pid();
   }
@@ -133,6 +147,8 @@ final class WatchProcess implements AutoCloseable {
     long seen = 0;
     String tail = "";
     for (int length; (length = in.read(buffer)) >= 0; ) {
+      reading.lock();
+      reading.unlock();
       Expectation now = expectation;
       seen = now.equals(counted) ? seen : 0;
       counted = now;

@@ -34,8 +34,7 @@ class WriteCostBench {
         insert into audit (tab, op, old, new, query)
         values (tg_table_name, tg_op, row_to_json(old), row_to_json(new), current_query());
         return null;
-      end $$;
-      create trigger audit after insert or update or delete on t for each row execute function audit()
+      end $$
       """;
 
   private final AtomicLong arrived = new AtomicLong();
@@ -73,6 +72,16 @@ class WriteCostBench {
     }
   }
 
+  static void addTextbookTriggers(TestDatabase db) {
+    List<String> tables = db.query("select tablename from pg_tables where schemaname = 'public'");
+    db.execute(TEXTBOOK);
+    for (String table : tables) {
+      db.execute(
+          "create trigger audit after insert or update or delete on %s for each row execute function audit()"
+              .formatted(table));
+    }
+  }
+
   private static void bulk(Connection connection, int rows) throws SQLException {
     Subject.execute(connection, "update t set mark = 'x' where id <= " + rows);
   }
@@ -93,7 +102,7 @@ class WriteCostBench {
         TestDatabase audited = shape.create(replica, rows);
         TestDatabase triggered = shape.create(replica, rows);
         TestDatabase streamed = shape.create(logical, rows)) {
-      audited.execute(TEXTBOOK);
+      addTextbookTriggers(audited);
       new Tap().start(triggered.target(), now).close();
       logical.execute("alter role " + streamed.owner() + " replication");
       List<Double> micros;
