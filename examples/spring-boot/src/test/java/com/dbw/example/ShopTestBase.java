@@ -23,7 +23,9 @@ abstract class ShopTestBase {
     String bin = System.getProperty("dbw.postgres.bin", "");
     ThrowawayPostgres server =
         ThrowawayPostgres.start(bin.isEmpty() ? null : Path.of(bin), Map.of());
-    String url = "jdbc:postgresql://127.0.0.1:" + server.port() + "/postgres";
+    // Through the proxy, which here captures nothing, so that tests can count statements.
+    properties.add("spring.datasource.driver-class-name", () -> "com.dbw.jdbc.DbwDriver");
+    String url = "jdbc:dbw:tables=~*:postgresql://127.0.0.1:" + server.port() + "/postgres";
     properties.add("spring.datasource.url", () -> url);
     properties.add("spring.datasource.username", () -> "postgres");
     properties.add("spring.datasource.password", server::password);

@@ -3,6 +3,9 @@ package com.dbw.it.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Notice;
+import com.dbw.Operation;
+import com.dbw.Output;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.jdbc.JdbcWatcher;
 import com.dbw.test.DbwExtension;
@@ -11,6 +14,8 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +44,27 @@ class StatementCountIT extends ApiTest {
       }
       assertThat(JUnitRun.failures(2, InParallel.class)).isEmpty();
     }
+  }
+
+  @Test
+  void aProxyThatWatchesNothingGivesNoNotice() throws SQLException {
+    List<Notice> notices = new ArrayList<>();
+    Output output =
+        new Output() {
+          @Override
+          public void operation(Operation operation) {}
+
+          @Override
+          public void notice(Notice notice) {
+            notices.add(notice);
+          }
+        };
+    JdbcWatcher watcher = JdbcWatcher.builder().tables("~*").listener(output).build();
+    try (Connection connection = watcher.wrap(db.dataSource()).getConnection()) {
+      execute(connection, note("a") + "; " + note("b"));
+    }
+
+    assertThat(notices).isEmpty();
   }
 
   private static void run(String sql) {

@@ -106,8 +106,11 @@ final class WatchedConnection extends JdbcProxy<Connection> {
     return value;
   }
 
-  /** Drops the unlisted names from a command, where they cannot lead to a watched table. */
+  /** Drops from a command what cannot lead to a watched table, such as its unlisted names. */
   Command simplified(Command command) throws SQLException {
+    if (!factory.context().watchedTables().watchesAny()) {
+      return Plain.PASS;
+    }
     return command instanceof UnwatchedWrite write && (target.isClosed() || indirectUrl().isEmpty())
         ? write.otherwise()
         : command;
