@@ -77,7 +77,7 @@ class PgbenchBench {
     String report =
         Programs.run(db.server(), "pgbench", "-n", "-c" + CLIENTS, "-t" + each, db.url())
             .succeeded()
-            .out();
+            .output();
     return 1e6 / Double.parseDouble(report.replaceFirst("(?s).*tps = ([\\d.]+).*", "$1"));
   }
 
