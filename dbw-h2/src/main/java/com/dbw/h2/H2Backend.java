@@ -9,8 +9,10 @@ import com.dbw.Value;
 import com.dbw.Writer;
 import com.dbw.h2.Catalog.Relation;
 import com.dbw.h2.Catalog.Trigger;
+import com.dbw.h2.engine.RowImage;
 import com.dbw.h2.engine.TriggerName;
 import com.dbw.spi.Installation.Triggers;
+import com.dbw.spi.RowReader;
 import com.dbw.spi.portable.Backend;
 import com.dbw.spi.portable.Layouts;
 import com.dbw.spi.portable.OwnTable;
@@ -200,6 +202,11 @@ final class H2Backend implements Backend {
       watched.forEach(this::dropTriggers);
     }
     schema.uninstall();
+  }
+
+  @Override
+  public Optional<RowReader<String>> imageWriter() {
+    return Optional.of(RowImage::of);
   }
 
   @Override

@@ -7,6 +7,7 @@ import com.dbw.Writer;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Link;
+import com.dbw.spi.RowReader;
 import com.dbw.spi.TriggerCapture;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -114,6 +115,14 @@ public interface Backend {
 
   /** Removes, in a purge, what other tools that dbw succeeds have left. */
   default void dropLeftovers() {}
+
+  /**
+   * Returns what writes a row of a query as the {@link Image} that a trigger would. Without it, a
+   * table cannot be shown as it was.
+   */
+  default Optional<RowReader<String>> imageWriter() {
+    return Optional.empty();
+  }
 
   /**
    * Turns a field of an {@link Image} into the column's canonical text.

@@ -131,7 +131,7 @@ final class PageReader {
     };
   }
 
-  private Row row(Table table, @Nullable String image) {
+  Row row(Table table, @Nullable String image) {
     int width = table.columns().size();
     if (image == null) {
       return new Row(table, Collections.nCopies(width, Value.Absent.UNKNOWN));

@@ -8,6 +8,7 @@ import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.Writer;
 import com.dbw.spi.AuditLog;
+import com.dbw.spi.TableReader;
 import com.dbw.spi.portable.Backend.SessionSql;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -102,6 +103,11 @@ final class PortableLog implements AuditLog {
       Thread.sleep(POLL_INTERVAL.toMillis());
     }
     return true;
+  }
+
+  @Override
+  public Optional<TableReader> tableReader() {
+    return backend.imageWriter().map(images -> new PortableTableReader(sql, pages, images));
   }
 
   @Override

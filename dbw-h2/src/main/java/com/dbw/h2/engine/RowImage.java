@@ -16,13 +16,14 @@ import org.jspecify.annotations.Nullable;
  * text will not do for all types: it decodes bytes as UTF-8, and shows {@code ARRAY['a, b']} like
  * {@code ARRAY['a', 'b']}.
  */
-final class RowImage {
+public final class RowImage {
   /** A larger CLOB or BLOB is not known, since it would be copied in the application's heap. */
   private static final int LONGEST_LOB = 8 << 20;
 
   private RowImage() {}
 
-  static String of(ResultSet row) throws SQLException {
+  /** Writes the current row. */
+  public static String of(ResultSet row) throws SQLException {
     ResultSetMetaData columns = row.getMetaData();
     StringBuilder image = new StringBuilder();
     for (int i = 1; i <= columns.getColumnCount(); i++) {

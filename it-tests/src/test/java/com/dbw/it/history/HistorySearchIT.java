@@ -32,7 +32,7 @@ class HistorySearchIT extends HistoryTest {
         """);
     mark("start");
     db.execute(
-        "insert into bulk select n, 'n' || n from generate_series(1, 11000) n",
+        "insert into bulk select n, 'n' || n from generate_series(1, 17000) n",
         """
         set application_name = 'importer'; set timezone = 'Asia/Tokyo';
         insert into rare values (5, 'Zoë "Q", 100% \\ (x)', 5.50, 1e20, true, '2027-01-02 03:04+00',
@@ -43,7 +43,7 @@ class HistorySearchIT extends HistoryTest {
           update bulk set note = 'Needle' || n where id = n; commit; end loop; end $$
         """,
         "insert into rare (id, name) values (-7, '')",
-        "insert into bulk select n, 'n' || n from generate_series(11001, 11300) n",
+        "insert into bulk select n, 'n' || n from generate_series(17001, 17300) n",
         "truncate rare",
         "delete from bulk where id between 2000 and 3500");
   }
@@ -55,6 +55,8 @@ class HistorySearchIT extends HistoryTest {
     List<Filter> filters =
         List.of(
             row("id", "5"),
+            row("id", "12000"),
+            row("note", "n4000"),
             row("ID", "-7.0"),
             row("id", "'9000'"),
             row("name", "Zoë \"Q\", 100% \\ (x)"),

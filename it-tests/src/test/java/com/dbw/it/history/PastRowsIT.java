@@ -102,11 +102,14 @@ class PastRowsIT extends HistoryTest {
     assertRefuses("keyless", START, "were deleted");
     assertThat(rows(timeline(), "keyless", new Point.No(3))).containsExactly("z", "z", "z");
 
+    Timeline opened = timeline();
     db.execute(
         "alter table keyless disable trigger user",
         "insert into keyless values ('unseen')",
         "alter table keyless enable trigger user");
-    assertRefuses("keyless", new Point.No(3), "keyless");
+    assertRefuses("keyless", new Point.No(3), "Cannot show");
+    assertThatThrownBy(() -> rows(opened, "keyless", new Point.No(3)))
+        .hasMessageContaining("Cannot show");
   }
 
   private void assertRefuses(String table, Point point, String reason) {

@@ -23,6 +23,7 @@ import com.dbw.internal.source.SourceHistory.Reading;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
+import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.TableReader;
 import java.time.Instant;
@@ -106,7 +107,8 @@ final class PastTableReader {
     Extent known = before.extent();
     SelectedRange since = before.resolver().after(point);
     requireCaptured(since, known);
-    Optional<Predicate<Transaction>> included = reader.read(table, past::addCurrent);
+    Optional<Predicate<Transaction>> included =
+        reader.read(table, row -> past.addCurrent(known(row, "today")));
     boolean[] isSure = {true};
     Pipeline.drain(
         open().input(since.withWholeTransactions(), false),
@@ -129,6 +131,12 @@ final class PastTableReader {
           }
         });
     if (isSure[0]) {
+      // Triggers that were off for a while have no stored gap until a watch repairs them.
+      history.reader().capture().installation().gapsReachingBackTo(Long.MAX_VALUE - 1).stream()
+          .filter(gap -> gap.afterNo() > known.stored().last())
+          .map(Gap::notice)
+          .filter(gap -> gap.table() == null || hasBeenCalled(gap.table()))
+          .forEach(this::requireHarmless);
       past.reconcile()
           .ifPresent(
               problem -> {
@@ -231,10 +239,15 @@ final class PastTableReader {
       return null;
     } else if (!row.table().columnNames().equals(table.columnNames())) {
       throw refusal("It had other columns at No. %d. Choose a later point.".formatted(of.no()));
-    } else if (row.values().stream().anyMatch(Value::isUnknown)) {
-      throw refusal("A value of No. %d is not known.".formatted(of.no()));
     }
-    return new Row(table, row.values());
+    return known(new Row(table, row.values()), "No. " + of.no());
+  }
+
+  private Row known(Row row, String when) {
+    if (row.values().stream().anyMatch(Value::isUnknown)) {
+      throw refusal("A value of %s is not known.".formatted(when));
+    }
+    return row;
   }
 
   private DbwException refusal(String reason) {

@@ -15,12 +15,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +46,16 @@ final class PostgresSearch implements HistorySearch {
   /** The layouts that searches have met, as records spell them. A lost one has no table. */
   private final Map<String, Optional<Table>> met = new LinkedHashMap<>();
 
+  /** How many of a segment's operations pass a filter, as far as the index can tell. */
+  private enum Share {
+    NONE,
+    SOME,
+    ALL
+  }
+
+  /** A row of dbw.segments. */
+  private record Holding(Range segment, String layout, String op, boolean hasField) {}
+
   private record Outcome(List<String> unknown, boolean isComplete, List<Range> chunks) {}
 
   PostgresSearch(Sql sql, Layouts layouts) {
@@ -55,54 +65,115 @@ final class PostgresSearch implements HistorySearch {
 
   @Override
   public List<Range> candidates(Range range, Filter filter, Predicate<Table> tables) {
-    return unlessUnsendable(
-        List.of(range),
-        () -> {
-          Outcome outcome = search(range, filter, tables);
-          if (!outcome.unknown.isEmpty()) {
-            for (String layout : outcome.unknown) {
-              met.put(String.valueOf(layout), table(String.valueOf(layout)));
-            }
-            outcome = search(range, filter, tables);
-          }
-          return outcome.isComplete && outcome.unknown.isEmpty() ? outcome.chunks : List.of(range);
-        });
+    return unlessUnsendable(List.of(range), () -> new Search(filter, tables).candidates(range));
   }
 
-  private Outcome search(Range range, Filter filter, Predicate<Table> tables) {
-    String[] patterns =
-        met.values().stream()
-            .map(
-                known ->
-                    known
-                        .map(
-                            table ->
-                                tables.test(table)
-                                    ? RowPatterns.ofRow(table, filter.row())
-                                    : RowPatterns.NONE)
-                        .orElse("%"))
-            .toArray(String[]::new);
-    return sql.one(
-        "select * from dbw.candidates(?, ?, jsonb_object(?::text[], ?::text[]), ?::\"char\"[], ?, ?, ?, ?)",
-        row ->
-            new Outcome(
-                Arrays.asList(Sql.texts(row, 1)),
-                row.getBoolean(2),
-                ranges(row.getArray(3), range)),
-        range.first(),
-        range.last(),
-        met.keySet().toArray(String[]::new),
-        patterns,
-        KINDS.keySet().stream()
-            .filter(op -> filter.kinds().isEmpty() || filter.kinds().contains(KINDS.get(op)))
-            .toArray(String[]::new),
-        RowPatterns.ofText(filter.grep()),
-        texts(filter.users()),
-        texts(filter.apps()),
-        texts(filter.tags()));
+  /** One call for candidates. It scans only where the index of segments leaves a doubt. */
+  private final class Search {
+    private final Filter filter;
+    private final Predicate<Table> tables;
+    private final Map<String, String> patterns = new LinkedHashMap<>();
+
+    Search(Filter filter, Predicate<Table> tables) {
+      this.filter = filter;
+      this.tables = tables;
+    }
+
+    List<Range> candidates(Range range) {
+      Map<Range, Share> segments = new LinkedHashMap<>();
+      for (Holding each :
+          sql.list(
+              "select * from dbw.segments(?, ?, ?)",
+              row ->
+                  new Holding(
+                      new Range(row.getLong(1), row.getLong(2)),
+                      String.valueOf(row.getString(3)),
+                      String.valueOf(row.getString(4)),
+                      row.getBoolean(5)),
+              range.first(),
+              range.last(),
+              RowPatterns.firstFields(filter.row()))) {
+        segments.merge(
+            each.segment.intersection(range),
+            share(each),
+            (one, other) -> one == other ? one : Share.SOME);
+      }
+      List<Range> found = new ArrayList<>();
+      long next = range.first();
+      for (Map.Entry<Range, Share> segment : segments.entrySet()) {
+        Range numbers = segment.getKey();
+        if (segment.getValue() != Share.SOME && !numbers.isEmpty()) {
+          found.addAll(scan(new Range(next, numbers.first() - 1)));
+          found.addAll(segment.getValue() == Share.ALL ? List.of(numbers) : List.of());
+          next = numbers.last() + 1;
+        }
+      }
+      found.addAll(scan(new Range(next, range.last())));
+      return found;
+    }
+
+    private Share share(Holding held) {
+      String pattern = pattern(held.layout);
+      if (pattern.equals(RowPatterns.NONE)
+          || !wants(held.op)
+          || (!held.hasField && RowPatterns.firstField(pattern).isPresent())) {
+        return Share.NONE;
+      }
+      return filter.testsValues() || filter.namesWriter() ? Share.SOME : Share.ALL;
+    }
+
+    private boolean wants(String op) {
+      Kind kind = KINDS.get(op);
+      return kind == null || filter.kinds().isEmpty() || filter.kinds().contains(kind);
+    }
+
+    /** The records of a lost layout are read, which reports them. */
+    private String pattern(String layout) {
+      return patterns.computeIfAbsent(
+          layout,
+          absent ->
+              met.computeIfAbsent(layout, PostgresSearch.this::table)
+                  .map(
+                      table ->
+                          tables.test(table)
+                              ? RowPatterns.ofRow(table, filter.row())
+                              : RowPatterns.NONE)
+                  .orElse(RowPatterns.ANY));
+    }
+
+    private List<Range> scan(Range range) {
+      if (range.isEmpty()) {
+        return List.of();
+      }
+      Outcome outcome = scanOnce(range);
+      if (!outcome.unknown.isEmpty()) {
+        outcome.unknown.forEach(layout -> pattern(String.valueOf(layout)));
+        outcome = scanOnce(range);
+      }
+      return outcome.isComplete && outcome.unknown.isEmpty() ? outcome.chunks : List.of(range);
+    }
+
+    private Outcome scanOnce(Range range) {
+      return sql.one(
+          "select * from dbw.candidates(?, ?, jsonb_object(?::text[], ?::text[]), ?::\"char\"[], ?, ?, ?, ?)",
+          row ->
+              new Outcome(
+                  Arrays.asList(Sql.texts(row, 1)),
+                  row.getBoolean(2),
+                  ranges(row.getArray(3), range)),
+          range.first(),
+          range.last(),
+          texts(patterns.keySet()),
+          texts(patterns.values()),
+          KINDS.keySet().stream().filter(this::wants).toArray(String[]::new),
+          RowPatterns.ofText(filter.grep()),
+          texts(filter.users()),
+          texts(filter.apps()),
+          texts(filter.tags()));
+    }
   }
 
-  private static String[] texts(Set<String> names) {
+  private static String[] texts(Collection<String> names) {
     return names.toArray(String[]::new);
   }
 

@@ -8,7 +8,11 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +24,9 @@ final class RowPatterns {
   /** Matches no row. */
   static final String NONE = "";
 
-  private static final String ANY = "%";
+  static final String ANY = "%";
   private static final String NOT_PLAIN = "[^A-Za-z0-9_.:@/+-]+";
+  private static final Pattern FIRST_FIELD = Pattern.compile("\\(([^%,)]+)[,)]");
   private static final Set<String> INTEGERS = Set.of("smallint", "integer", "bigint");
   private static final int MOST_DIGITS = 100;
 
@@ -56,6 +61,19 @@ final class RowPatterns {
   /** Returns the pattern for a {@link Filter#grep} in a row in lower case, or null for any row. */
   static @Nullable String ofText(String text) {
     return text.isEmpty() ? null : ANY + plain(text).toLowerCase(Locale.ROOT) + ANY;
+  }
+
+  /** Returns the first field that a pattern of {@link #ofRow} asks for, if it is a whole text. */
+  static Optional<String> firstField(String pattern) {
+    Matcher field = FIRST_FIELD.matcher(pattern);
+    return field.lookingAt() ? Optional.of(field.group(1)) : Optional.empty();
+  }
+
+  /** Returns each text that {@link #firstField} may be, for any table. */
+  static String[] firstFields(Map<String, String> values) {
+    return values.values().stream()
+        .flatMap(typed -> Stream.of(plain(typed), number("bigint", typed)))
+        .toArray(String[]::new);
   }
 
   private static String field(Column column, String typed) {

@@ -424,4 +424,5 @@ begin
     update dbw.dbw_chunk set first_no = no + 1 where last_no = cut.last_no;
   end if;
   perform dbw.trim_undo_log(no);
+  perform dbw.trim_search(no);
 end $$;

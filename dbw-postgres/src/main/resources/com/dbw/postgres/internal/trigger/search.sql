@@ -8,6 +8,20 @@ create table if not exists dbw.dbw_tally (
   counts   text[] not null -- see dbw.count_chunk
 );
 
+-- An index that readers build as they search: for each segment of 8,192 numbers, what it holds of
+-- each layout and op. An index on dbw_audit itself would be the writers' to keep up.
+create table if not exists dbw.dbw_segment (
+  segment  bigint, -- (last_no - 1) / 8192 of its chunks
+  place    int,
+  lineage  uuid not null,
+  first_no bigint not null,
+  last_no  bigint not null,
+  layout   text,
+  op       "char",
+  keys     int[], -- see dbw.first_field
+  primary key (segment, place)
+);
+
 -- The chunks that overlap a range of numbers.
 create or replace function dbw.chunks(from_no bigint, to_no bigint) returns setof dbw.dbw_chunk
 language sql stable as $$
@@ -15,6 +29,94 @@ language sql stable as $$
   where last_no >= from_no and first_no <= to_no
     and last_no <= coalesce((select min(last_no) from dbw.dbw_chunk where last_no >= to_no), to_no)
 $$;
+
+create or replace function dbw.is_by(context text[], users text[], apps text[], tags text[]) returns boolean
+language sql immutable as $$
+  select (users = '{}' or context[1] = any (users)) and (apps = '{}' or context[2] = any (apps))
+     and (tags = '{}' or context[5] = any (tags))
+$$;
+
+-- Where the records of some writers in a range are, and how many there should be. Small transactions
+-- take one scan of their ids, which is far quicker than a look-up for each. The chunks of large ones
+-- are looked up, to tell them apart. The range is not `complete` if a number has no chunk.
+create or replace function dbw.locate(
+  from_no bigint, to_no bigint, users text[], apps text[], tags text[],
+  out first_tx bigint, out last_tx bigint, out large dbw.dbw_chunk[], out size bigint, out complete boolean)
+language plpgsql stable as $$
+begin
+  select min(tx) filter (where is_wanted and is_whole), max(tx) filter (where is_wanted and is_whole),
+         array_agg(part) filter (where is_wanted and not is_whole),
+         coalesce(sum(last_no - first_no + 1) filter (where is_wanted), 0),
+         coalesce(sum(least(last_no, to_no) - greatest(first_no, from_no) + 1) = to_no - from_no + 1, false)
+  into first_tx, last_tx, large, size, complete
+  from (select tx, first_no, last_no, dbw.is_by(context, users, apps, tags) as is_wanted,
+               (first_no, last_no) = (tx_first, tx_last) as is_whole,
+               case when (first_no, last_no) <> (tx_first, tx_last) then c end as part
+        from dbw.chunks(from_no, to_no) c) c;
+end $$;
+
+-- The records that dbw.locate has found, and maybe others. Each has its transaction or its chunk.
+create or replace function dbw.records(first_tx bigint, last_tx bigint, large dbw.dbw_chunk[])
+returns table (tx bigint, last_no bigint, layout text, op "char", image text, new_image text)
+language sql stable as $$
+  select a.tx, null::bigint, a.layout, a.op, a.image, a.new_image
+  from dbw.dbw_audit a where a.tx between first_tx and last_tx
+  union all
+  select null, c.last_no, a.* from unnest(large) c, lateral (
+    select a.layout, a.op, a.image, a.new_image from dbw.dbw_audit a
+    where a.server = c.server and a.tx = c.tx and a.pos between c.first_pos and c.last_pos offset 0) a
+$$;
+
+-- A hash of a row's first field, which is mostly its key. Only one of ASCII characters is looked up.
+create or replace function dbw.first_field(image text) returns int
+language sql immutable as $$
+  select hashtext(rtrim(split_part(substr(image, 2, 64), ',', 1), ')') collate "C")
+$$;
+
+-- Indexes a segment, unless records are missing from it.
+create or replace function dbw.index_segment(number bigint, of_lineage uuid) returns void
+language plpgsql volatile as $$
+declare
+  from_no bigint := (select first_no from dbw.dbw_chunk where last_no > number * 8192 order by last_no limit 1);
+  to_no bigint := (select max(last_no) from dbw.dbw_chunk where last_no <= (number + 1) * 8192);
+  span record := dbw.locate(from_no, to_no, '{}', '{}', '{}');
+begin
+  with part as (
+    select layout, op, count(*) as size,
+           array_agg(dbw.first_field(image))
+           || array_agg(dbw.first_field(new_image)) filter (where dbw.first_field(new_image) <> dbw.first_field(image)) as keys
+    from dbw.records(span.first_tx, span.last_tx, span.large) group by layout, op)
+  insert into dbw.dbw_segment
+  select number, row_number() over (), of_lineage, from_no, to_no, layout, op, array_remove(keys, null) from part
+  where span.complete and (select sum(size) from part) >= span.size;
+end $$;
+
+-- What the indexed segments of a range hold, and whether a row of it may start with one of some
+-- fields. It first indexes those that are full.
+create or replace function dbw.segments(from_no bigint, to_no bigint, fields text[])
+returns table (from_first bigint, to_last bigint, of_layout text, of_op "char", has_field boolean)
+language plpgsql volatile set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
+declare
+  state dbw.dbw_state := (select s from dbw.dbw_state s);
+  low bigint := (from_no - 1) / 8192;
+  high bigint := least((to_no - 1) / 8192, state.last_no / 8192 - 1);
+  number bigint;
+  wanted int[] := array(select dbw.first_field('(' || f) from unnest(fields) f);
+begin
+  if pg_try_advisory_xact_lock(6578807, hashtext('indexing')) then
+    for number in select generate_series(low, high) loop
+      if not exists (select from dbw.dbw_segment where segment = number and lineage = state.lineage) then
+        delete from dbw.dbw_segment where segment = number;
+        perform dbw.index_segment(number, state.lineage);
+      end if;
+    end loop;
+  end if;
+  return query
+  select first_no, last_no, layout, op, exists (select from unnest(wanted) w where w = any (keys))
+  from dbw.dbw_segment where segment between low and high and lineage = state.lineage order by segment, place;
+end $$;
 
 -- The chunks of a range that may hold an operation which passes a filter, as pairs of first and last
 -- number. They count only if no layout is `unknown` to `patterns`, and if the range is `complete`:
@@ -24,30 +126,13 @@ create or replace function dbw.candidates(
   from_no bigint, to_no bigint, patterns jsonb, ops "char"[], text_pattern text, users text[], apps text[], tags text[],
   out unknown text[], out complete boolean, out ends bigint[])
 language plpgsql stable set search_path = pg_catalog, pg_temp
-set enable_seqscan = off set enable_bitmapscan = off set jit = off set work_mem = '64MB'
-set max_parallel_workers_per_gather = 0 set plan_cache_mode = force_custom_plan
+${index plans}
+set plan_cache_mode = force_custom_plan
 as $$
 declare
-  span record;
+  span record := dbw.locate(from_no, to_no, users, apps, tags);
   scanned record;
 begin
-  select min(tx) filter (where is_whole) as first_tx, max(tx) filter (where is_whole) as last_tx,
-         coalesce(sum(last_no - first_no + 1) filter (where is_whole), 0) as size,
-         array_agg(c.chunk) filter (where not is_whole) as large,
-         sum(least(last_no, to_no) - greatest(first_no, from_no) + 1) = to_no - from_no + 1 as complete
-  into span
-  from (select tx, first_no, last_no, (first_no, last_no) = (tx_first, tx_last) as is_whole,
-               case when (first_no, last_no) <> (tx_first, tx_last) then c end as chunk
-        from dbw.chunks(from_no, to_no) c) c;
-  -- Small transactions take one scan of their ids, which is far quicker than a look-up for each.
-  -- The chunks of large ones are looked up, to tell which of them match.
-  with hit as (
-    select a.tx, null::bigint as last_no, a.layout, a.op, a.image, a.new_image
-    from dbw.dbw_audit a where a.tx between span.first_tx and span.last_tx
-    union all
-    select null, c.last_no, a.* from unnest(span.large) c, lateral (
-      select a.layout, a.op, a.image, a.new_image from dbw.dbw_audit a
-      where a.server = c.server and a.tx = c.tx and a.pos between c.first_pos and c.last_pos offset 0) a)
   select count(*) as size, array_agg(distinct layout) filter (where verdict is null) as unknown,
          array_agg(distinct tx) filter (where verdict) as txs, array_agg(distinct last_no) filter (where verdict) as chunks
   into scanned
@@ -58,17 +143,16 @@ begin
                     then coalesce(text_pattern is null or lower(image collate "C") like text_pattern
                                                        or lower(new_image collate "C") like text_pattern, false)
                     else false end as verdict
-        from (select *, patterns ->> layout as pattern from hit offset 0) h offset 0) h;
+        from (select *, patterns ->> layout as pattern
+              from dbw.records(span.first_tx, span.last_tx, span.large) offset 0) r offset 0) r;
   unknown := coalesce(scanned.unknown, '{}');
-  complete := coalesce(span.complete, false)
-    and scanned.size >= span.size + (select coalesce(sum(last_no - first_no + 1), 0) from unnest(span.large));
+  complete := span.complete and scanned.size >= span.size;
   if unknown = '{}' and scanned.txs is not null then
     select array_agg(n order by c.last_no, n) into ends
     from dbw.chunks(from_no, to_no) c, unnest(array[c.first_no, c.last_no]) n
     where (c.tx in (select unnest(scanned.txs)) and (c.first_no, c.last_no) = (c.tx_first, c.tx_last)
            or c.last_no in (select unnest(scanned.chunks)))
-      and (users = '{}' or c.context[1] = any (users)) and (apps = '{}' or c.context[2] = any (apps))
-      and (tags = '{}' or c.context[5] = any (tags));
+      and dbw.is_by(c.context, users, apps, tags);
   end if;
 end $$;
 
@@ -86,7 +170,6 @@ create or replace function dbw.tallies(from_no bigint, to_no bigint)
 returns table (header text, at bytea, tx_first_no bigint, tally text[])
 language plpgsql volatile set search_path = pg_catalog, pg_temp
 ${index plans}
-set enable_sort = off
 as $$
 declare
   present uuid := (select lineage from dbw.dbw_state);
@@ -96,7 +179,6 @@ declare
       and not exists (select from dbw.dbw_tally t where (t.last_no, t.first_no, t.lineage) = (c.last_no, c.first_no, present)));
 begin
   if cardinality(uncounted) > 0 and pg_try_advisory_xact_lock(6578807, hashtext('counting')) then
-    delete from dbw.dbw_tally where last_no < (select min(last_no) from dbw.dbw_chunk);
     insert into dbw.dbw_tally select c.last_no, c.first_no, present, dbw.count_chunk(c) from unnest(uncounted) c
     on conflict (last_no) do update set first_no = excluded.first_no, lineage = excluded.lineage, counts = excluded.counts;
   end if;
@@ -105,4 +187,12 @@ begin
          coalesce((select t.counts from dbw.dbw_tally t
                    where (t.last_no, t.first_no, t.lineage) = (c.last_no, c.first_no, present)), dbw.count_chunk(c))
   from dbw.chunks(from_no, to_no) c order by c.last_no;
+end $$;
+
+-- Deletes what is known of the operations up to a number, which have been deleted.
+create or replace function dbw.trim_search(no bigint) returns void
+language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+begin
+  delete from dbw.dbw_segment where segment <= no / 8192 + 1 and first_no <= no;
+  delete from dbw.dbw_tally where last_no <= no;
 end $$;
