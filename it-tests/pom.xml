@@ -122,6 +122,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <environmentVariables>
+            <!-- For whatever starts dbw without DbwProcess, such as the benchmarks. -->
+            <XDG_STATE_HOME>${project.build.directory}/state</XDG_STATE_HOME>
+          </environmentVariables>
           <systemPropertyVariables>
             <dbw.jar>${project.basedir}/../dbw-cli/target/dbw.jar</dbw.jar>
           </systemPropertyVariables>

@@ -1,6 +1,8 @@
 package com.dbw;
 
+import com.dbw.internal.spill.StateFiles;
 import com.dbw.spi.AuditLog.Range;
+import java.nio.file.Path;
 import java.util.OptionalDouble;
 
 /**
@@ -8,6 +10,11 @@ import java.util.OptionalDouble;
  * Session#read} reads them, and {@link Session#undo} takes them back.
  */
 public interface History {
+
+  /** Returns the folder in which the {@code dbw} command keeps this user's local histories. */
+  static Path defaultFolder() {
+    return StateFiles.home(System.getenv()).resolve("history");
+  }
 
   /** Returns the database that stores it. */
   Database database();

@@ -198,6 +198,23 @@ public final class Session implements AutoCloseable {
     start(false);
   }
 
+  /**
+   * Like {@link #startWithoutWaiting}, for a look at the past. It leaves out the databases in which
+   * dbw would be {@link TriggerSetup#isTemporary temporary}, where triggers would record nothing.
+   */
+  public void startWhereKept() {
+    if (planned == null) {
+      plan(new Selection.Nothing());
+    }
+    List<ChangeSource> kept =
+        sources.reachable().stream()
+            .filter(source -> source.triggers().filter(TriggerSetup::isTemporary).isEmpty())
+            .toList();
+    kept.forEach(ChangeSource::checkRights);
+    kept.forEach(source -> source.start(false));
+    started = kept.size() == sources.reachable().size();
+  }
+
   /** Makes a start that is under way give up soon. May be called from any thread. */
   public void cancelStart() {
     sources.all().forEach(ChangeSource::cancelStart);
@@ -364,7 +381,10 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Disconnects. Triggers stay, unless the session is {@link Builder#temporary}. */
+  /**
+   * Disconnects. Triggers stay, unless the session is {@link Builder#temporary} or has a {@link
+   * Builder#localHistory}.
+   */
   @Override
   public void close() {
     sources.close();
@@ -384,6 +404,8 @@ public final class Session implements AutoCloseable {
     private @Nullable ChecksumCache cache;
     private @Nullable BaselineUse baselines;
     private boolean temporary;
+    private @Nullable Path historyFolder;
+    private boolean keepsTriggers;
 
     Builder(List<Target> targets, Supplier<List<Connector>> connectors) {
       if (targets.isEmpty()) {
@@ -454,6 +476,25 @@ public final class Session implements AutoCloseable {
     }
 
     /**
+     * Makes the session treat a URL or a data source as the {@code dbw} command does: {@link
+     * Session#close} saves the history in a folder, and removes dbw from the database unless
+     * something else keeps it there. Selections and undo find the saved history, with any target.
+     * Together with {@link #temporary}, dbw leaves a config's database too.
+     *
+     * @param folder such as {@link History#defaultFolder}. It is created when needed
+     */
+    public Builder localHistory(Path folder) {
+      historyFolder = folder;
+      return this;
+    }
+
+    /** Keeps dbw in the database although there is a {@link #localHistory}, as {@code --keep}. */
+    public Builder keepTriggers() {
+      keepsTriggers = true;
+      return this;
+    }
+
+    /**
      * Connects, and changes nothing. One of several databases may be down.
      *
      * @throws DbwException if all are, or if one refuses the login
@@ -461,7 +502,15 @@ public final class Session implements AutoCloseable {
     public Session connect() {
       SourceOptions options =
           new SourceOptions(
-              view, otherMasks, new TableScope(tables), notices, cache, baselines, temporary);
+              view,
+              otherMasks,
+              new TableScope(tables),
+              notices,
+              cache,
+              baselines,
+              temporary,
+              historyFolder,
+              keepsTriggers);
       return new Session(
           new SourceFactory(options, passwords).connect(targets, connectors.get()), options);
     }

@@ -1,6 +1,8 @@
 package com.dbw;
 
+import com.dbw.spi.AuditLog.Range;
 import java.util.List;
+import java.util.Optional;
 
 /** The triggers and other objects that dbw has in one database. They outlast a {@link Session}. */
 public interface TriggerSetup {
@@ -13,6 +15,24 @@ public interface TriggerSetup {
 
   /** Once the session is planned: tells whether dbw's objects are in the database. */
   boolean isInstalled();
+
+  /** Once the session is planned: tells whether there is a history, in the database or local. */
+  boolean hasHistory();
+
+  /**
+   * Once the session is planned: tells whether its triggers go again at its end because it has a
+   * {@link Session.Builder#localHistory}. They do not if the same user has kept them before.
+   */
+  boolean isTemporary();
+
+  /** Tells whether dbw can take the history along, and so leave nothing in this database. */
+  boolean canLeave();
+
+  /** Tells whether only a former database of this address has a local history. */
+  boolean wasReplaced();
+
+  /** Returns the numbers of the local history, if it has any. */
+  Optional<Range> savedLocally();
 
   /** Tells whether this session may have created triggers, even by a start that failed. */
   boolean wasTouched();
@@ -38,6 +58,9 @@ public interface TriggerSetup {
    */
   int remove();
 
-  /** Removes everything that dbw created, for every watch, and puts back what it has altered. */
+  /**
+   * Removes everything that dbw created, for every watch, and puts back what it has altered.
+   * Deletes the session's local history too.
+   */
   void purge();
 }

@@ -151,7 +151,8 @@ class SessionTest {
     TableScope scope = new TableScope(TableList.of(List.of(tables), "-t"));
     return new Session(
         sources,
-        new SourceOptions(View.ALL, ColumnList.NONE, scope, notices::add, null, null, false));
+        new SourceOptions(
+            View.ALL, ColumnList.NONE, scope, notices::add, null, null, false, null, false));
   }
 
   /** A source of one table, with no changes and no capabilities. */

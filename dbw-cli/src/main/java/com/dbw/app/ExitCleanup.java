@@ -10,8 +10,14 @@ import com.dbw.internal.text.Words;
 import java.time.Duration;
 import java.util.List;
 
-/** Decides whether a command's triggers stay when it ends, and removes them if not. */
+/**
+ * Decides whether a command's triggers stay when it ends, and removes them if not. Where dbw leaves
+ * the database altogether, closing the session does that, and this only makes Ctrl-C wait for it.
+ */
 final class ExitCleanup {
+  /** How long Ctrl-C waits for the triggers to go, which may have to wait for locks. */
+  static final Duration TO_LEAVE = Duration.ofMinutes(2);
+
   private final Arguments arguments;
   private final Console console;
   private boolean needsCleanup;
@@ -23,14 +29,14 @@ final class ExitCleanup {
     this.console = console;
   }
 
-  /** Returns the databases in which starting a planned session will install dbw. */
+  /** Returns the databases of a planned session that do not have dbw. */
   static List<TriggerSetup> notInstalled(Session session) {
     return session.triggers().stream().filter(triggers -> !triggers.isInstalled()).toList();
   }
 
-  /** Returns how long Ctrl-C waits for the end. Removing triggers may have to wait for locks. */
+  /** Returns how long Ctrl-C waits for the end. */
   Duration grace() {
-    return Duration.ofSeconds(needsCleanup ? 120 : 5);
+    return needsCleanup ? TO_LEAVE : Duration.ofSeconds(5);
   }
 
   /** Runs a session's start. From here on, Ctrl-C leaves time to remove what must not stay. */
@@ -74,7 +80,8 @@ final class ExitCleanup {
    */
   void end(List<TriggerSetup> all, boolean mentionKept) {
     DbwException failure = null;
-    for (TriggerSetup triggers : all.stream().filter(TriggerSetup::wasTouched).toList()) {
+    for (TriggerSetup triggers :
+        all.stream().filter(each -> each.wasTouched() && !leaves(each)).toList()) {
       try {
         end(triggers, mentionKept);
       } catch (DbwException e) {
@@ -99,6 +106,10 @@ final class ExitCleanup {
       console.tell(
           name + ": The triggers stay, so history builds up. -p removes all that dbw created.");
     }
+  }
+
+  private static boolean leaves(TriggerSetup triggers) {
+    return triggers.isTemporary() && triggers.canLeave();
   }
 
   private boolean removes(TriggerSetup triggers) {

@@ -58,7 +58,7 @@ record Flag(@Nullable String letter, String name, @Nullable String value, String
       new Flag("i", "interval", "MS", "Longest wait between checks; default 500");
   static final Flag CAPTURE = of("capture", "trigger|logical|wal", "How changes are captured");
   static final Flag CLEAN = of("clean", null, "Remove this watch's triggers on exit");
-  static final Flag KEEP = of("keep", null, "Leave this watch's triggers on exit");
+  static final Flag KEEP = of("keep", null, "Leave dbw in the database, to go on recording");
 
   static final Flag ROWS_ONLY =
       of("rows-only", null, "Take rows back across a schema change, and leave the schema");

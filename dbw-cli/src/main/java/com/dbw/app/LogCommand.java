@@ -57,8 +57,15 @@ final class LogCommand implements Command {
     Selection start = Selections.withoutEnd(arguments).orElse(new Selection.Latest(USUAL_COUNT));
     Selection selection =
         Selections.ended(start instanceof Selection.Latest ? Selection.all() : start, arguments);
-    try (Session session = new Targets(arguments, console).connect(Views.of(arguments))) {
+    Targets targets = new Targets(arguments, console);
+    RecordingHint hint = new RecordingHint(targets, arguments);
+    try (Session session = targets.connect(Views.of(arguments))) {
       session.plan(selection);
+      if (RecordingHint.isNothingRecorded(session)) {
+        console.tell(hint.nothingRecorded(session));
+        session.requireAllReachable();
+        return Dbw.DONE;
+      }
       Style style = Display.unwrapped(arguments, 1, session.targetCount() > 1);
       LogFormat format =
           isJson ? LogFormat.json(console.out()) : LogFormat.text(console.out(), style);
@@ -86,6 +93,9 @@ final class LogCommand implements Command {
       format.flush();
       if (shown == 0) {
         console.tell("No stored transaction matches." + WatchCommand.stored(session.histories()));
+        if (RecordingHint.isNotRecording(session)) {
+          console.tell(hint.remedies());
+        }
       }
       session.requireAllReachable();
     }

@@ -83,7 +83,9 @@ final class RunCommand implements Command {
       if (undo != null) {
         RunUndo.check(session);
       }
-      boolean firstRun = !ExitCleanup.notInstalled(session).isEmpty();
+      // With a URL, the user expects dbw to leave.
+      boolean mentionKept =
+          !ExitCleanup.notInstalled(session).isEmpty() || targets.files().isEmpty();
       try (Recording recording = record(session, exit)) {
         Map<String, String> variables = undo == null ? Map.of() : undo.variables();
         Instant start = Instant.now();
@@ -113,7 +115,7 @@ final class RunCommand implements Command {
           }
         }
       } finally {
-        exit.end(session.triggers(), firstRun);
+        exit.end(session.triggers(), mentionKept);
       }
     }
   }

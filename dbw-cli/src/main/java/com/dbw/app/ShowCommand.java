@@ -1,6 +1,8 @@
 package com.dbw.app;
 
+import com.dbw.DbwException;
 import com.dbw.Point;
+import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.Timeline;
 import com.dbw.UsageException;
@@ -76,6 +78,12 @@ final class ShowCommand implements Command {
     try (Session session = targets.connect(Views.of(arguments))) {
       if (session.targetCount() > 1) {
         throw new UsageException("A table is in one database. Give one target.");
+      }
+      session.plan(Selection.all());
+      if (RecordingHint.isNotRecording(session)) {
+        throw new DbwException(
+            "Cannot show %s as it was then, since dbw has not been recording up to now. %s"
+                .formatted(table, new RecordingHint(targets, arguments).remedies()));
       }
       Timeline timeline = session.timelines().get(0);
       Timeline.RowVisitor rows =

@@ -1,5 +1,6 @@
 package com.dbw.app;
 
+import com.dbw.History;
 import com.dbw.Session;
 import com.dbw.Status;
 import com.dbw.TriggerSetup;
@@ -42,6 +43,17 @@ final class StatusCommand implements Command {
       for (TriggerSetup triggers : session.triggers()) {
         Status status = triggers.status();
         console.print(isJson ? StatusJson.of(status) : StatusFormat.of(status));
+        triggers
+            .savedLocally()
+            .map(
+                saved ->
+                    "%s: No. %d to %d are saved in %s."
+                        .formatted(
+                            triggers.database().name(),
+                            saved.first(),
+                            saved.last(),
+                            History.defaultFolder()))
+            .ifPresent(console::tell);
       }
       session.requireAllReachable();
     }

@@ -1,6 +1,7 @@
 package com.dbw.app;
 
 import com.dbw.DbwException;
+import com.dbw.History;
 import com.dbw.Session;
 import com.dbw.UsageException;
 import com.dbw.config.CaptureMode;
@@ -122,12 +123,23 @@ final class Targets {
    * passwords.
    */
   Session.Builder session(List<Target> targets, View view) {
-    return Session.builder(targets)
-        .tables(TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString()))
-        .view(view)
-        .cache(cache)
-        .notices(console::tell)
-        .passwords(console::askPassword);
+    Session.Builder builder =
+        Session.builder(targets)
+            .tables(TableList.of(arguments.items(Flag.TABLES), Flag.TABLES.toString()))
+            .view(view)
+            .cache(cache)
+            .notices(console::tell)
+            .passwords(console::askPassword);
+    Command command = arguments.command();
+    if (command instanceof CopyCommand) {
+      return builder; // it resumes by the numbers of one installation, which therefore stays
+    }
+    if (arguments.has(Flag.KEEP)
+        || command instanceof MarkCommand
+        || command instanceof ResetCommand) {
+      builder.keepTriggers();
+    }
+    return builder.localHistory(History.defaultFolder());
   }
 
   void remember() {

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** {@code dbw undo}. It creates no trigger and removes none. */
+/** {@code dbw undo}. It leaves the triggers as it has found them. */
 final class UndoCommand implements Command {
   private static final Flag APPLY =
       Flag.of("apply", null, "Take the changes back, not only show how");
@@ -68,7 +68,11 @@ final class UndoCommand implements Command {
     Selection selection = chosen.orElse(new Selection.LastTransaction());
     Targets targets = new Targets(arguments, console);
     try (Session session = targets.connect(Views.of(arguments));
-        Undo undo = ReadingProgress.during(console, session, () -> session.undo(selection))) {
+        Undo undo =
+            ReadingProgress.during(
+                console,
+                session,
+                () -> prepare(session, selection, new RecordingHint(targets, arguments)))) {
       if (arguments.has(Flag.ROWS_ONLY)) {
         undo.rowsOnly();
       }
@@ -86,6 +90,10 @@ final class UndoCommand implements Command {
         Preview usual = Screen.outIsTerminal() ? Preview.TEXT : Preview.UNDO;
         preview(undo, format.orElse(usual), commandFor(undo, targets, arguments), console);
       } else if (isEmpty || chosen.isPresent() || isConfirmed(undo, arguments, console)) {
+        if (session.triggers().stream()
+            .anyMatch(each -> each.isTemporary() || !each.isInstalled())) {
+          console.onInterrupt(session::cancelStart, ExitCleanup.TO_LEAVE);
+        }
         apply(undo, console);
         undo.notices().forEach(console::tell);
       } else {
@@ -94,6 +102,15 @@ final class UndoCommand implements Command {
       }
     }
     return Dbw.DONE;
+  }
+
+  private static Undo prepare(Session session, Selection selection, RecordingHint hint) {
+    session.requireUndo();
+    session.plan(selection);
+    if (RecordingHint.isNothingRecorded(session)) {
+      throw new DbwException(hint.nothingRecorded(session));
+    }
+    return session.undo(selection);
   }
 
   private static void preview(Undo undo, Preview format, String command, Console console) {

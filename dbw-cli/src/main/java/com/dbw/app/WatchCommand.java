@@ -85,16 +85,26 @@ final class WatchCommand implements Command {
     Selection selection = chosen.orElse(new Selection.Nothing());
     Duration interval = Duration.ofMillis(arguments.number(Flag.INTERVAL, 1, 500));
     Optional<Long> toDelete = arguments.value(DELETE).map(WatchCommand::howMany);
-    try (Session session = new Targets(arguments, console).watch(view)) {
+    Targets targets = new Targets(arguments, console);
+    RecordingHint hint = new RecordingHint(targets, arguments);
+    try (Session session = targets.watch(view)) {
       toDelete.ifPresent(count -> session.requireHistory(DELETE + " needs a history"));
       session.plan(selection);
+      if (!live && RecordingHint.isNothingRecorded(session)) {
+        console.tell(hint.nothingRecorded(session));
+        session.requireAllReachable();
+        return Dbw.DONE;
+      }
       Output output = display.open(Display.Origin.of(session, live));
       List<TriggerSetup> fresh = ExitCleanup.notInstalled(session);
+      List<TriggerSetup> unrecorded = fresh.stream().filter(each -> !each.hasHistory()).toList();
       boolean mentionKept = false;
       try {
-        exit.start(session, session::startWithoutWaiting);
+        exit.start(session, live ? session::startWithoutWaiting : session::startWhereKept);
         if (chosen.isPresent()) {
-          fresh.forEach(triggers -> console.tell(triggers.database().name() + NO_HISTORY));
+          unrecorded.stream()
+              .filter(TriggerSetup::wasTouched)
+              .forEach(triggers -> console.tell(triggers.database().name() + NO_HISTORY));
         }
         toDelete.ifPresent(count -> delete(count, session, console));
         if (live) {
@@ -113,15 +123,18 @@ final class WatchCommand implements Command {
                       .run(exit.interruptible(shown.counting(output))));
           boolean askedForNone =
               selection instanceof Selection.Latest latest && latest.count() == 0;
-          if (shown.total() + shown.schemaChanges() == 0 && !askedForNone && fresh.isEmpty()) {
+          if (shown.total() + shown.schemaChanges() == 0 && !askedForNone && unrecorded.isEmpty()) {
             console.tell(
                 (net
                         ? "No row differs at the end of the selection."
                         : "No stored operation matches.")
                     + stored(session.histories()));
+            if (RecordingHint.isNotRecording(session)) {
+              console.tell(hint.remedies());
+            }
           }
         }
-        mentionKept = live || !fresh.isEmpty();
+        mentionKept = live || !fresh.isEmpty() || arguments.has(Flag.KEEP);
       } finally {
         exit.end(session.triggers(), mentionKept);
       }

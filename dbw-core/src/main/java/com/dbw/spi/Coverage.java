@@ -16,8 +16,15 @@ public record Coverage(Map<TableName, Instant> since, List<Pause> pauses) {
    *
    * @param capturedSince since when the table had been captured before this pause
    * @param until {@link Instant#MAX} while it lasts
+   * @param isBetweenRuns whether dbw had left, as it does after each run with a URL
    */
-  public record Pause(TableName table, Instant capturedSince, Instant from, Instant until) {
+  public record Pause(
+      TableName table, Instant capturedSince, Instant from, Instant until, boolean isBetweenRuns) {
+    /** Makes a pause as a dialect knows it. */
+    public Pause(TableName table, Instant capturedSince, Instant from, Instant until) {
+      this(table, capturedSince, from, until, false);
+    }
+
     public boolean isOver() {
       return until.isBefore(Instant.MAX);
     }

@@ -23,8 +23,10 @@ record CoverageWarnings(Database database, Coverage coverage, Instant to) {
    *
    * @param wanted the tables that this watch would put triggers on. If they are still off, only
    *     these count: a table that another config has given up may never get them back
+   * @param acceptsRuns whether it is only a remark if dbw had merely left between runs
    */
-  Optional<Notice> gap(Instant from, Predicate<TableName> tables, Predicate<TableName> wanted) {
+  Optional<Notice> gap(
+      Instant from, Predicate<TableName> tables, Predicate<TableName> wanted, boolean acceptsRuns) {
     List<Pause> within =
         coverage.pauses().stream()
             .filter(pause -> tables.test(pause.table()))
@@ -41,13 +43,16 @@ record CoverageWarnings(Database database, Coverage coverage, Instant to) {
             .sorted(Comparator.comparing(TableName::toString))
             .toList();
     Pause last = Collections.max(within, Comparator.comparing(Pause::until));
+    boolean isBetweenRuns = within.stream().allMatch(Pause::isBetweenRuns);
+    String fact = isBetweenRuns ? "dbw was not recording %s" : "%s had no triggers";
     return notice(
-        Cause.TRIGGERS_OFF,
-        "%s had no triggers for a time between %s and %s. Changes made then cannot be known."
-            .formatted(
-                Words.abridged(names),
-                Words.time(Collections.min(within.stream().map(Pause::from).toList())),
-                last.isOver() ? Words.time(last.until()) : "now"));
+            Cause.TRIGGERS_OFF,
+            (fact + " for a time between %s and %s. Changes made then cannot be known.")
+                .formatted(
+                    Words.abridged(names),
+                    Words.time(Collections.min(within.stream().map(Pause::from).toList())),
+                    last.isOver() ? Words.time(last.until()) : "now"))
+        .map(gap -> isBetweenRuns && acceptsRuns ? gap.as(Notice.Kind.STATUS) : gap);
   }
 
   /** Returns a remark, if some of these tables were first watched after a time. */

@@ -79,7 +79,10 @@ record SelectionWarnings(
     CoverageWarnings coverage =
         new CoverageWarnings(database, capture.installation().coverage(from), to);
     List<Notice> notices = new ArrayList<>();
-    coverage.gap(from, this::isShown, wanted).ifPresent(notices::add);
+    // An undo of named operations finds each row as they left it, or refuses. One of all that
+    // happened since some moment cannot know what it misses.
+    boolean namesOperations = view.wholeRows() && range.start() == Start.AT_OPERATION;
+    coverage.gap(from, this::isShown, wanted, namesOperations).ifPresent(notices::add);
     if (!startHasTold && coverage.watchedLate(from, this::isShown).isPresent()) {
       // Every table was first watched at some time. That is news only if the history is older.
       Instant known = range.start() == Start.AT_MARK ? from : timeOf(extent.stored().first());

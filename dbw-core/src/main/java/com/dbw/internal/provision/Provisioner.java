@@ -16,6 +16,7 @@ import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
 import com.dbw.spi.Installation.TableFacts;
+import com.dbw.spi.Installation.Watch;
 import com.dbw.spi.Installation.WatchedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +38,8 @@ public final class Provisioner {
   private static final int MOST_ROUNDS = 5;
 
   private final Installation installation;
-  private final WatchSpec spec;
+  private volatile WatchSpec spec;
+  private Runnable beforeRegistering = () -> {};
   private boolean namesTables;
   private final TableChangeTracker tracker;
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
@@ -75,6 +77,26 @@ public final class Provisioner {
 
   public WatchSpec spec() {
     return spec;
+  }
+
+  /** Goes on as another watch with the same tables. Returns a plan for it, of the same moment. */
+  public CapturePlan continueAs(Watch watch, CapturePlan plan) {
+    spec = spec.withWatch(watch);
+    return new CapturePlan(spec, plan.snapshot(), inheritance, Set.of());
+  }
+
+  /** Sets what is done each time when dbw is installed, and this watch is about to register. */
+  public void beforeRegistering(Runnable step) {
+    beforeRegistering = step;
+  }
+
+  /** Enters this run's tables that still have triggers on a watch's list. */
+  public void listTablesUnder(Watch watch, Snapshot snapshot) {
+    for (TableFacts table : snapshot.tables()) {
+      if (table.triggers() != Installation.Triggers.NONE && hasWatched(table.id())) {
+        installation.attach(watch, table);
+      }
+    }
   }
 
   /** Tells whether this run has watched a table. */
@@ -328,6 +350,7 @@ public final class Provisioner {
       installation.install();
     }
     if (acted) {
+      beforeRegistering.run();
       installation.register(spec.watch());
     }
     tracker.startFrom(plan.listed(), spec.watch().pid() == null && !plan.needsRegistering());

@@ -31,25 +31,32 @@ public final class TriggerRemoval {
       Watch watch = entry.getKey();
       if (watch.id().equals(own.id())) {
         release(watch, entry.getValue().stream().filter(givenUp).toList());
-      } else if (watch.who().equals(own.who()) && isDead(watch)) {
+        unregister(watch);
+      } else if (!RunWatches.isRun(watch) && isAbandoned(watch, own.who())) {
         release(watch, entry.getValue());
+        unregister(watch);
       }
     }
     return removed;
   }
 
-  private static boolean isDead(Watch watch) {
+  /** Tells whether a watch is a transient one of this user and machine, whose process has died. */
+  public static boolean isAbandoned(Watch watch, String who) {
     Long pid = watch.pid();
-    return pid != null && ProcessHandle.of(pid).isEmpty();
+    return pid != null && watch.who().equals(who) && ProcessHandle.of(pid).isEmpty();
   }
 
-  private void release(Watch watch, List<WatchedTable> tables) {
+  public void release(Watch watch, List<WatchedTable> tables) {
     for (WatchedTable table : tables) {
       RetryPolicy.retry(
           RetryPolicy.USUAL,
           onBlocked,
           () -> removed += installation.release(watch, table) ? 1 : 0);
     }
+  }
+
+  /** Leaves a lasting watch registered. */
+  public void unregister(Watch watch) {
     if (watch.pid() != null) {
       RetryPolicy.retry(RetryPolicy.USUAL, onBlocked, () -> installation.unregister(watch));
     }

@@ -65,6 +65,10 @@ public record WatchSpec(
     return new WatchSpec(run, lasting.tables, lasting.schema, columns, false, lasting.historyLimit);
   }
 
+  WatchSpec withWatch(Watch other) {
+    return new WatchSpec(other, tables, schema, columns, false, historyLimit);
+  }
+
   /** Returns a checksum of all that a plan depends on. No password is part of it. */
   public String checksum() {
     return digest(

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  *     lead to one database
  * @param notices takes the notices that do not go through a pipeline, such as those of a start
  * @param temporary whether the sources' triggers go when they are closed
+ * @param historyFolder where the local histories are, if the session uses them
+ * @param keepsTriggers whether dbw stays in a URL's database, even with a history folder
  */
 public record SourceOptions(
     View view,
@@ -25,10 +27,17 @@ public record SourceOptions(
     Consumer<Notice> notices,
     @Nullable ChecksumCache cache,
     @Nullable BaselineUse baselines,
-    boolean temporary) {
+    boolean temporary,
+    @Nullable Path historyFolder,
+    boolean keepsTriggers) {
 
   /** Where queries' baselines are, and whether they advance as changes are shown. */
   public record BaselineUse(Path folder, boolean advances) {}
+
+  /** Tells whether dbw is to leave a target's database, and take the history along. */
+  public boolean leaves(Target target) {
+    return historyFolder != null && (temporary || (!keepsTriggers && target.file() == null));
+  }
 
   /** Tells whether a filter or a mask may name a table. */
   public boolean namesTables(Target target) {

@@ -95,8 +95,21 @@ public final class ReplayBuffer implements Output, AutoCloseable {
     if (isUndo && operation.kind() == Operation.Kind.TRUNCATE) {
       addTruncatedRows(operation);
     } else {
-      add(operation);
+      add(MaskedValues.withUnneeded(operation));
     }
+  }
+
+  /** Returns the delete of one of the rows that a truncate has removed. */
+  public static Operation deleteOf(Operation truncate, Row row) {
+    return new Operation(
+        truncate.no(),
+        truncate.transaction(),
+        truncate.at(),
+        Operation.Kind.DELETE,
+        row.table(),
+        row,
+        null,
+        null);
   }
 
   /** To an undo, a truncate is a delete of each row. They all have its number. */
@@ -106,18 +119,7 @@ public final class ReplayBuffer implements Output, AutoCloseable {
       refuse(step(truncate), unknown);
       return;
     }
-    Consumer<Row> delete =
-        row ->
-            add(
-                new Operation(
-                    truncate.no(),
-                    truncate.transaction(),
-                    truncate.at(),
-                    Operation.Kind.DELETE,
-                    row.table(),
-                    row,
-                    null,
-                    null));
+    Consumer<Row> delete = row -> add(deleteOf(truncate, row));
     undoLog
         .readTruncated(truncate, delete)
         .ifPresentOrElse(
@@ -146,6 +148,14 @@ public final class ReplayBuffer implements Output, AutoCloseable {
       if (operation.isUnknown(i) && !step.canDoWithout(i)) {
         refuse(step, "the value of " + table.columns().get(i).name() + " is not known");
       }
+    }
+    String unsaved = MaskedValues.firstMasked(operation);
+    if (unsaved != null) {
+      refuse(
+          step,
+          "the value of "
+              + unsaved
+              + " was masked when dbw left the database, and so is not saved. A run with --keep keeps such values");
     }
     if (obstacle == null) {
       recorded.add(operation);

@@ -10,9 +10,11 @@ import com.dbw.Recording;
 import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.Undo;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SessionsPageTest {
 
@@ -32,6 +34,20 @@ class SessionsPageTest {
     }
 
     assertThat(seen).containsExactlyInAnyOrder(Operation.Kind.INSERT, Operation.Kind.UPDATE);
+  }
+
+  @Test
+  void leavingNothing(@TempDir Path folder) {
+    try (Session session = Session.builder(dataSource).localHistory(folder).connect()) {
+      session.start();
+      shop.order("Ada", "mug", 2);
+    }
+
+    try (Session session = Session.builder(dataSource).localHistory(folder).connect();
+        Undo undo = session.undo(new Selection.LastTransaction())) {
+      undo.apply(done -> {});
+      assertThat(undo.summary().total()).isEqualTo(2);
+    }
   }
 
   @Test

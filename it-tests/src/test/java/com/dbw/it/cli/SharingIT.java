@@ -96,7 +96,7 @@ class SharingIT extends CliTest {
 
   @Test
   void cleanRemovesOnlyItsOwnTablesAndARunningWatchReportsTheGap() {
-    try (DbwProcess dbw = watch(db.url())) {
+    try (DbwProcess dbw = watch(db.url(), "--keep")) {
       assertThat(dbw(db.url(), "-t", "b", "-l0", "-o", "--clean").succeeded().err())
           .contains("from 1 table");
 

@@ -270,7 +270,7 @@ class UndoIT extends CliTest {
 
     DbwProcess.run(dir, Map.of("PGAPPNAME", "mine"), args).succeeded();
 
-    assertThat(Json.field(history(db.url()), "app")).containsExactly("mine", "dbw");
+    assertThat(Json.field(history(db.url()), "app")).containsSubsequence("mine", "dbw");
   }
 
   @Test
@@ -361,7 +361,7 @@ class UndoIT extends CliTest {
             "select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'dbw'"
                 + " and datname = current_database()");
 
-    assertThat(result.succeeded().err()).contains("Undid 3 operations", "-p removes");
+    assertThat(result.succeeded().err()).contains("Undid 3 operations", "Saved No. 1 to 6");
     assertThat(db.dump()).isEqualTo(before);
   }
 
@@ -377,7 +377,7 @@ class UndoIT extends CliTest {
                 .status())
         .isEqualTo(7);
     assertThat(db.dump()).isEqualTo(before);
-    assertThat(history(db.url())).hasLineCount(6);
+    assertThat(history(db.url())).contains("\"no\":6,").doesNotContain("\"no\":7,");
   }
 
   private Result run(List<String> flags, String... statements) {

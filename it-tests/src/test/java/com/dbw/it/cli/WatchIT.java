@@ -29,7 +29,7 @@ class WatchIT extends CliTest {
 
   @Test
   void showsChangesLiveAndSaysOnExitThatTheTriggersStay() {
-    try (DbwProcess dbw = watch(db.url(), "-q")) {
+    try (DbwProcess dbw = watch(db.url(), "-q", "--keep")) {
       db.execute("insert into film values (1, 'Alien', 20.99)", "update film set cost = 9.99");
       dbw.awaitOut("+|9.99");
 
@@ -46,14 +46,15 @@ class WatchIT extends CliTest {
 
   @Test
   void aFirstLookAtTheHistorySaysThatThereIsNone() {
-    assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err()).contains("history starts now", "-p");
+    assertThat(dbw(db.url(), "-l5m", "-o", "--keep").succeeded().err())
+        .contains("history starts now", "-p");
     assertThat(dbw(db.url(), "-l5m", "-o").succeeded().err())
         .isEqualTo("dbw: No stored operation matches. The history is empty.\n");
   }
 
   @Test
-  void cleanRemovesTheTriggersOnExit() {
-    try (DbwProcess dbw = watch(db.url(), "--clean")) {
+  void cleanRemovesTheTriggersOnExit() throws Exception {
+    try (DbwProcess dbw = watch("-c", config("a.yml", db, ""), "--clean")) {
       assertThat(dbw.interrupt().succeeded().err()).contains("Removed the triggers from 2 tables");
       assertThat(Traces.triggered(db)).isEmpty();
     }
@@ -79,9 +80,9 @@ class WatchIT extends CliTest {
     gone.execute("create table item (id int)");
     try (DbwProcess dbw = watch(gone.url(), db.url(), "--clean")) {
       gone.close();
-      assertThat(dbw.interrupt().err()).contains("Removed the triggers from 2 tables");
+      assertThat(dbw.interrupt().err()).contains("Unless the database is gone");
     }
-    assertThat(Traces.triggered(db)).isEmpty();
+    assertThat(Traces.all(db)).isEmpty();
   }
 
   @Test

@@ -158,6 +158,7 @@ class LauncherIT extends CliTest {
     Map<String, String> environment = builder.environment();
     environment.keySet().retainAll(Set.of("PATH"));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
+    environment.put("XDG_STATE_HOME", DbwProcess.stateFolder(dir).toString());
     environment.put("URL", db.url());
     environment.put("PORT", String.valueOf(db.port()));
     Process process = builder.start();

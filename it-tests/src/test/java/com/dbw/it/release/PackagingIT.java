@@ -8,6 +8,7 @@ import com.dbw.it.support.CliTest;
 import com.dbw.it.support.DbwProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -65,8 +66,7 @@ class PackagingIT extends CliTest {
   }
 
   private String run(String... command) throws Exception {
-    ProcessBuilder builder =
-        new ProcessBuilder(command).directory(dir.toFile()).redirectErrorStream(true);
+    ProcessBuilder builder = DbwProcess.in(dir, List.of(command)).redirectErrorStream(true);
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     Process process = builder.start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);

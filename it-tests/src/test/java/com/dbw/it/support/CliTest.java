@@ -6,6 +6,7 @@ import com.dbw.it.support.DbwProcess.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,9 +25,10 @@ public abstract class CliTest extends DatabaseTest {
     return dbw;
   }
 
-  /** Puts triggers on a target's tables. */
+  /** Puts triggers on a target's tables, which stay unless it has {@code --clean}. */
   protected void install(String... target) {
-    dbw(with(target, "-l", "0", "-o")).succeeded();
+    String[] flags = List.of(target).contains("--clean") ? target : with(target, "--keep");
+    dbw(with(flags, "-l", "0", "-o")).succeeded();
   }
 
   /** Returns the whole history, as JSON lines. */

@@ -1,6 +1,5 @@
 package com.dbw.internal.source.query;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -10,6 +9,7 @@ import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.config.Query;
 import com.dbw.internal.connection.Connector;
+import com.dbw.internal.spill.StateFiles;
 import com.dbw.internal.text.Names;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -17,8 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -42,28 +39,12 @@ public final class Baselines {
   /** Does not connect, and creates nothing yet. */
   public Baselines(Path home, DatabaseConfig database) {
     Connector connector = Connector.forQueries(database);
-    this.folder = home.resolve(fileName(connector.endpoint().place()));
+    this.folder = home.resolve(StateFiles.fileName(connector.endpoint().place()));
   }
 
   /** Returns where this user's baselines are kept. */
   public static Path home(Map<String, String> environment) {
-    return Stream.of("XDG_STATE_HOME", "LOCALAPPDATA")
-        .map(name -> environment.getOrDefault(name, ""))
-        .filter(path -> !path.isEmpty())
-        .findFirst()
-        .map(Baselines::folder)
-        .orElseGet(() -> Path.of(System.getProperty("user.home"), ".local", "state"))
-        .resolve("dbw")
-        .resolve("queries");
-  }
-
-  /** Java decodes bytes that are no text as U+FFFD, and that would name another folder. */
-  private static Path folder(String name) {
-    if (name.contains("\uFFFD")) {
-      throw new UsageException(
-          "XDG_STATE_HOME is not text in this locale's encoding. Set LC_ALL to a locale that has it.");
-    }
-    return Path.of(name);
+    return StateFiles.home(environment).resolve("queries");
   }
 
   /** Returns all, by name. One that cannot be read goes to the consumer, and is left out. */
@@ -153,8 +134,12 @@ public final class Baselines {
     Claim(String name) {
       this.draft = file(name, ".draft");
       try {
-        Files.createDirectories(folder, ownerOnly("rwx------"));
-        lock = FileChannel.open(file(name, ".lock"), Set.of(CREATE, WRITE), ownerOnly("rw-------"));
+        Files.createDirectories(folder, StateFiles.ownerOnly(folder, "rwx------"));
+        lock =
+            FileChannel.open(
+                file(name, ".lock"),
+                Set.of(CREATE, WRITE),
+                StateFiles.ownerOnly(folder, "rw-------"));
         if (lock.tryLock() == null) {
           lock.close();
           throw new DbwException(
@@ -171,7 +156,9 @@ public final class Baselines {
       try {
         try (FileChannel file =
             FileChannel.open(
-                draft, Set.of(CREATE, WRITE, TRUNCATE_EXISTING), ownerOnly("rw-------"))) {
+                draft,
+                Set.of(CREATE, WRITE, TRUNCATE_EXISTING),
+                StateFiles.ownerOnly(folder, "rw-------"))) {
           BaselineFile.write(file, query, snapshot);
           file.force(true);
         }
@@ -191,22 +178,8 @@ public final class Baselines {
     }
   }
 
-  /** On Windows, the user's own folder passes its rights on. */
-  private FileAttribute<?>[] ownerOnly(String rights) {
-    return folder.getFileSystem().supportedFileAttributeViews().contains("posix")
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(rights))
-        }
-        : new FileAttribute<?>[0];
-  }
-
   private Path file(String name, String suffix) {
-    return folder.resolve(fileName(name) + suffix);
-  }
-
-  /** Any text gives a name that every file system takes, and tells apart by case. */
-  private static String fileName(String text) {
-    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+    return folder.resolve(StateFiles.fileName(name) + suffix);
   }
 
   private DbwException failed(IOException cause) {

@@ -6,9 +6,11 @@ import com.dbw.Status;
 import com.dbw.TableName;
 import com.dbw.TriggerSetup;
 import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.local.LocalHistory;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.provision.Provisioner;
 import com.dbw.internal.provision.TriggerRemoval;
+import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
@@ -39,6 +41,31 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
   }
 
   @Override
+  public boolean hasHistory() {
+    return source.hasHistory();
+  }
+
+  @Override
+  public boolean isTemporary() {
+    return source.isTemporary();
+  }
+
+  @Override
+  public boolean canLeave() {
+    return source.local().isPresent();
+  }
+
+  @Override
+  public Optional<Range> savedLocally() {
+    return source.local().map(LocalHistory::stored).filter(numbers -> !numbers.isEmpty());
+  }
+
+  @Override
+  public boolean wasReplaced() {
+    return source.local().filter(LocalHistory::isOfFormerDatabase).isPresent();
+  }
+
+  @Override
   public boolean wasTouched() {
     return source.wasTouched();
   }
@@ -59,7 +86,7 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
     Status status =
         now.state() == State.ABSENT
             ? Status.of(database(), now, null, Map.of())
-            : Status.of(database(), now, installation().storage(), source.capture().log().marks());
+            : Status.of(database(), now, installation().storage(), source.own().log().marks());
     return status.with(logical().map(each -> each.subscribers(source.link())).orElse(List.of()));
   }
 
@@ -105,10 +132,11 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
                 RetryPolicy.retry(
                     RetryPolicy.FOR_PURGE, waiting(), () -> each.purge(source.link())));
     RetryPolicy.retry(RetryPolicy.FOR_PURGE, waiting(), installation()::purge);
+    source.local().ifPresent(LocalHistory::delete);
   }
 
   private Installation installation() {
-    return source.capture().installation();
+    return source.own().installation();
   }
 
   private Optional<LogicalCapture> logical() {

@@ -265,7 +265,7 @@ public final class SharedHistory implements SourceHistory {
 
   @Override
   public Undo undo(Selection selection) {
-    return new UndoSelector(this).undo(selection);
+    return reader.recorded(new UndoSelector(this).undo(selection));
   }
 
   @Override

@@ -10,6 +10,7 @@ import com.dbw.Table;
 import com.dbw.TableKeys;
 import com.dbw.TableName;
 import com.dbw.TriggerSetup;
+import com.dbw.Undo;
 import com.dbw.UsageException;
 import com.dbw.config.ColumnList;
 import com.dbw.config.TableList;
@@ -18,6 +19,8 @@ import com.dbw.feed.View;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.internal.history.StoredHistory;
+import com.dbw.internal.local.HistoryStore;
+import com.dbw.internal.local.LocalHistory;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.StoredLayouts;
@@ -26,6 +29,7 @@ import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.provision.CapturePlan;
 import com.dbw.internal.provision.LogicalCleanup;
 import com.dbw.internal.provision.Provisioner;
+import com.dbw.internal.provision.RunWatches;
 import com.dbw.internal.provision.TableScanner;
 import com.dbw.internal.provision.WatchSpec;
 import com.dbw.internal.source.ChangeSource;
@@ -37,7 +41,10 @@ import com.dbw.internal.text.Words;
 import com.dbw.internal.undo.ScriptOutputs;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
+import com.dbw.spi.Installation;
+import com.dbw.spi.Installation.Snapshot;
 import com.dbw.spi.Installation.State;
+import com.dbw.spi.Installation.Watch;
 import com.dbw.spi.TriggerCapture;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,7 +66,14 @@ public final class TriggerSource implements ChangeSource {
   private final SourceOptions options;
   private final View view;
   private final ManagedLink link;
+  private final TriggerCapture own;
+  private final Installation installation;
+  private final Watch lastingWatch;
+  private final @Nullable LocalHistory local;
+
+  /** For reading: with the local history, if there is one. */
   private final TriggerCapture capture;
+
   private final Provisioner provisioner;
   private final TableScanner scanner;
   private final StoredHistory stored;
@@ -70,6 +84,10 @@ public final class TriggerSource implements ChangeSource {
   /** What the plan found. Null after a cached plan, and once the start has acted on it. */
   private @Nullable CapturePlan plan;
 
+  /** The database as the last plan found it. Null after a cached plan. */
+  private @Nullable Snapshot planned;
+
+  private volatile boolean temporary;
   private @Nullable List<TableName> formerNames;
   private volatile boolean touched;
   private volatile boolean cancelled;
@@ -83,14 +101,36 @@ public final class TriggerSource implements ChangeSource {
     this.target = target;
     this.options = options;
     this.link = link;
-    this.capture = link.connector().dialect().triggers(link);
+    this.own = link.connector().dialect().triggers(link);
+    Path folder = options.historyFolder();
+    this.installation = own.installation();
+    this.lastingWatch = spec.watch();
+    this.local =
+        folder == null
+            ? null
+            : installation
+                .transfer()
+                .map(
+                    transfer ->
+                        new LocalHistory(
+                            new HistoryStore(folder),
+                            link,
+                            own,
+                            transfer,
+                            spec.watch().who(),
+                            this::isTemporary))
+                .orElse(null);
+    this.capture = local == null ? own : local.joined();
     this.provisioner =
-        new Provisioner(capture.installation(), link.database(), spec, options.namesTables(target));
+        new Provisioner(installation, link.database(), spec, options.namesTables(target));
     this.columnRules = ColumnRules.of(view, provisioner.layouts());
     this.scanner = new TableScanner(link.database(), provisioner);
     this.stored = storedAs(view);
     this.history = new SharedHistory(this);
     this.notifier = new Notifier(link.database(), options.notices());
+    local()
+        .ifPresent(
+            each -> provisioner.beforeRegistering(() -> each.beginRun(view.mask().entries())));
   }
 
   @Override
@@ -118,6 +158,10 @@ public final class TriggerSource implements ChangeSource {
   public List<TableName> plan(boolean mayUseCache) {
     formerNames = null;
     plan = mayUseCache && isCached() && provisioner.recall() ? null : provisioner.plan();
+    if (plan != null) {
+      plan = chooseWatch(plan);
+      planned = plan.snapshot();
+    }
     if (plan != null && (target.file() != null || options.temporary())) {
       spec().tables().check(plan.names(), spec().schema());
     }
@@ -138,6 +182,26 @@ public final class TriggerSource implements ChangeSource {
     return plan.names();
   }
 
+  /**
+   * A run that is to leave has a watch of its own, unless its user has kept the triggers before.
+   */
+  private CapturePlan chooseWatch(CapturePlan found) {
+    if (temporary || touched || !options.leaves(target) || !found.needsRegistering()) {
+      return found;
+    }
+    // Twice, since the last dbw may have left between the reading of triggers and of watches.
+    if (TemporaryCapture.hasUnlistedTriggers(found.snapshot())
+        && TemporaryCapture.hasUnlistedTriggers(installation.snapshot())) {
+      return found;
+    }
+    temporary = true;
+    if (local == null) {
+      return found;
+    }
+    local.requireReadable();
+    return provisioner.continueAs(RunWatches.insteadOf(spec().watch()), found);
+  }
+
   /** A URL has no entry in the cache, and a temporary watch no earlier run. */
   private boolean isCached() {
     Path file = target.file();
@@ -149,7 +213,7 @@ public final class TriggerSource implements ChangeSource {
   /** Returns the names that tables have had in the history. It asks once for each plan. */
   List<TableName> formerNames() {
     if (formerNames == null) {
-      List<Table> past = isInstalled() ? StoredLayouts.read(capture.log()) : List.of();
+      List<Table> past = hasHistory() ? StoredLayouts.read(capture.log()) : List.of();
       past.forEach(provisioner.layouts()::add);
       if (!past.isEmpty() && !view.mask().isEmpty()) {
         provisioner.layouts().addRelated(StoredLayouts.ancestors(capture.log()));
@@ -198,8 +262,8 @@ public final class TriggerSource implements ChangeSource {
 
   private void provision(boolean waitForLocks) {
     boolean sound = Objects.requireNonNull(plan).snapshot().state() == State.SOUND;
-    Set<String> oldGaps = sound ? stored.gapIds() : Set.of();
-    if (sound) {
+    Set<String> oldGaps = sound || (!isInstalled() && hasHistory()) ? stored.gapIds() : Set.of();
+    if (sound || (!isInstalled() && hasHistory())) {
       stored.announceSchemaChanges();
     }
     // With -t, the tables that are not shown may still be on the config's list.
@@ -229,6 +293,31 @@ public final class TriggerSource implements ChangeSource {
     plan = null;
     retry(RetryPolicy.USUAL, () -> provisioner.apply(first, removing));
     provisioner.requireUnblocked();
+  }
+
+  /** Returns an undo that is recorded even if dbw has left the database. */
+  Undo recorded(Undo undo) {
+    return local == null ? undo : new RecordedUndo(undo, this, local);
+  }
+
+  /** Where dbw stays, an undo creates no trigger. */
+  void startForUndo() {
+    boolean isNeeded =
+        planned != null
+            && (!isInstalled() || (temporary && !TemporaryCapture.hasLastingWatch(planned)));
+    if (isNeeded && !touched) {
+      if (!temporary) { // a config's undo, of what a URL has recorded
+        temporary = true;
+        plan =
+            provisioner.continueAs(
+                RunWatches.insteadOf(spec().watch()), Objects.requireNonNull(plan));
+      }
+      checkRights();
+      start(true);
+    }
+    if (cancelled) {
+      throw new DbwException("Stopped. Nothing was undone.");
+    }
   }
 
   /** Plans and starts a database that was down when the session started. */
@@ -280,8 +369,15 @@ public final class TriggerSource implements ChangeSource {
    * For a history that is read without a start: returns what the start would have found missing.
    */
   Optional<Notice> uncaptured(Selection selection) {
+    if (local != null && !(selection instanceof Selection.Nothing) && local.isHidden()) {
+      notifier.tell(
+          Cause.NOT_APPLIED,
+          "The local history is left out while this installation of dbw lasts, which has numbers of its own.");
+    }
     if (plan == null) {
       return Optional.empty();
+    } else if (!isInstalled() && local != null && (temporary || hasHistory())) {
+      return Optional.empty(); // the time since the last run is a pause
     } else if (!isInstalled()) {
       throw new DbwException(
           database().name()
@@ -289,8 +385,7 @@ public final class TriggerSource implements ChangeSource {
               + " 'dbw wal' may find the changes in the database's own log.");
     }
     tellSkipped();
-    return UncapturedTables.of(database(), plan, capture.installation(), this::shows)
-        .notice(selection);
+    return UncapturedTables.of(database(), plan, installation, this::shows).notice(selection);
   }
 
   private void tellSkipped() {
@@ -350,16 +445,45 @@ public final class TriggerSource implements ChangeSource {
 
   @Override
   public boolean cleansUpOnClose() {
-    return options.temporary();
+    return options.temporary() || (temporary && local != null);
   }
 
   @Override
   public synchronized void close() {
-    boolean cleans = options.temporary() && touched && !closed;
-    closed = true;
-    if (cleans) {
-      new InstalledTriggers(this).remove();
+    if (closed) {
+      return;
     }
+    closed = true;
+    if (local != null && temporary && touched) {
+      new TemporaryCapture(this, installation, local).leave();
+    } else if (options.temporary() && touched) {
+      new InstalledTriggers(this).remove();
+    } else if (local != null && planned != null) {
+      new TemporaryCapture(this, installation, local).tidyUp(planned);
+    }
+    local().ifPresent(LocalHistory::sweep);
+  }
+
+  boolean hasHistory() {
+    return isInstalled() || (local != null && local.exists());
+  }
+
+  boolean isTemporary() {
+    return temporary;
+  }
+
+  Optional<LocalHistory> local() {
+    return Optional.ofNullable(local);
+  }
+
+  /** Returns what is in the database, without the local history. */
+  TriggerCapture own() {
+    return own;
+  }
+
+  /** Returns the watch that this source has unless it is temporary. */
+  Watch lastingWatch() {
+    return lastingWatch;
   }
 
   boolean isInstalled() {

@@ -42,7 +42,7 @@ final class Removal {
       return;
     }
     try {
-      sql.attempt(scripts.uninstall());
+      sql.attempt(scripts.uninstall(false));
     } catch (DatabaseException e) {
       if (Sql.state(e).equals(STILL_NEEDED) && !drops(OWN_FUNCTION).isEmpty()) {
         throw new DatabaseException(
@@ -68,7 +68,7 @@ final class Removal {
             if exists (select from dbw.dbw_watch) then raise dependent_objects_still_exist; end if;
           end $$;
           """
-              + scripts.uninstall());
+              + scripts.uninstall(true));
     } catch (DatabaseException e) {
       // Another watch has just come, or has just gone and done this.
       if (!Sql.state(e).equals(STILL_NEEDED) && e.reason() != Reason.NOT_INSTALLED) {

@@ -87,8 +87,10 @@ final class Scripts {
     return install;
   }
 
-  String uninstall() {
+  /** With {@code keepsFoundSchema}, the schema stays if dbw has not created it. */
+  String uninstall(boolean keepsFoundSchema) {
     return Resources.text(Scripts.class, "uninstall.sql")
+        .replace("${keeps found schema}", String.valueOf(keepsFoundSchema))
         .replace("${retired functions}", RETIRED_FUNCTIONS)
         .replace("${functions}", "dbw." + String.join(", dbw.", functions()))
         .replace("${tables}", "dbw." + String.join(", dbw.", tables()));

@@ -7,6 +7,8 @@ begin
   perform pg_advisory_xact_lock(6578807, hashtext('installing')); -- as dbw.take_turn does
   if not exists (select from pg_namespace where nspname = 'dbw') then
     create schema dbw;
+  elsif to_regclass('dbw.dbw_state') is null and to_regproc('dbw.format_version') is null then
+    perform set_config('dbw.found_schema', 'true', true);
   end if;
   -- A member of the owner makes objects for the owner.
   perform set_config('role', pg_get_userbyid(nspowner), true) from pg_namespace
@@ -15,3 +17,11 @@ begin
 end $$;
 
 create or replace function dbw.format_version() returns int language sql as 'select ${format version}';
+
+-- An administrator may have made the schema for a role that may not. It must outlast a run of dbw's.
+do $$
+begin
+  if current_setting('dbw.found_schema', true) = 'true' then
+    comment on function dbw.format_version is 'The schema is older than dbw''s objects in it.';
+  end if;
+end $$;
