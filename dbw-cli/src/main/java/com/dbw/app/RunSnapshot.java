@@ -49,6 +49,7 @@ final class RunSnapshot {
       console.tell("The command failed, so %s was neither compared nor written.".formatted(path));
       return status;
     }
+    session.triggers().forEach(RunUndo::requireWritableTablesWatched);
     Snapshot snapshot =
         new Snapshot(
             start,

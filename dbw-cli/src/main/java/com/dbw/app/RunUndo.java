@@ -4,6 +4,7 @@ import com.dbw.DbwException;
 import com.dbw.Recording;
 import com.dbw.Session;
 import com.dbw.Status;
+import com.dbw.TriggerSetup;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.Writer;
@@ -44,7 +45,12 @@ final class RunUndo {
   /** Throws, before the command runs, if its changes could not all be taken back. */
   static void check(Session session) {
     session.requireUndo();
-    for (Status.TableStatus table : session.triggers().get(0).skippedButWritable()) {
+    requireWritableTablesWatched(session.triggers().get(0));
+  }
+
+  /** Throws if the command could change a table without dbw's knowing. */
+  static void requireWritableTablesWatched(TriggerSetup triggers) {
+    for (Status.TableStatus table : triggers.skippedButWritable()) {
       throw new DbwException(
           ("The command could write to %1$s unseen: it %2$s. If the command leaves it alone, say so"
                   + " with -t '~%1$s'.")

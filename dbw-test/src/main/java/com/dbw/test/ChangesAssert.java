@@ -155,11 +155,11 @@ public class ChangesAssert extends AbstractAssert<ChangesAssert, Changes> {
   /** Like {@link #matchesSnapshot()}, with a file of your choice. */
   public void matchesSnapshot(Path file) {
     SnapshotCheck snapshot = new SnapshotCheck(file, reader.unmasked(), reader.test());
-    while (!snapshot.matches(reader.changes()) && reader.readAgain()) {
+    while (!snapshot.matches(reader.unfolded()) && reader.readAgain()) {
       // The changes may still be on their way.
     }
     requireNothingMissed("the snapshot's changes", UnaryOperator.identity(), () -> {});
-    Optional<String> difference = snapshot.verify(reader.changes());
+    Optional<String> difference = snapshot.verify(reader.unfolded());
     if (difference.isPresent()) {
       throw failed(difference.get(), reader.hint().isEmpty() ? "" : "\n" + reader.hint());
     }

@@ -21,6 +21,7 @@ final class ChangesReader {
   private final @Nullable Supplier<Reading> source;
   private final @Nullable TestFacts test;
   private final List<String> unmasked = new ArrayList<>();
+  private Changes unfolded;
   private Reading latest;
   private boolean net;
   private @Nullable Duration timeout;
@@ -41,6 +42,7 @@ final class ChangesReader {
   private ChangesReader(
       Reading first, @Nullable Supplier<Reading> source, @Nullable TestFacts test) {
     this.test = test;
+    this.unfolded = first.changes;
     this.latest = first;
     this.source = source;
   }
@@ -65,6 +67,11 @@ final class ChangesReader {
   /** Returns the list of the columns that a snapshot is not to take for secrets. */
   List<String> unmasked() {
     return unmasked;
+  }
+
+  /** Returns the changes as they were read, whether or not the chain looks at their net effect. */
+  Changes unfolded() {
+    return unfolded;
   }
 
   String hint() {
@@ -126,7 +133,9 @@ final class ChangesReader {
       Thread.currentThread().interrupt();
       return false;
     }
-    keep(source.get());
+    Reading reading = source.get();
+    unfolded = reading.changes;
+    keep(reading);
     return true;
   }
 

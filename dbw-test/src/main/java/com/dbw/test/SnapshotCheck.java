@@ -47,10 +47,21 @@ final class SnapshotCheck {
 
   private String text(Changes changes) {
     if (!changes.equals(lastChanges)) {
+      Instant first =
+          changes.operations().stream()
+              .map(Operation::at)
+              .min(Comparator.naturalOrder())
+              .orElseGet(Instant::now);
       Snapshot snapshot =
-          new Snapshot(start(changes), (database, table) -> changes.keys(table), unmasked);
+          new Snapshot(
+              test == null ? first : test.start(),
+              (database, table) -> changes.keys(table),
+              unmasked);
       if (test != null && !changes.isEmpty()) {
-        snapshot.setUp(test.withSetUp().operations());
+        snapshot.setUp(
+            test.withSetUp().operations().stream()
+                .filter(each -> each.at().isBefore(first))
+                .toList());
       }
       changes.net().operations().forEach(snapshot::operation);
       changes.schemaChanges().forEach(snapshot::notice);
@@ -58,14 +69,5 @@ final class SnapshotCheck {
       lastChanges = changes;
     }
     return lastText;
-  }
-
-  private Instant start(Changes changes) {
-    return test != null
-        ? test.start()
-        : changes.operations().stream()
-            .map(Operation::at)
-            .min(Comparator.naturalOrder())
-            .orElseGet(Instant::now);
   }
 }

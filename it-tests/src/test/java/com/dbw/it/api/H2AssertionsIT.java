@@ -34,6 +34,7 @@ class H2AssertionsIT {
           placed_at timestamp default localtimestamp,
           due timestamp with time zone default current_timestamp + interval '14' day);
         create table line (id int primary key, order_id int references orders);
+        insert into line (id) values (1);
         create sequence line_seq start with 50""");
   }
 
@@ -67,6 +68,27 @@ class H2AssertionsIT {
         .referencing("order_id", "orders")
         .hasStatementCount(2)
         .matchesSnapshot(file);
+  }
+
+  @Test
+  void onlyTheRowsOfTheSetUpAreNamedSo(@TempDir Path dir) throws SQLException, IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("reload.snapshot"),
+            """
+            dbw snapshot 1
+
+            line | UPDATE | id=1
+              - order_id = NULL
+              + order_id = orders#setup1
+            """);
+    execute("insert into orders (paid) values (false)");
+    db.test().startOver();
+
+    execute("delete from line");
+    execute("insert into line select 1, id from orders");
+
+    assertThat(db).net().matchesSnapshot(file);
   }
 
   private static void execute(String sql) throws SQLException {
