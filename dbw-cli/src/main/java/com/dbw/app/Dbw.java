@@ -19,6 +19,7 @@ public final class Dbw {
       List.of(
           new WatchCommand(),
           new DemoCommand(),
+          new UiCommand(),
           new QueryCommand(),
           new LogCommand(),
           new ShowCommand(),

@@ -151,13 +151,13 @@ final class Display {
 
   /** Says what is watched, once a live feed is about to run. */
   void announce(Session session) {
+    announce(session, isReport() ? "Ctrl-C stops, and writes the report" : "Ctrl-C stops", console);
+  }
+
+  static void announce(Session session, String end, Console console) {
     for (Source source : session.sources()) {
       console.tell(
-          "%s: Watching %s. Ctrl-C stops%s."
-              .formatted(
-                  source.database().name(),
-                  source.subject(),
-                  isReport() ? ", and writes the report" : ""));
+          "%s: Watching %s. %s.".formatted(source.database().name(), source.subject(), end));
     }
   }
 

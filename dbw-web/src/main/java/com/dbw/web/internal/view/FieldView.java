@@ -38,7 +38,7 @@ record FieldView(
   record Context(
       String id, boolean inGrid, Detail detail, Links links, @Nullable String wholeHref) {
     private static final int WIDTH = 320;
-    private static final int CELL_WIDTH = 64;
+    private static final int CELL_WIDTH = 48;
 
     /** Describes a column. For a row that has only one state, pass that twice. */
     FieldView field(Row old, Row now, int position) {

@@ -156,7 +156,7 @@ public final class RowViews {
         Labels.of(first.table().name()),
         row == null ? "" : single ? key(row) : Numbers.count(operations.size(), "row"),
         row != null && single ? links.row(row) : null,
-        Numbers.span(first.no(), last.no()),
+        Numbers.span(Math.min(first.no(), last.no()), Math.max(first.no(), last.no())),
         single ? links.operation(first, Detail.EXCERPT) : null,
         single ? links.undo(first) : null,
         note(first),
@@ -170,6 +170,8 @@ public final class RowViews {
       return parent == null
           ? "All rows were removed."
           : "All rows of this partition of " + Labels.of(parent) + " were removed.";
+    } else if (operation.row() == null) {
+      return "The rows that a truncate removed come back.";
     } else if (operation.found()) {
       return "Found: the table held this when dbw began to watch it.";
     }
@@ -244,13 +246,14 @@ public final class RowViews {
 
   private static boolean isAlike(Operation a, Operation b) {
     return a.kind() == b.kind()
-        && a.kind() != Operation.Kind.TRUNCATE
+        && a.row() != null
+        && b.row() != null
         && a.found() == b.found()
         && a.table().equals(b.table());
   }
 
   /** Splits a list wherever two neighbours do not belong together. */
-  public static List<List<Operation>> runs(
+  private static List<List<Operation>> runs(
       List<Operation> operations, BiPredicate<Operation, Operation> together) {
     List<List<Operation>> runs = new ArrayList<>();
     for (int start = 0, end = 1; end <= operations.size(); end++) {

@@ -31,6 +31,9 @@ record ValueView(
   }
 
   static Pair compare(Value before, Value after, Column.Kind kind, int width, Detail detail) {
+    if (before == Value.Absent.MASKED_CHANGED && after == Value.Absent.MASKED) {
+      return compare(after, before, kind, width, detail); // an update, read backwards
+    }
     Value old = spelled(before, kind);
     Value now = spelled(after, kind);
     if (!(old instanceof Value.Text a && now instanceof Value.Text b)) {
