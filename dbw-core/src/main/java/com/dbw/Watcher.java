@@ -6,10 +6,12 @@ import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
+import com.dbw.internal.connection.WrapperUrl;
 import com.dbw.internal.session.Closing;
 import com.dbw.internal.source.ChangeCollector;
 import com.dbw.internal.source.ChangeCollector.Collected;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,9 +45,14 @@ public final class Watcher implements AutoCloseable {
   private final Session session;
   private final ChangeCollector collector;
   private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+
+  /** Held only so that Testcontainers does not stop the container between two calls. */
+  private final @Nullable Connection container;
+
   private volatile boolean closing;
 
-  private Watcher(Function<View, Session> sessions, View view) {
+  private Watcher(Function<View, Session> sessions, View view, @Nullable Connection container) {
+    this.container = container;
     this.sessions = sessions;
     this.view = view;
     this.session = sessions.apply(view);
@@ -57,19 +64,27 @@ public final class Watcher implements AutoCloseable {
     return builder(dataSource).open();
   }
 
-  /** Like {@link #open(DataSource)}. The URL is a JDBC URL, or the database's own kind. */
+  /**
+   * Like {@link #open(DataSource)}. The URL is a JDBC URL, or the database's own kind. That of
+   * Testcontainers, {@code jdbc:tc:}, keeps its container running until {@link #close}. With that
+   * of dbw's proxy, {@code jdbc:dbw:}, the watcher connects directly, and takes over the masks.
+   */
   public static Watcher open(String url, @Nullable String user, @Nullable String password) {
     return builder(url, user, password).open();
   }
 
   /** Returns a builder, to choose tables and columns. */
   public static Builder builder(DataSource dataSource) {
-    return new Builder(() -> Session.builder(dataSource));
+    return new Builder(() -> Session.builder(dataSource), Optional::empty);
   }
 
   /** Like {@link #builder(DataSource)}. */
   public static Builder builder(String url, @Nullable String user, @Nullable String password) {
-    return new Builder(() -> Session.builder(Target.of(DatabaseConfig.ofUrl(url, user, password))));
+    WrapperUrl parts = WrapperUrl.parse(url);
+    return new Builder(
+            () -> Session.builder(Target.of(DatabaseConfig.ofUrl(parts.target(), user, password))),
+            parts::connectToContainer)
+        .mask(parts.masks());
   }
 
   /**
@@ -243,6 +258,18 @@ public final class Watcher implements AutoCloseable {
     closing = true;
     try (session) {
       Closing.all(List.copyOf(subscriptions), Subscription::close);
+    } finally {
+      release(container);
+    }
+  }
+
+  private static void release(@Nullable Connection container) {
+    try {
+      if (container != null) {
+        container.close();
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Watcher.class).debug("Cannot close the container's connection", e);
     }
   }
 
@@ -266,12 +293,14 @@ public final class Watcher implements AutoCloseable {
   /** The choices for a watcher. Each call adds to those before it. Not thread-safe. */
   public static final class Builder {
     private final Supplier<Session.Builder> builders;
+    private final Supplier<Optional<Connection>> container;
     private final List<String> tables = new ArrayList<>();
     private final List<String> ignored = new ArrayList<>();
     private final List<String> masked = new ArrayList<>();
     private boolean withQueries;
 
-    private Builder(Supplier<Session.Builder> builders) {
+    private Builder(Supplier<Session.Builder> builders, Supplier<Optional<Connection>> container) {
+      this.container = container;
       this.builders = builders;
     }
 
@@ -318,7 +347,13 @@ public final class Watcher implements AutoCloseable {
               false,
               withQueries,
               false);
-      return new Watcher(shown -> start(watched, shown), view);
+      Connection held = container.get().orElse(null);
+      try {
+        return new Watcher(shown -> start(watched, shown), view, held);
+      } catch (RuntimeException e) {
+        release(held);
+        throw e;
+      }
     }
 
     private Session start(TableList watched, View view) {

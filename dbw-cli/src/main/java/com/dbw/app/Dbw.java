@@ -2,7 +2,9 @@ package com.dbw.app;
 
 import com.dbw.CancelledException;
 import com.dbw.DbwException;
+import com.dbw.MissingJarException;
 import com.dbw.UsageException;
+import com.dbw.spi.DatabaseException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
@@ -64,12 +66,26 @@ public final class Dbw {
     } catch (CancelledException e) {
       return INTERRUPTED; // Shutdown says what became of the statement
     } catch (DbwException e) {
-      return fail(console, String.valueOf(e.getMessage()), e, debug);
+      return fail(console, withOwnRemedy(e), e, debug);
     } catch (OutOfMemoryError e) {
       return fail(console, "Out of memory. Allow more with DBW_JAVA_OPTS=-Xmx4g.", e, debug);
     } catch (RuntimeException e) {
       return fail(console, "Unexpected " + e + ". Run with -d for the stack trace.", e, debug);
     }
+  }
+
+  /** The library's remedies are for a program, which has a build and gets the exception's cause. */
+  private static String withOwnRemedy(DbwException error) {
+    String message = String.valueOf(error.getMessage());
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      if (cause instanceof MissingJarException missing) {
+        return message.replace(
+            missing.remedy(), "Add the missing jar to the class path or name it in driverPath.");
+      }
+    }
+    return error instanceof DatabaseException && message.contains(" reports: ")
+        ? message + " Run with -d for details."
+        : message;
   }
 
   private static int fail(Console console, String message, Throwable cause, boolean debug) {

@@ -23,7 +23,7 @@ final class CatalogCache {
   private static final Duration PAUSE = Duration.ofMillis(20);
 
   private final Sql sql;
-  private @Nullable Catalog catalog;
+  private @Nullable H2Catalog catalog;
   private Optional<String> version = Optional.empty();
   private String digest = "";
 
@@ -58,13 +58,13 @@ final class CatalogCache {
   }
 
   /** Returns the catalog as it is now. The instance stays the same until there is DDL. */
-  Catalog get() {
+  H2Catalog get() {
     Optional<String> before = version();
     if (catalog != null && before.isPresent() && before.equals(version)) {
       return catalog;
     }
     for (int reading = 1; ; reading++) {
-      Catalog read = Catalog.read(sql);
+      H2Catalog read = H2Catalog.read(sql);
       Optional<String> after = version();
       boolean isSettled =
           before.equals(after)

@@ -7,12 +7,14 @@ import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.Writer;
-import com.dbw.h2.Catalog.Relation;
-import com.dbw.h2.Catalog.Trigger;
+import com.dbw.h2.H2Catalog.Relation;
+import com.dbw.h2.H2Catalog.Trigger;
 import com.dbw.h2.engine.RowImage;
 import com.dbw.h2.engine.TriggerName;
+import com.dbw.spi.AuditLog;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.RowReader;
+import com.dbw.spi.UndoLog;
 import com.dbw.spi.portable.Backend;
 import com.dbw.spi.portable.Layouts;
 import com.dbw.spi.portable.OwnTable;
@@ -46,7 +48,7 @@ final class H2Backend implements Backend {
     this.counts = new RowCounts(sql, catalogs);
   }
 
-  Catalog catalog() {
+  H2Catalog catalog() {
     return catalogs.get();
   }
 
@@ -76,6 +78,16 @@ final class H2Backend implements Backend {
   }
 
   @Override
+  public Optional<UndoLog> undoLog(AuditLog log) {
+    return Optional.of(new H2UndoLog(sql, this, log));
+  }
+
+  @Override
+  public void storeWithMark(String name) {
+    H2UndoLog.storeSequences(sql, catalog(), name);
+  }
+
+  @Override
   public Instant now() {
     return sql.query(
         "SELECT CURRENT_TIMESTAMP(9)",
@@ -83,6 +95,12 @@ final class H2Backend implements Backend {
           row.next();
           return row.getObject(1, OffsetDateTime.class).toInstant().truncatedTo(ChronoUnit.MICROS);
         });
+  }
+
+  /** H2 reads every row for a MIN with a condition. */
+  @Override
+  public String firstNumberQuery() {
+    return "SELECT op_no FROM dbw.dbw_log WHERE op_no > 0 ORDER BY op_no FETCH FIRST ROW ONLY";
   }
 
   @Override
@@ -114,6 +132,9 @@ final class H2Backend implements Backend {
 
   @Override
   public void install(Set<OwnTable> missing) {
+    if (!schema.objects().contains("dbw_count")) {
+      dropAllTriggers(); // their counts are lost, so that any TRUNCATE would be too
+    }
     schema.install(missing);
   }
 
@@ -130,7 +151,7 @@ final class H2Backend implements Backend {
             return false;
           }
           // Another dbw may have been quicker.
-          Relation now = read.withTriggers(Catalog.triggersOn(table.name(), sql));
+          Relation now = read.withTriggers(H2Catalog.triggersOn(table.name(), sql));
           if (now.state() == Triggers.WORKING) {
             return false;
           }
@@ -142,7 +163,7 @@ final class H2Backend implements Backend {
                   .formatted(
                       quote(new TableName(table.name().schema(), name.toString())),
                       quote(table.name()),
-                      Catalog.TRIGGER_CLASS));
+                      H2Catalog.TRIGGER_CLASS));
           counts.start(table, name);
           return true;
         });
@@ -155,7 +176,7 @@ final class H2Backend implements Backend {
     table
         .or(
             () ->
-                Catalog.triggers(sql).keySet().stream()
+                H2Catalog.triggers(sql).keySet().stream()
                     .filter(n -> quote(n).equals(tableId))
                     .findAny())
         .ifPresent(this::dropTriggers);
@@ -165,7 +186,7 @@ final class H2Backend implements Backend {
     sql.atomically(
         () -> {
           if (lock(table)) {
-            drop(table, Catalog.triggersOn(table, sql));
+            drop(table, H2Catalog.triggersOn(table, sql));
           }
         });
   }
@@ -186,14 +207,19 @@ final class H2Backend implements Backend {
   }
 
   /** Runs DDL within the transaction. A rollback does not take it back. */
-  void ddl(String statement) {
+  private void ddl(String statement) {
     sql.first("SELECT dbw.dbw_ddl(?)", row -> true, statement);
   }
 
   @Override
   public void uninstall() {
+    dropAllTriggers();
+    schema.uninstall();
+  }
+
+  private void dropAllTriggers() {
     List<TableName> watched =
-        Catalog.triggers(sql).entrySet().stream()
+        H2Catalog.triggers(sql).entrySet().stream()
             .filter(table -> table.getValue().stream().anyMatch(Trigger::isOwn))
             .map(Map.Entry::getKey)
             .toList();
@@ -201,7 +227,6 @@ final class H2Backend implements Backend {
       schema.runScript(); // for the functions, which someone may have dropped
       watched.forEach(this::dropTriggers);
     }
-    schema.uninstall();
   }
 
   @Override

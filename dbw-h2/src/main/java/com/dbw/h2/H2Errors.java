@@ -65,10 +65,10 @@ final class H2Errors {
           new Meaning(
               Reason.OTHER,
               "H2 does not take the URL of %s. Check its form: a path starts with ./, ~/ or /.");
-      case 90040 ->
+      case 90040, 90096 ->
           new Meaning(
               Reason.OTHER,
-              "Only an admin can create triggers in %s. Connect as one, such as the user who made"
+              "%s reports: %s. Only an admin can watch tables: connect as one, such as the user who made"
                   + " the database.");
       case 90086, 90134 ->
           new Meaning(

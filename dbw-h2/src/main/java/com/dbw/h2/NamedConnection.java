@@ -66,8 +66,9 @@ final class NamedConnection implements InvocationHandler {
     }
   }
 
+  /** The SET statement would make H2 prepare each statement of each session anew. */
   private void setName(@Nullable String name) throws SQLClientInfoException {
-    try (PreparedStatement set = target.prepareStatement("SET @dbw_app = NULLIF(?, '')")) {
+    try (PreparedStatement set = target.prepareStatement("SELECT SET(@dbw_app, NULLIF(?, ''))")) {
       set.setString(1, name);
       set.execute();
     } catch (SQLException e) {

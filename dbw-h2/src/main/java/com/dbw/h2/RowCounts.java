@@ -3,8 +3,8 @@ package com.dbw.h2;
 import static com.dbw.spi.portable.RowReplayer.quote;
 
 import com.dbw.Table;
-import com.dbw.h2.Catalog.Relation;
 import com.dbw.h2.CatalogCache.Changes;
+import com.dbw.h2.H2Catalog.Relation;
 import com.dbw.h2.engine.TriggerName;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.portable.Sql;
@@ -30,7 +30,7 @@ final class RowCounts {
   private final Map<String, Loss> losses = new TreeMap<>();
 
   private final Map<String, Table> byTrigger = new HashMap<>();
-  private @Nullable Catalog checked;
+  private @Nullable H2Catalog checked;
   private long moment;
 
   private record Loss(String counter, long rows) {}
@@ -50,7 +50,7 @@ final class RowCounts {
   /** Implements {@link com.dbw.spi.portable.Backend#truncations}. */
   @SuppressWarnings("ReferenceEquality") // the cache gives a new instance after any DDL
   Map<String, String> truncations() {
-    Catalog catalog = catalogs.get();
+    H2Catalog catalog = catalogs.get();
     if (catalog != checked) {
       checked = catalog;
       moment = -1;

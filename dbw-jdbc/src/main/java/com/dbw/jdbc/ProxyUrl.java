@@ -1,6 +1,7 @@
 package com.dbw.jdbc;
 
 import com.dbw.UsageException;
+import com.dbw.internal.connection.WrapperUrl;
 import com.dbw.internal.text.Names;
 import java.util.Arrays;
 import java.util.List;
@@ -11,16 +12,13 @@ import java.util.regex.Pattern;
  * URL without its {@code jdbc:}. No message quotes that last part, which may hold a password.
  */
 record ProxyUrl(List<String> options, String target) {
-  static final String PREFIX = "jdbc:dbw:";
+  static final String PREFIX = WrapperUrl.PROXY;
   private static final List<String> NAMES = List.of("tables", "mask", "ignore", "key", "rowLimit");
   private static final Pattern MISPLACED_MASK = Pattern.compile("(?i)[?&;:]mask(s|_?columns)?=");
 
   static ProxyUrl parse(String url) {
-    List<String> parts = List.of(url.substring(PREFIX.length()).split(":", -1));
-    List<String> options =
-        parts.stream().limit(parts.size() - 1L).takeWhile(part -> part.contains("=")).toList();
-    String rest = String.join(":", parts.subList(options.size(), parts.size()));
-    return new ProxyUrl(options, rest.startsWith("jdbc:") ? rest : "jdbc:" + rest);
+    WrapperUrl parts = WrapperUrl.parse(url);
+    return new ProxyUrl(parts.options(), parts.target());
   }
 
   /**

@@ -32,7 +32,8 @@ final class ForeignKeys {
               TableName child = new TableName(rows.getString(2), rows.getString(3));
               boolean acts = !rows.getString(4).equals("NO ACTION");
               keys.add(
-                  new ForeignKey(child, new ArrayList<>(), parent, new ArrayList<>(), acts, false));
+                  new ForeignKey(
+                      child, new ArrayList<>(), parent, new ArrayList<>(), acts, false, false));
             }
             ForeignKey key = keys.get(keys.size() - 1);
             key.childColumns().add(rows.getString(5));

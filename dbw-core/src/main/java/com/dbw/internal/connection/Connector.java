@@ -2,6 +2,7 @@ package com.dbw.internal.connection;
 
 import com.dbw.Database;
 import com.dbw.DbwException;
+import com.dbw.MissingJarException;
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.config.Target;
@@ -42,12 +43,15 @@ public record Connector(
   /** Asks a data source which database it leads to. */
   public static Connector of(DataSource dataSource) {
     try (Connection connection = dataSource.getConnection()) {
-      DatabaseMetaData metaData = connection.getMetaData();
-      DatabaseConfig config = DatabaseConfig.ofUrl(metaData.getURL(), metaData.getUserName(), null);
-      return new ConnectorFactory().create(config, false, dataSource);
+      return new ConnectorFactory().create(configOf(connection), false, dataSource);
     } catch (SQLException e) {
       throw new DbwException("The data source gives no connection: " + e.getMessage(), e);
     }
+  }
+
+  static DatabaseConfig configOf(Connection connection) throws SQLException {
+    DatabaseMetaData metaData = connection.getMetaData();
+    return DatabaseConfig.ofUrl(metaData.getURL(), metaData.getUserName(), null);
   }
 
   /** Like {@link #of(DatabaseConfig)}, but a database with only a JDBC driver will do. */
@@ -134,9 +138,9 @@ public record Connector(
           .getConstructor()
           .newInstance();
     } catch (ReflectiveOperationException | LinkageError e) {
-      throw new UsageException(
-          "The driver %s cannot be loaded. Add its jar to the class path or name it in driverPath."
-              .formatted(endpoint.driverClass()),
+      throw MissingJarException.of(
+          "The driver %s cannot be loaded.".formatted(endpoint.driverClass()),
+          "Add the driver's Maven artifact.",
           e);
     }
   }

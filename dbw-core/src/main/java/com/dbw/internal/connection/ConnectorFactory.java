@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +21,27 @@ final class ConnectorFactory {
   private final Map<Path, ClassLoader> loaders = new HashMap<>();
 
   /**
-   * Makes a connector, without connecting.
+   * Makes a connector. It connects only to ask a container which database it has.
    *
    * @param onlyQueries whether a JDBC driver is enough, for a database that has no dialect
    */
   Connector create(DatabaseConfig config, boolean onlyQueries, @Nullable DataSource dataSource) {
+    WrapperUrl url = WrapperUrl.parse(Objects.requireNonNullElse(config.connectionString(), ""));
+    Optional<DatabaseConfig> container = url.connectToContainer().map(WrapperUrl::configOf);
+    if (container.isEmpty()) {
+      return createDirect(config, onlyQueries, dataSource);
+    }
+    Connector direct = createDirect(container.get(), onlyQueries, dataSource);
+    return new Connector(
+        direct.dialect(),
+        url.throughContainerDriver(direct.endpoint()),
+        direct.database(),
+        direct.loader(),
+        dataSource);
+  }
+
+  private Connector createDirect(
+      DatabaseConfig config, boolean onlyQueries, @Nullable DataSource dataSource) {
     ClassLoader loader = loader(config.driverPath());
     Dialects dialects = new Dialects(loader);
     String url = Objects.requireNonNullElse(config.connectionString(), "");

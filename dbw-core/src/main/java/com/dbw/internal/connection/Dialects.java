@@ -1,10 +1,13 @@
 package com.dbw.internal.connection;
 
+import com.dbw.MissingJarException;
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.internal.text.Names;
 import com.dbw.spi.Dialect;
+import com.dbw.spi.Resources;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -42,9 +45,9 @@ final class Dialects {
     List<String> found = Names.matching(type, byType.keySet());
     Dialect dialect = found.isEmpty() ? null : byType.get(found.get(0));
     if (dialect == null) {
-      throw new UsageException(
-          "Unknown database type '%s'.%s %s"
-              .formatted(type, Names.suggestion(type, byType.keySet()), installed()));
+      throw missing(
+          "Unknown database type '%s'.%s".formatted(type, Names.suggestion(type, byType.keySet())),
+          type);
     }
     return dialect;
   }
@@ -61,8 +64,7 @@ final class Dialects {
     }
     String scheme = url.replaceFirst("(?s)^((jdbc:)?\\w*:?).*", "$1"); // the rest may be secret
     if (found.isEmpty()) {
-      throw new UsageException(
-          "No dialect takes a URL that starts with '%s'. %s".formatted(scheme, installed()));
+      throw missing("No dialect takes a URL that starts with '%s'.".formatted(scheme), scheme);
     }
     List<String> names =
         found.stream().map(each -> each.type() + " (" + each.getClass().getName() + ")").toList();
@@ -71,8 +73,18 @@ final class Dialects {
             .formatted(String.join(" and ", names), scheme));
   }
 
-  private String installed() {
-    return "Installed: %s. For another, add its jar to the class path or name it in driverPath."
-        .formatted(byType.isEmpty() ? "none" : String.join(", ", byType.keySet()));
+  /** Each line of artifacts.txt has the start of a type or URL scheme, and its dialect. */
+  private UsageException missing(String problem, String typeOrScheme) {
+    String kind = typeOrScheme.toLowerCase(Locale.ROOT).replaceFirst("^jdbc:", "");
+    String remedy =
+        Resources.text(Dialects.class, "artifacts.txt")
+            .lines()
+            .map(line -> line.split(" ", 2))
+            .filter(known -> kind.startsWith(known[0]))
+            .map(known -> "Add the Maven artifact " + known[1] + ".")
+            .findFirst()
+            .orElse("For another, add the Maven artifact of its dialect.");
+    String installed = byType.isEmpty() ? "none" : String.join(", ", byType.keySet());
+    return MissingJarException.of(problem + " Installed: " + installed + ".", remedy, null);
   }
 }

@@ -1,5 +1,6 @@
 package com.dbw.internal.connection;
 
+import com.dbw.MissingJarException;
 import com.dbw.UsageException;
 import com.dbw.config.DatabaseConfig;
 import com.dbw.spi.DatabaseException;
@@ -91,9 +92,10 @@ final class PlainJdbc implements Dialect {
       throw new UsageException(
           "A JDBC driver cannot be loaded (%s). Check its jar.".formatted(e.getMessage()), e);
     }
-    throw new UsageException(
-        "No driver takes a URL that starts with 'jdbc:%s:'. Add its jar to the class path or name it in driverPath."
-            .formatted(type));
+    throw MissingJarException.of(
+        "No driver takes a URL that starts with 'jdbc:%s:'.".formatted(type),
+        "Add the driver's Maven artifact.",
+        null);
   }
 
   /** Leaves out the cause, whose text may repeat the URL and its password. */

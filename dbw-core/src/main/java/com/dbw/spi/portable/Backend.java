@@ -4,11 +4,13 @@ import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.Value;
 import com.dbw.Writer;
+import com.dbw.spi.AuditLog;
 import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Link;
 import com.dbw.spi.RowReader;
 import com.dbw.spi.TriggerCapture;
+import com.dbw.spi.UndoLog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -29,7 +31,7 @@ public interface Backend {
 
   /** Returns the whole of trigger capture, for {@link com.dbw.spi.Dialect#triggers}. */
   static TriggerCapture capture(Link link, Backend backend) {
-    Sql sql = new Sql(link, backend.ownSchema().orElse(null));
+    Sql sql = new Sql(link, backend);
     Layouts layouts = new Layouts(sql);
     PortableLog log = new PortableLog(sql, backend, layouts);
     return new TriggerCapture(new PortableInstallation(sql, backend, layouts, log), log);
@@ -60,12 +62,25 @@ public interface Backend {
     return false;
   }
 
+  /** See {@link AuditLog#undoLog}, of which the given log is the rest. */
+  default Optional<UndoLog> undoLog(AuditLog log) {
+    return Optional.empty();
+  }
+
+  /** Stores what the {@link #undoLog} needs of a mark, in the transaction that sets it. */
+  default void storeWithMark(String name) {}
+
   /** Reads the clock that the triggers use. */
   Instant now();
 
   /** Returns a statement that locks the row of {@link OwnTable#STATE} until the commit. */
   default String lockState() {
     return "update dbw_state set id = id";
+  }
+
+  /** Returns a query for the lowest number in {@link OwnTable#LOG} that reads no other record. */
+  default String firstNumberQuery() {
+    return "select min(op_no) from dbw_log where op_no > 0";
   }
 
   /** Returns a text that changes with any table's shape and any of dbw's objects. It is cheap. */

@@ -9,6 +9,7 @@ import java.util.List;
  *
  * @param actsOnDelete whether a parent's delete changes or deletes the rows that refer to it
  * @param actsOnUpdate whether a change of the parent's columns does
+ * @param cascadesUpdate whether it then gives them the parent's new values
  */
 public record ForeignKey(
     TableName child,
@@ -16,7 +17,8 @@ public record ForeignKey(
     TableName parent,
     List<String> parentColumns,
     boolean actsOnDelete,
-    boolean actsOnUpdate) {
+    boolean actsOnUpdate,
+    boolean cascadesUpdate) {
 
   /** Tells whether a kind of statement on the parent may change the child. */
   public boolean actsOn(Kind kind) {

@@ -74,7 +74,7 @@ final class KeyOrder {
       Step step = ready.remove();
       KeyChange parent = asParent(step);
       KeyChange child = asChild(step);
-      KeyValue awaited = awaited(parent, child);
+      KeyValue awaited = awaited(step, parent, child);
       if (awaited != null) {
         waiting.computeIfAbsent(awaited, value -> new ArrayList<>()).add(step);
         continue;
@@ -89,14 +89,16 @@ final class KeyOrder {
     }
   }
 
-  private @Nullable KeyValue awaited(KeyChange parent, KeyChange child) {
+  private @Nullable KeyValue awaited(Step step, KeyChange parent, KeyChange child) {
     for (KeyValue value : child.added) {
       if (!present.getOrDefault(value, true) && !parent.added.contains(value)) {
         return value;
       }
     }
     for (KeyValue value : parent.gone) {
-      if (references.getOrDefault(value, 0) > (child.gone.contains(value) ? 1 : 0)) {
+      boolean takesChildrenAlong = step.to() != null && keys.get(value.key).cascadesUpdate();
+      if (!takesChildrenAlong
+          && references.getOrDefault(value, 0) > (child.gone.contains(value) ? 1 : 0)) {
         return value;
       }
     }

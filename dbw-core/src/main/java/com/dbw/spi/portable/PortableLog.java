@@ -8,7 +8,9 @@ import com.dbw.TableName;
 import com.dbw.UsageException;
 import com.dbw.Writer;
 import com.dbw.spi.AuditLog;
+import com.dbw.spi.DatabaseException;
 import com.dbw.spi.TableReader;
+import com.dbw.spi.UndoLog;
 import com.dbw.spi.portable.Backend.SessionSql;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,7 @@ final class PortableLog implements AuditLog {
   private final UncommittedRecords uncommitted;
   private final StoredSchemaChanges schemaChanges;
   private @Nullable StateRow seen;
+  private @Nullable String checkedAt;
 
   PortableLog(Sql sql, Backend backend, Layouts layouts) {
     this.sql = sql;
@@ -84,6 +88,22 @@ final class PortableLog implements AuditLog {
     var unused = advance(); // so that a later change is known to follow these operations
     schemaChanges.store();
     return advance();
+  }
+
+  @Override
+  public Extent advanceChecking(BooleanSupplier check) {
+    String now = null;
+    try {
+      now = StateRow.read(sql).installation() + backend.fingerprint();
+    } catch (DatabaseException e) {
+      if (e.reason() != DatabaseException.Reason.NOT_INSTALLED) {
+        throw e;
+      }
+    }
+    if (now == null || !now.equals(checkedAt)) {
+      checkedAt = check.getAsBoolean() ? now : null;
+    }
+    return advanceWithSchema();
   }
 
   @Override
@@ -237,6 +257,7 @@ final class PortableLog implements AuditLog {
     }
     locked(
         () -> {
+          backend.storeWithMark(name);
           sql.update("delete from dbw_mark where mark_name = ?", name);
           sql.update(
               "insert into dbw_mark (mark_name, op_no, made_at) values (?, ?, ?)",
@@ -244,6 +265,11 @@ final class PortableLog implements AuditLog {
               no,
               Micros.of(backend.now()));
         });
+  }
+
+  @Override
+  public Optional<UndoLog> undoLog() {
+    return backend.undoLog(this);
   }
 
   @Override

@@ -130,9 +130,23 @@ public abstract class RowReplayer implements Replayer {
   }
 
   private String children(Row parent, ForeignKey key) {
-    StringJoiner refers = new StringJoiner(" AND ");
-    StringJoiner isParent = new StringJoiner(" AND ");
-    for (int i = 0; i < key.childColumns().size(); i++) {
+    String query = "SELECT 1 FROM " + quote(key.child()) + " WHERE " + refersTo(parent, key);
+    return key.child().equals(key.parent())
+        ? query
+            + " AND CASE WHEN "
+            + hasKeyOf(parent, key, key.parentColumns())
+            + " THEN 1 ELSE 0 END = 0"
+        : query;
+  }
+
+  /** Returns the condition that a row of a key's child refers to a parent. */
+  protected final String refersTo(Row parent, ForeignKey key) {
+    return hasKeyOf(parent, key, key.childColumns());
+  }
+
+  private String hasKeyOf(Row parent, ForeignKey key, List<String> columns) {
+    StringJoiner all = new StringJoiner(" AND ");
+    for (int i = 0; i < columns.size(); i++) {
       String column = key.parentColumns().get(i);
       int position = parent.table().indexOf(column);
       if (position < 0) {
@@ -141,13 +155,9 @@ public abstract class RowReplayer implements Replayer {
                 .formatted(key.child(), column));
       }
       String value = value(parent.table().columns().get(position), parent.get(position));
-      refers.add(quote(key.childColumns().get(i)) + " = " + value);
-      isParent.add(quote(column) + " = " + value);
+      all.add(quote(columns.get(i)) + " = " + value);
     }
-    String query = "SELECT 1 FROM " + quote(key.child()) + " WHERE " + refers;
-    return key.child().equals(key.parent())
-        ? query + " AND CASE WHEN " + isParent + " THEN 1 ELSE 0 END = 0"
-        : query;
+    return all.toString();
   }
 
   /** Tells whether a step's INSERT or UPDATE names the column at a position. */
@@ -163,6 +173,23 @@ public abstract class RowReplayer implements Replayer {
   /** Returns the queries that must find nothing before a step. */
   protected List<Guarded> checksBefore(Step step, String subject) {
     return List.of();
+  }
+
+  /** Returns the queries that must find nothing after a step. */
+  protected List<Guarded> checksAfter(Step step, String subject) {
+    return List.of();
+  }
+
+  /** Returns the statements that the transaction ends with. */
+  protected List<String> closing(Replay replay) {
+    return List.of();
+  }
+
+  /**
+   * Runs all the statements of {@link #apply}. What it does around them is in their transaction.
+   */
+  protected void around(Replay replay, Runnable statements) {
+    statements.run();
   }
 
   /** Returns the queries that must find nothing after the last step. */
@@ -197,20 +224,20 @@ public abstract class RowReplayer implements Replayer {
     text.accept(scriptHead());
     opening(written).forEach(statement -> text.accept(statement + ";\n"));
     play(replay, written, statement -> text.accept(script(statement)), made -> {});
+    closing(replay).forEach(statement -> text.accept(statement + ";\n"));
     text.accept("COMMIT;\n");
   }
 
   @Override
   public void apply(Replay replay, LongConsumer progress) {
     Set<TableName> written = check(replay);
-    refusing(
-        "The transaction",
-        () ->
-            sql.atomically(
-                () -> {
-                  opening(written).forEach(sql::execute);
-                  play(replay, written, each -> refusing(each.subject, () -> run(each)), progress);
-                }));
+    Runnable statements =
+        () -> {
+          opening(written).forEach(sql::execute);
+          play(replay, written, each -> refusing(each.subject, () -> run(each)), progress);
+          closing(replay).forEach(sql::execute);
+        };
+    refusing("The transaction", () -> sql.atomically(() -> around(replay, statements)));
   }
 
   private void run(Guarded statement) {
@@ -288,6 +315,7 @@ public abstract class RowReplayer implements Replayer {
           String subject = replay.describe(step);
           checksBefore(step, subject).forEach(statements);
           statements.accept(statement(step, subject));
+          checksAfter(step, subject).forEach(statements);
           progress.accept(++made[0]);
         });
     checksAfter(written).forEach(statements);

@@ -9,6 +9,7 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,20 +19,27 @@ public final class Sql {
   private static final int FETCH_SIZE = 500;
 
   private final Link link;
-  private final @Nullable String ownSchema;
+  private final @Nullable Backend backend;
 
   public Sql(Link link) {
     this(link, null);
   }
 
-  /** Puts a schema before each name that starts with {@code dbw_}. */
-  Sql(Link link, @Nullable String ownSchema) {
+  /** Puts the backend's own schema before each name that starts with {@code dbw_}. */
+  Sql(Link link, @Nullable Backend backend) {
     this.link = link;
-    this.ownSchema = ownSchema;
+    this.backend = backend;
   }
 
   String qualified(String sql) {
-    return ownSchema == null ? sql : sql.replace(" dbw_", " " + ownSchema + ".dbw_");
+    return Optional.ofNullable(backend)
+        .flatMap(Backend::ownSchema)
+        .map(schema -> sql.replace(" dbw_", " " + schema + ".dbw_"))
+        .orElse(sql);
+  }
+
+  String firstNumberQuery() {
+    return Objects.requireNonNull(backend).firstNumberQuery();
   }
 
   public Link link() {

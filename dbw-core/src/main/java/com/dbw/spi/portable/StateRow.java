@@ -30,11 +30,11 @@ record StateRow(
     return sql.first(
         """
         select format_version, installation, start_no,
-          coalesce((select min(op_no) from dbw_log where op_no > 0), last_no + 1), last_no,
+          coalesce((%s), last_no + 1), last_no,
           (select count(*) from dbw_gap), coalesce((select min(op_no) from dbw_log), 1),
           (select count(*) from dbw_gap where %s)
         from dbw_state"""
-            .formatted(StoredSchemaChanges.IS_CHANGE),
+            .formatted(sql.firstNumberQuery(), StoredSchemaChanges.IS_CHANGE),
         row -> {
           if (row.getLong(1) > FORMAT_VERSION) {
             throw new DbwException(

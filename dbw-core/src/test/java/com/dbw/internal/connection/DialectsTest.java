@@ -38,6 +38,16 @@ public class DialectsTest {
     }
   }
 
+  @Test
+  void aMissingDialectIsNamedByItsArtifact() {
+    Dialects none = new Dialects(ClassLoader.getPlatformClassLoader());
+
+    assertThatThrownBy(() -> none.find(DatabaseConfig.ofUrl("jdbc:postgresql://h/d", null, null)))
+        .hasMessageEndingWith("Installed: none. Add the Maven artifact com.dbw:dbw-postgres.");
+    assertThatThrownBy(() -> none.find(DatabaseConfig.ofUrl("jdbc:h2:mem:d", null, null)))
+        .hasMessageEndingWith("Add the Maven artifact com.dbw:dbw-h2.");
+  }
+
   public static class First implements Dialect {
     @Override
     public String type() {

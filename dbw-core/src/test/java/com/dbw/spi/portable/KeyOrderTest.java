@@ -34,7 +34,8 @@ class KeyOrderTest {
 
   private static List<Step> arranged(List<Step> steps) {
     List<Step> order = new ArrayList<>();
-    ForeignKey key = new ForeignKey(NAME, List.of("PARENT"), NAME, List.of("ID"), true, false);
+    ForeignKey key =
+        new ForeignKey(NAME, List.of("PARENT"), NAME, List.of("ID"), true, false, false);
     KeyOrder.arrange(steps, List.of(key), order::add);
     assertThat(order).containsExactlyInAnyOrderElementsOf(steps);
     return order;

@@ -5,11 +5,18 @@ import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.h2.engine.Database;
+import org.h2.engine.DbObject;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.db.MVTable;
 import org.h2.schema.Schema;
+import org.h2.schema.Sequence;
+import org.h2.table.Column;
 import org.h2.table.Table;
 import org.h2.util.NetworkConnectionInfo;
 import org.jspecify.annotations.Nullable;
@@ -50,19 +57,19 @@ public final class Functions {
    * Says what has changed, without reading the catalog.
    *
    * @param since the second text of an earlier answer, or 0
-   * @return a text that changes with any DDL on tables or triggers; the moment of this answer; and
-   *     the names of the triggers on the tables whose rows may have changed since the given moment
+   * @return a text that changes with any DDL on tables, their keys, triggers or sequences; the
+   *     moment of this answer; and the names of the triggers on the tables whose rows may have
+   *     changed since the given moment
    */
   public static String[] changes(Connection connection, long since) throws SQLException {
     SessionLocal session = session(connection);
     session.getUser().checkAdmin();
     Database database = session.getDatabase();
     long now = database.getModificationDataId();
-    long version = database.getModificationMetaId();
-    long objects = 0; // creating a table or a trigger leaves the version as it is
+    long version = 0;
     List<String> answer = new ArrayList<>(List.of("", String.valueOf(now)));
     for (Schema schema : database.getAllSchemasNoMeta()) {
-      objects += schema.getAllTablesAndViews(session).size() + schema.getAllTriggers().size();
+      version += version(schema, session);
       for (var trigger : schema.getAllTriggers()) {
         Table table = trigger.getTable(); // null once another session has dropped the trigger
         String name = trigger.getName();
@@ -71,8 +78,74 @@ public final class Functions {
         }
       }
     }
-    answer.set(0, opening(database) + " " + version + " " + objects);
+    answer.set(0, opening(database) + " " + version);
     return answer.toArray(String[]::new);
+  }
+
+  /** H2's own counter will not do: every SET moves it, and CREATE TRIGGER does not. */
+  private static long version(Schema schema, SessionLocal session) {
+    long sum = 0;
+    for (Table table : schema.getAllTablesAndViews(session)) {
+      long hash = version(table) + Objects.hashCode(schema.getName());
+      for (Column column : table instanceof MVTable ? table.getColumns() : new Column[0]) {
+        hash = mix(hash, Objects.hashCode(column.getName()));
+        hash = mix(hash, System.identityHashCode(column.getType()));
+        hash = mix(hash, System.identityHashCode(column.getOnUpdateExpression()));
+        hash = mix(hash, System.identityHashCode(column.getDefaultExpression()));
+        hash = mix(hash, System.identityHashCode(column.getSequence()));
+        hash = mix(hash, Boolean.hashCode(column.isGeneratedAlways()));
+      }
+      sum += hash;
+    }
+    return sum
+        + Stream.of(schema.getAllTriggers(), schema.getAllConstraints(), schema.getAllSequences())
+            .flatMap(Collection::stream)
+            .mapToLong(Functions::version)
+            .sum();
+  }
+
+  private static long version(DbObject object) {
+    return mix(mix(1, System.identityHashCode(object)), Objects.hashCode(object.getName()));
+  }
+
+  private static long mix(long hash, int more) {
+    return Long.rotateLeft((hash + more) * 0x9e3779b97f4a7c15L, 31);
+  }
+
+  /**
+   * Returns for each sequence and identity: its schema; its name, or its table's; null, or its
+   * column's name; its next value; and its increment.
+   */
+  public static @Nullable String[][] sequences(Connection connection) throws SQLException {
+    SessionLocal session = session(connection);
+    session.getUser().checkAdmin();
+    List<@Nullable String[]> all = new ArrayList<>();
+    for (Schema schema : session.getDatabase().getAllSchemasNoMeta()) {
+      for (Sequence sequence : schema.getAllSequences()) {
+        if (!sequence.getBelongsToTable()) {
+          all.add(describe(sequence, sequence.getName(), null));
+        }
+      }
+      for (Table table : schema.getAllTablesAndViews(session)) {
+        for (Column column : table instanceof MVTable ? table.getColumns() : new Column[0]) {
+          if (column.getSequence() != null) {
+            all.add(describe(column.getSequence(), table.getName(), column.getName()));
+          }
+        }
+      }
+    }
+    return all.toArray(String[][]::new);
+  }
+
+  private static @Nullable String[] describe(
+      Sequence sequence, String name, @Nullable String column) {
+    return new @Nullable String[] {
+      sequence.getSchema().getName(),
+      name,
+      column,
+      String.valueOf(sequence.getBaseValue()),
+      String.valueOf(sequence.getIncrement())
+    };
   }
 
   /**

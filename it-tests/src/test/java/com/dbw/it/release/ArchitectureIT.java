@@ -2,6 +2,7 @@ package com.dbw.it.release;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -70,6 +71,17 @@ class ArchitectureIT {
         .dependOnClassesThat(
             resideInAnyPackage("com.dbw..internal..")
                 .and(not(resideInAnyPackage("com.dbw.internal.text", "com.dbw.web.."))))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void anH2ServerNeedsOnlyTheDialectsJar() {
+    classes()
+        .that()
+        .resideInAPackage("com.dbw.h2.engine")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("com.dbw.h2.engine", "java..", "org.h2..", "org.jspecify..")
         .check(PRODUCT);
   }
 

@@ -83,7 +83,7 @@ public final class PostgresErrors {
       default ->
           state.matches("08...|57P..|25P0[34]") // the last two are time limits that end a session
               ? new Advice(Reason.UNAVAILABLE, "No connection to %s: %s.")
-              : new Advice(Reason.OTHER, "%s reports: %s. Run with -d for details.");
+              : new Advice(Reason.OTHER, "%s reports: %s.");
     };
   }
 

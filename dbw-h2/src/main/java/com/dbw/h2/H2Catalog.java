@@ -11,7 +11,6 @@ import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.SqlValues;
 import com.dbw.spi.portable.Backend.Found;
-import com.dbw.spi.portable.ForeignKey;
 import com.dbw.spi.portable.Layouts;
 import com.dbw.spi.portable.Sql;
 import java.sql.PreparedStatement;
@@ -24,15 +23,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The application's tables at one moment. A table's id is its quoted name.
  *
- * @param cascadingUpdates those of the foreign keys that are ON UPDATE CASCADE
+ * @param defaults for each table, the defaults of its columns that draw from a sequence
  */
-record Catalog(
-    Map<TableName, Relation> relations, List<ForeignKey> keys, Set<ForeignKey> cascadingUpdates) {
+record H2Catalog(
+    Map<TableName, Relation> relations, Constraints constraints, Map<TableName, String> defaults) {
   static final String TRIGGER_CLASS = "com.dbw.h2.engine.CaptureTrigger";
 
   /** A trigger, once for each kind of statement that fires it. */
@@ -83,12 +81,16 @@ record Catalog(
     }
   }
 
-  List<ForeignKey> keysTo(TableName parent) {
-    return keys.stream().filter(key -> key.parent().equals(parent)).toList();
+  List<TableName> drawingFrom(TableName sequence) {
+    String call = "NEXT VALUE FOR " + quote(sequence);
+    return defaults.keySet().stream()
+        .filter(t -> defaults.getOrDefault(t, "").contains(call))
+        .toList();
   }
 
-  static Catalog read(Sql sql) {
+  static H2Catalog read(Sql sql) {
     Map<TableName, List<Trigger>> triggers = triggers(sql);
+    Map<TableName, String> defaults = new HashMap<>();
     Map<TableName, Map<String, Filling>> columns = new HashMap<>();
     sql.list(
         """
@@ -96,13 +98,18 @@ record Catalog(
           CASE WHEN IS_GENERATED = 'ALWAYS' THEN 'COMPUTED'
             WHEN IDENTITY_GENERATION = 'ALWAYS' THEN 'IDENTITY_ALWAYS'
             WHEN COLUMN_ON_UPDATE IS NOT NULL OR DOMAIN_NAME IS NOT NULL THEN 'ON_UPDATE'
-            ELSE 'NONE' END
+            ELSE 'NONE' END,
+          COLUMN_DEFAULT
         FROM INFORMATION_SCHEMA.COLUMNS ORDER BY ORDINAL_POSITION""",
-        row ->
-            columns
-                    .computeIfAbsent(name(row, 1), table -> new LinkedHashMap<>())
-                    .put(row.getString(3), Filling.valueOf(row.getString(4)))
-                == null);
+        row -> {
+          if (String.valueOf(row.getString(5)).contains("NEXT VALUE FOR")) {
+            defaults.merge(name(row, 1), row.getString(5), String::concat);
+          }
+          columns
+              .computeIfAbsent(name(row, 1), table -> new LinkedHashMap<>())
+              .put(row.getString(3), Filling.valueOf(row.getString(4)));
+          return true;
+        });
     Constraints constraints = Constraints.read(sql);
     Map<TableName, Relation> relations = new LinkedHashMap<>();
     for (Map.Entry<TableName, Boolean> each : tables(sql)) {
@@ -115,7 +122,7 @@ record Catalog(
       relation.ifPresent(
           found -> relations.put(name, found.withTriggers(triggers.getOrDefault(name, List.of()))));
     }
-    return new Catalog(relations, constraints.foreignKeys(), constraints.cascadingUpdates());
+    return new H2Catalog(relations, constraints, defaults);
   }
 
   /** Returns each name, and whether it is a table whose rows H2 stores. */

@@ -1,0 +1,76 @@
+package com.dbw.h2;
+
+import static com.dbw.spi.portable.RowReplayer.quote;
+
+import com.dbw.TableName;
+import com.dbw.spi.UndoLog.SequenceValue;
+import com.dbw.spi.portable.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Sequences and identity columns. An identity's name is {@code TABLE.COLUMN}. */
+final class Sequences {
+  /**
+   * A sequence as it is now.
+   *
+   * @param next the value that it gives next
+   * @param alter the start of a statement that changes it
+   * @param users the tables that have it as an identity or in a default
+   */
+  record Sequence(SequenceValue next, boolean ascends, String alter, List<TableName> users) {
+    boolean isBefore(long one, long other) {
+      return ascends ? one < other : one > other;
+    }
+  }
+
+  private Sequences() {}
+
+  static Map<TableName, Sequence> read(Sql sql, H2Catalog catalog) {
+    Map<TableName, Sequence> all = new LinkedHashMap<>();
+    for (Object each :
+        sql.list("SELECT * FROM UNNEST(dbw.dbw_sequences())", row -> row.getArray(1).getArray())) {
+      Object[] fields = (Object[]) each;
+      TableName object = new TableName((String) fields[0], (String) fields[1]);
+      String column = (String) fields[2];
+      if (OwnSchema.has((String) fields[0], object.name())) {
+        continue;
+      }
+      TableName name =
+          column == null ? object : new TableName(object.schema(), object.name() + "." + column);
+      all.put(
+          name,
+          new Sequence(
+              new SequenceValue(name, Long.parseLong((String) fields[3]), false),
+              Long.parseLong((String) fields[4]) > 0,
+              column == null
+                  ? "ALTER SEQUENCE " + quote(object)
+                  : "ALTER TABLE " + quote(object) + " ALTER COLUMN " + quote(column),
+              column == null ? catalog.drawingFrom(object) : List.of(object)));
+    }
+    return all;
+  }
+
+  /** Returns the statements that set some sequences, and move others forward if they are behind. */
+  static List<String> moves(
+      Map<TableName, Sequence> present, List<SequenceValue> exact, List<SequenceValue> atLeast) {
+    Map<Sequence, Long> wanted = new LinkedHashMap<>();
+    for (SequenceValue value : atLeast) {
+      Sequence each = present.get(value.name());
+      if (each != null
+          && each.isBefore(wanted.getOrDefault(each, each.next.value()), value.value())) {
+        wanted.put(each, value.value());
+      }
+    }
+    for (SequenceValue value : exact) {
+      Sequence each = present.get(value.name());
+      if (each != null) {
+        wanted.put(each, value.value());
+      }
+    }
+    return wanted.entrySet().stream()
+        .filter(move -> move.getValue() != move.getKey().next.value())
+        .map(move -> move.getKey().alter + " RESTART WITH " + move.getValue())
+        .toList();
+  }
+}
