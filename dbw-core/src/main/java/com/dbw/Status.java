@@ -59,7 +59,9 @@ public record Status(
             });
     List<TableStatus> tables = new ArrayList<>();
     for (TableFacts table : snapshot.tables()) {
-      if (table.nature() == Nature.TABLE) {
+      if (table.nature() == Nature.TOOL
+          ? table.triggers() != Triggers.NONE
+          : table.nature() != Nature.OTHER) {
         List<Watch> watches =
             byId.getOrDefault(table.id(), byName.getOrDefault(table.name(), List.of()));
         tables.add(new TableStatus(table.name(), table.triggers(), watches, table.obstacle()));

@@ -17,7 +17,9 @@ public final class DatabaseException extends DbwException {
     NOT_INSTALLED,
     /** Another session holds a lock. The message names it. */
     BLOCKED,
-    OTHER
+    OTHER,
+    /** One table cannot be watched. The message says why, as a clause after its name. */
+    REFUSED
   }
 
   private final Reason reason;

@@ -57,6 +57,8 @@ public interface Installation {
   /**
    * Gives a table working triggers and enters it on a watch's list. If it should have had them
    * already, this stores a {@link AuditLog#gaps gap}.
+   *
+   * @throws DatabaseException with {@code REFUSED} if this table takes no trigger
    */
   void attach(Watch watch, TableFacts table);
 
@@ -194,6 +196,10 @@ public interface Installation {
   /** Whether a list of "all tables" takes something in. */
   enum Nature {
     TABLE,
+    /** A table of an extension or of another tool: watched only when it is named. */
+    TOOL,
+    /** A table of the application that no role can watch. It is named as skipped. */
+    UNSUPPORTED,
     /** A view, a partition or the like: passed over in silence unless it is named. */
     OTHER
   }

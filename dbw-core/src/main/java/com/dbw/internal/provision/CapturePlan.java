@@ -45,9 +45,13 @@ public final class CapturePlan {
     this.snapshot = snapshot;
     this.inheritance = inheritance;
     this.names = snapshot.tables().stream().map(TableFacts::name).toList();
-    this.matcher = inheritance.matcher(spec.tables(), names, spec.schema());
+    Set<TableName> leftAlone = unnamedToolTables();
+    this.matcher =
+        inheritance
+            .matcher(spec.tables(), names, spec.schema())
+            .and(name -> !leftAlone.contains(name));
     for (TableFacts table : snapshot.tables()) {
-      if (table.nature() == Nature.TABLE
+      if (table.nature() != Nature.OTHER
           && (kept.contains(table.id()) || matcher.test(table.name()))) {
         if (isOutOfReach(table)) {
           skipped.add(table);
@@ -58,13 +62,32 @@ public final class CapturePlan {
     }
   }
 
+  /** A name that fits a table of the application too, such as {@code job}, means only that one. */
+  private Set<TableName> unnamedToolTables() {
+    Set<TableName> tools =
+        snapshot.tables().stream()
+            .filter(table -> table.nature() == Nature.TOOL)
+            .map(TableFacts::name)
+            .collect(Collectors.toSet());
+    Set<TableName> unnamed = new HashSet<>(tools);
+    for (TableList.Entry entry : tools.isEmpty() ? List.<TableList.Entry>of() : spec.tables().named()) {
+      List<TableName> meant = names.stream().filter(entry.matcher(names, spec.schema())).toList();
+      if (tools.containsAll(meant)) {
+        meant.forEach(unnamed::remove);
+      }
+    }
+    return unnamed;
+  }
+
   static WatchedTable watchedTable(TableFacts table) {
     return new WatchedTable(table.id(), table.name(), table.partitions());
   }
 
   private static boolean isOutOfReach(TableFacts table) {
-    return table.nature() != Nature.TABLE
-        || (table.obstacle() != null && table.triggers() != Triggers.WORKING);
+    return switch (table.nature()) {
+      case TABLE, TOOL -> table.obstacle() != null && table.triggers() != Triggers.WORKING;
+      case UNSUPPORTED, OTHER -> true;
+    };
   }
 
   /** Throws if a table that the list names cannot be watched, or if none can. */
@@ -76,16 +99,18 @@ public final class CapturePlan {
       for (TableFacts table : unreachable) {
         if (named.test(table.name()) && matcher.test(table.name())) {
           String message = "%s: %s %s.".formatted(entry.origin(), table.name(), table.obstacle());
-          throw table.nature() == Nature.TABLE
+          throw table.nature() != Nature.OTHER
               ? new DbwException(message)
               : new UsageException(message);
         }
       }
     }
-    if (wanted.isEmpty() && !skipped.isEmpty()) {
-      TableFacts first = skipped.get(0);
-      throw new DbwException(
-          "No table can be watched: %s %s.".formatted(first.name(), first.obstacle()));
+    for (TableFacts table : skipped) {
+      // Only an obstacle that the user can remove is a reason not to wait for new tables.
+      if (wanted.isEmpty() && table.nature() != Nature.UNSUPPORTED) {
+        throw new DbwException(
+            "No table can be watched: %s %s.".formatted(table.name(), table.obstacle()));
+      }
     }
   }
 
@@ -97,7 +122,8 @@ public final class CapturePlan {
     Predicate<TableName> meant = inheritance.matcher(list, names, schema).and(matcher);
     for (TableFacts table : snapshot.tables()) {
       if (isOutOfReach(table) && meant.test(table.name())) {
-        Set<TableName> ancestors = inheritance.ancestorsOf(Set.of(table.name()));
+        Set<TableName> ancestors = new HashSet<>(inheritance.ancestorsOf(Set.of(table.name())));
+        skipped.forEach(ancestor -> ancestors.remove(ancestor.name())); // it has its own reason
         for (TableList.Entry entry : list.named()) {
           if (ancestors.stream().anyMatch(entry.matcher(names, schema))) {
             throw new DbwException(
@@ -167,7 +193,7 @@ public final class CapturePlan {
   /** Returns the tables, without views and partitions, that the watch does not or cannot take. */
   List<TableFacts> unwanted() {
     return snapshot.tables().stream()
-        .filter(table -> table.nature() == Nature.TABLE && !wanted.containsKey(table.id()))
+        .filter(table -> table.nature() != Nature.OTHER && !wanted.containsKey(table.id()))
         .toList();
   }
 
@@ -223,24 +249,38 @@ public final class CapturePlan {
         .toList();
   }
 
-  /** Returns the entries of tables that are gone and, if asked, of those that left the list. */
+  /**
+   * Returns the entries of tables that are gone or can no longer be watched by anyone and, if
+   * asked, of those that left the list.
+   */
   List<WatchedTable> toRelease(boolean unwantedToo) {
     Set<String> existing =
-        snapshot.tables().stream().map(TableFacts::id).collect(Collectors.toSet());
+        snapshot.tables().stream()
+            .filter(table -> table.nature() != Nature.UNSUPPORTED)
+            .map(TableFacts::id)
+            .collect(Collectors.toSet());
     return listed().stream()
         .filter(entry -> !wanted.containsKey(entry.id()))
         .filter(entry -> unwantedToo || !existing.contains(entry.id()))
         .toList();
   }
 
-  /** Returns what the user should hear at each start. */
-  List<String> remarks(LayoutHistory layouts) {
+  /** Tells whether the history may get rows of a tool's table that this watch has not named. */
+  boolean hidesCapturedTables() {
+    return unwanted().stream()
+        .anyMatch(table -> table.nature() == Nature.TOOL && table.triggers() != Triggers.NONE);
+  }
+
+  /** Names the tables that are skipped, but for those with these ids. */
+  List<String> skipRemarks(Set<String> except) {
     List<String> remarks = new ArrayList<>();
     Map<String, List<TableName>> byObstacle = new LinkedHashMap<>();
     for (TableFacts table : skipped) {
-      byObstacle
-          .computeIfAbsent(String.valueOf(table.obstacle()), obstacle -> new ArrayList<>())
-          .add(table.name());
+      if (!except.contains(table.id())) {
+        byObstacle
+            .computeIfAbsent(String.valueOf(table.obstacle()), obstacle -> new ArrayList<>())
+            .add(table.name());
+      }
     }
     byObstacle.forEach(
         (obstacle, tables) ->
@@ -248,6 +288,12 @@ public final class CapturePlan {
                 "Skipping %s: %s %s."
                     .formatted(
                         Words.abridged(tables), tables.size() == 1 ? "it" : "each", obstacle)));
+    return remarks;
+  }
+
+  /** Returns what the user should hear at each start. */
+  List<String> remarks(LayoutHistory layouts) {
+    List<String> remarks = skipRemarks(Set.of());
     KnownColumns columns = layouts.columns(wanted::containsKey);
     for (String entry : spec.columns().entries()) {
       if (columns.lack(entry)) {

@@ -46,6 +46,7 @@ public final class Provisioner {
   private final LayoutHistory layouts = new LayoutHistory();
   private final List<Notice> notices = new ArrayList<>();
   private final Map<String, DatabaseException> blocked = new LinkedHashMap<>();
+  private final RefusedTables refused = new RefusedTables();
   private volatile Predicate<TableName> matcher;
   private volatile Predicate<TableName> wanted = name -> false;
   private volatile TableInheritance inheritance = TableInheritance.NONE;
@@ -198,7 +199,7 @@ public final class Provisioner {
 
   /** Looks at the database and changes nothing. */
   public CapturePlan plan() {
-    Snapshot snapshot = installation.snapshot();
+    Snapshot snapshot = refused.markIn(installation.snapshot());
     readHierarchy();
     return new CapturePlan(spec, snapshot, inheritance, running ? tracker.ids() : Set.of());
   }
@@ -358,10 +359,12 @@ public final class Provisioner {
     blocked.clear();
     for (TableFacts table : plan.toAttach()) {
       acted = true;
-      unlessBlocked(table.id(), () -> installation.attach(spec.watch(), table));
+      unlessBlocked(
+          table.id(), () -> refused.attempt(table, () -> installation.attach(spec.watch(), table)));
     }
     Set<String> unattached = new HashSet<>(blocked.keySet());
     unrepaired = unattached.isEmpty() ? List.of() : withUnseenGaps(plan, unattached);
+    plan.toAttach().stream().map(TableFacts::id).filter(refused.ids()::contains).forEach(unattached::add);
     Set<String> removed = new HashSet<>();
     for (WatchedTable table : plan.toRelease(removing)) {
       acted = true;
@@ -373,6 +376,7 @@ public final class Provisioner {
             }
           });
     }
+    reportSkipped(plan);
     adopt(plan);
     tracker.leftTheList(plan, removed).ifPresent(notices::add);
     notices.addAll(tracker.update(plan, unattached, running, hasSchemaChanges));
@@ -384,6 +388,17 @@ public final class Provisioner {
       installation.passOver(spec.watch(), plan.unwanted());
     }
     return acted;
+  }
+
+  /** Fails a start that lacks a table which it needs. A running watch names each new one. */
+  private void reportSkipped(CapturePlan plan) {
+    if (running) {
+      plan.skipRemarks(tracker.ids()).stream()
+          .filter(remark -> !remarks.contains(remark))
+          .forEach(remark -> notices.add(tracker.skipping(remark)));
+    } else if (!refused.ids().isEmpty()) {
+      plan.checkReach();
+    }
   }
 
   private List<TableName> withUnseenGaps(CapturePlan plan, Set<String> ids) {
@@ -412,6 +427,8 @@ public final class Provisioner {
     }
     // A later start must still check the list's names, and remove what has left it.
     boolean complete = !spec.removes() || plan.toRelease(true).isEmpty();
+    // A cached plan knows neither the tools' tables, nor whether a refusal still stands.
+    complete &= !plan.hidesCapturedTables() && refused.ids().isEmpty();
     if (!running && complete && spec.watch().pid() == null) {
       installation.remember(spec.watch(), fingerprint, spec.checksum(), remarks);
     }

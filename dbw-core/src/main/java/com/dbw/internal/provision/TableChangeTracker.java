@@ -1,5 +1,6 @@
 package com.dbw.internal.provision;
 
+import com.dbw.spi.Installation.Nature;
 import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Notice.Cause;
@@ -180,7 +181,7 @@ final class TableChangeTracker {
   Optional<Notice> leftTheList(CapturePlan plan, Set<String> removed) {
     List<TableName> tables =
         plan.snapshot().tables().stream()
-            .filter(table -> removed.contains(table.id()))
+            .filter(table -> removed.contains(table.id()) && table.nature() != Nature.UNSUPPORTED)
             .map(TableFacts::name)
             .toList();
     String message = "Removed the triggers from %s, which the config no longer lists.";
@@ -189,6 +190,10 @@ final class TableChangeTracker {
         : Optional.of(
             Notice.now(
                 database, Cause.HOUSEKEEPING, null, message.formatted(Words.abridged(tables))));
+  }
+
+  Notice skipping(String remark) {
+    return Notice.now(database, Cause.NOT_APPLIED, null, remark);
   }
 
   private void comparePartitions(WatchedTable old, TableFacts table, List<Notice> notices) {

@@ -234,6 +234,13 @@ class LogicalCaptureIT {
           "select backend_xmin from pg_stat_activity where datname = current_database()"
               + " and state = 'idle in transaction' and query like '%pg_blocking_pids%'";
       tap.until("no snapshot", () -> db.query(idle).equals(List.of("null")));
+      // pg_repack waits in this way for the transactions that were open at its start.
+      String open =
+          "select virtualxid from pg_locks join pg_stat_activity using (pid) where locktype ="
+              + " 'virtualxid' and datname = current_database() and pid <> pg_backend_pid()";
+      List<String> atFirst = db.query(open);
+      assertThat(atFirst).isNotEmpty();
+      tap.until("their end", () -> db.query(open).stream().noneMatch(atFirst::contains));
       db.executeAsSuperuser(
           "create index concurrently on t (id)", "vacuum full pg_db_role_setting");
       assertThat(tap.awaitNotice("added index").kind()).isEqualTo(Notice.Kind.SCHEMA);

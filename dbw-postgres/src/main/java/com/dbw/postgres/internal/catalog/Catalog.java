@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.catalog;
 
+import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.catalog.Relation.Attribute;
 import com.dbw.postgres.internal.sql.CopyMark;
@@ -61,7 +62,8 @@ public final class Catalog {
         Resources.text(Catalog.class, "relations.sql")
             .replace("${named}", named)
             .replace("${wanted}", wanted)
-            .replace("${filled by copy}", CopyMark.isOn("c.oid"));
+            .replace("${filled by copy}", CopyMark.isOn("c.oid"))
+            .replace("${of a tool}", ToolTables.includes("c"));
     return new Catalog(sql.list(query, Catalog::relation, values));
   }
 
@@ -145,6 +147,7 @@ public final class Catalog {
         List.copyOf(byNumber.values()),
         List.copyOf(key),
         row.getBoolean(11),
-        row.getBoolean(12));
+        row.getBoolean(12),
+        row.getBoolean(13));
   }
 }

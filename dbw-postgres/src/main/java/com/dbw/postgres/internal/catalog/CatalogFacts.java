@@ -18,8 +18,9 @@ public final class CatalogFacts {
   /** Describes every relation, given the state of its triggers by OID. */
   public static List<TableFacts> tables(Sql sql, Function<String, Triggers> triggers) {
     Catalog catalog = Catalog.readAll(sql);
+    Hypertables hypertables = Hypertables.read(sql, catalog);
     return catalog.relations().stream()
-        .map(relation -> facts(catalog, relation, triggers.apply(relation.id())))
+        .map(relation -> facts(catalog, hypertables, relation, triggers.apply(relation.id())))
         .toList();
   }
 
@@ -39,19 +40,30 @@ public final class CatalogFacts {
     return found;
   }
 
-  private static TableFacts facts(Catalog catalog, Relation relation, Triggers triggers) {
+  private static TableFacts facts(Catalog catalog, Hypertables hypertables, Relation relation, Triggers triggers) {
     List<Relation> partitions = relation.isPartition() ? List.of() : catalog.partitions(relation);
     Map<String, String> partitionNames = new HashMap<>();
     partitions.forEach(each -> partitionNames.put(each.id(), each.name().toString()));
-    String notATable = whyNotATable(catalog, relation);
+    String obstacle = whyNotATable(catalog, relation);
+    Nature nature = Nature.OTHER;
+    if (obstacle == null) {
+      obstacle = hypertables.obstacle(relation);
+      if (obstacle == null) {
+        obstacle = whyOutOfReach(relation, partitions);
+        nature = relation.ofTool() ? Nature.TOOL : Nature.TABLE;
+      } else if (hypertables.contains(relation) && !relation.ofTool()) {
+        nature = Nature.UNSUPPORTED;
+      }
+    }
     return new TableFacts(
         relation.id(),
         relation.name(),
         relation.table().columns(),
         partitionNames,
-        triggers,
-        notATable != null ? notATable : whyOutOfReach(relation, partitions),
-        notATable != null ? Nature.OTHER : Nature.TABLE);
+        // A table that became a hypertable still has its triggers, but they miss rows.
+        nature == Nature.UNSUPPORTED && triggers == Triggers.WORKING ? Triggers.BROKEN : triggers,
+        obstacle,
+        nature);
   }
 
   private static @Nullable String whyNotATable(Catalog catalog, Relation relation) {

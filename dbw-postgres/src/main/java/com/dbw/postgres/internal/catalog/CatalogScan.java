@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.catalog;
 
+import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.SchemaChange;
 import com.dbw.TableDefinition;
 import com.dbw.TableDefinition.ColumnDefinition;
@@ -55,7 +56,8 @@ public final class CatalogScan {
   public CatalogScan(Sql sql) {
     String query =
         Resources.text(CatalogScan.class, "definitions.sql")
-            .replace("${filled by copy}", CopyMark.isOn("c.oid"));
+            .replace("${filled by copy}", CopyMark.isOn("c.oid"))
+            .replace("${is a work table}", ToolTables.isWorkTable("c"));
     sql.list(query, CatalogScan::table).forEach(table -> byId.put(table.id, table));
   }
 

@@ -15,6 +15,7 @@ import java.util.List;
  * @param owned whether this role has its owner's rights, and may use its schema
  * @param key the names of the primary key's columns, in key order; empty without one
  * @param filledByCopy whether {@code dbw copy} has marked it as its own
+ * @param ofTool whether it belongs to an extension or another tool, and not to the application
  */
 public record Relation(
     String id,
@@ -27,7 +28,8 @@ public record Relation(
     List<Attribute> columns,
     List<String> key,
     boolean keyIsDeferrable,
-    boolean filledByCopy) {
+    boolean filledByCopy,
+    boolean ofTool) {
 
   /** What {@code pg_class.relkind} says. */
   public enum Kind {

@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.logical;
 
+import com.dbw.postgres.internal.trigger.TableLocks;
 import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.catalog.CatalogFacts;
@@ -193,7 +194,7 @@ final class PublishedTables implements Installation {
     for (Leaf leaf : leaves(table.id())) {
       if (!leaf.works()) {
         requireActive();
-        publications.publish(name, leaf.id, leaf.name);
+        publish(leaf);
         relations.remember(leaf.id);
       }
       if (wasCaptured && !leaf.published) {
@@ -210,6 +211,19 @@ final class PublishedTables implements Installation {
     if (!wasCaptured || !leaves(table.id()).stream().allMatch(Leaf::published)) {
       // By the clock that stamps the commits.
       since.put(table.id(), sql.one("select clock_timestamp()", row -> Sql.time(row, 1)));
+    }
+  }
+
+  private void publish(Leaf leaf) {
+    try {
+      publications.publish(name, leaf.id, leaf.name);
+    } catch (DatabaseException e) {
+      DatabaseException error = TableLocks.asRefusal(e, "publication");
+      if (error.reason() == DatabaseException.Reason.REFUSED) {
+        // Else a table that is named as skipped would show the rows of some partitions.
+        leaves(leaf.root).forEach(each -> publications.withdraw(name, each.id, each.name));
+      }
+      throw error;
     }
   }
 

@@ -23,6 +23,13 @@ import java.util.function.Consumer;
  */
 final class SlotMonitor {
   private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
+
+  /**
+   * pg_repack and other tools wait until every transaction that was open at their start has ended,
+   * and no lock shows that they do. So the monitor's ends after this many checks in any case.
+   */
+  private static final int CHECKS_PER_TRANSACTION = 10;
+
   private static final int NETWORK_TIMEOUT_MS = 30_000;
 
   /**
@@ -126,9 +133,10 @@ final class SlotMonitor {
 
   /** Returns what dbw must give way to, or nothing if it was told to stop. */
   private Finding watch() throws SQLException, InterruptedException {
-    while (!stop.await(CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
+    for (long check = 1; !stop.await(CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS); check++) {
       Finding seen = keepsTooMuchWal() ? Finding.TOO_MUCH_WAL : Finding.valueOf(run(CHECK));
-      if (seen == Finding.RENEW) {
+      if (seen == Finding.RENEW
+          || (seen == Finding.NOTHING && check % CHECKS_PER_TRANSACTION == 0)) {
         run("rollback; " + hold());
       } else if (seen != Finding.NOTHING) {
         return seen;

@@ -159,6 +159,14 @@ final class Installer {
     if (!hasPassedTrial && table.triggers() != Triggers.WORKING) {
       withTrial("");
     }
+    try {
+      createTriggers(watch, table);
+    } catch (DatabaseException e) {
+      throw TableLocks.asRefusal(e, "trigger");
+    }
+  }
+
+  private void createTriggers(Watch watch, TableFacts table) {
     locks.attempt(
         table.id(),
         table.name(),

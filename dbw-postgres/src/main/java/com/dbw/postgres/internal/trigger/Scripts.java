@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.trigger;
 
+import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.ExactValues;
 import com.dbw.spi.Resources;
@@ -68,6 +69,8 @@ final class Scripts {
           .replace("${retired functions}", RETIRED_FUNCTIONS)
           .replace("${subject is filled by copy}", CopyMark.isOn("subject"))
           .replace("${c.oid is filled by copy}", CopyMark.isOn("c.oid"))
+          .replace("${c is of a tool}", ToolTables.includes("c"))
+          .replace("${c is a work table}", ToolTables.isWorkTable("c"))
           .replace("${format version}", String.valueOf(FORMAT_VERSION))
           .replace("${exact values}", ExactValues.each("set ", "\n", true))
           .replace("${index plans}", INDEX_PLANS);

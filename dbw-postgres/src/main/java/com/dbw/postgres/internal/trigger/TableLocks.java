@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.trigger;
 
+import java.sql.SQLException;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
@@ -36,6 +37,9 @@ public final class TableLocks {
    */
   private static final Set<String> CONCURRENT_DDL =
       Set.of("42P01", "42601", "42704", "42710", "3F000", "22004", "23505", "XX000");
+
+  /** The SQLSTATEs of a server that is read-only, out of resources, interrupted or damaged. */
+  private static final String FAULT_OF_THE_SERVER = "(25|40|53|57|58|XX)...";
 
   private final Sql sql;
   private final Set<String> blockers = new HashSet<>();
@@ -83,6 +87,21 @@ public final class TableLocks {
       }
       throw e;
     }
+  }
+
+  /**
+   * Returns the error of a step that attaches a table, as {@code REFUSED} if the other tables may
+   * well succeed: an event trigger, an extension or the server objects to this one.
+   *
+   * @param what the table does not take, such as "trigger"
+   */
+  public static DatabaseException asRefusal(DatabaseException error, String what) {
+    return error.reason() == Reason.OTHER
+            && error.getCause() instanceof SQLException cause
+            && !Sql.state(error).matches(FAULT_OF_THE_SERVER)
+        ? new DatabaseException(
+            Reason.REFUSED, "takes no %s (%s)".formatted(what, Sql.firstLine(cause)), cause)
+        : error;
   }
 
   private List<Holder> holders(String id, boolean readersToo) {

@@ -17,5 +17,5 @@ select c.oid, n.nspname, c.relname, case when c.relispartition then pg_partition
 from pg_class c join pg_namespace n on n.oid = c.relnamespace
 where c.relkind in ('r', 'p') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
   and c.relname <> 'dbw_audit' and not (n.nspname = 'dbw' and c.relname ~ '^dbw_')
-  and not ${filled by copy}
+  and not ${filled by copy} and not ${is a work table}
 order by c.oid

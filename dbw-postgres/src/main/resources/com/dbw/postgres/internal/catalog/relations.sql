@@ -19,7 +19,7 @@ select c.oid, n.nspname, c.relname, c.relkind, c.relispartition,
                      attgenerated::text, attidentity::text]
         from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
   k.conkey::text[], k.condeferrable,
-  ${filled by copy}
+  ${filled by copy}, ${of a tool}
 from pg_class c
   join pg_namespace n on n.oid = c.relnamespace
   left join pg_constraint k on k.conrelid = c.oid and k.contype = 'p'

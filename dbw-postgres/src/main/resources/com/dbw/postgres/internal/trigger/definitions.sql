@@ -48,7 +48,7 @@ language sql stable as $$
                where oid = indexrelid and oid >= 16384 and indisvalid group by 1) i (rel, total) on i.rel = c.oid
   where c.relkind in ('r', 'p') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
     and c.relname <> 'dbw_audit' and not (n.nspname = 'dbw' and c.relname ~ '^dbw_')
-    and not ${c.oid is filled by copy}
+    and not ${c.oid is filled by copy} and not ${c is a work table}
 $$;
 
 -- Tables' definitions. `items` has one array for the table itself, and one for each column,

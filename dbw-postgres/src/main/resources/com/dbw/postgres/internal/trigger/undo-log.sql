@@ -51,16 +51,14 @@ begin
   return dbw.names(subject) || state;
 end $$;
 
--- The application's tables and sequences. An extension's count only if they are watched.
+-- The application's tables and sequences. Those of a tool count only if they are watched.
 create or replace function dbw.application_relations() returns setof pg_class
 language sql stable as $$
   select c.* from pg_class c
   where c.oid >= 16384 and relkind in ('r', 'p', 'S') and relpersistence <> 't' and not relispartition
     and relnamespace not in ('dbw'::regnamespace, 'information_schema'::regnamespace)
     and case when exists (select from pg_trigger where tgrelid = c.oid and tgname = 'dbw_truncate') then true
-             else not ${c.oid is filled by copy}
-                  and not exists (select from pg_depend
-                                  where (classid, objid, deptype) = ('pg_class'::regclass, c.oid, 'e')) end
+             else not ${c.oid is filled by copy} and not ${c is of a tool} end
 $$;
 
 create or replace function dbw.store_mark_sequences(name text) returns void
