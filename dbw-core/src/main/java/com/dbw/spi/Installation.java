@@ -216,7 +216,7 @@ public interface Installation {
   enum State {
     ABSENT,
     SOUND,
-    /** Incomplete, out of date, or open to other roles. */
+    /** Incomplete, out of date, or open to other roles by accident. */
     DAMAGED
   }
 

@@ -70,7 +70,8 @@ public final class CapturePlan {
             .map(TableFacts::name)
             .collect(Collectors.toSet());
     Set<TableName> unnamed = new HashSet<>(tools);
-    for (TableList.Entry entry : tools.isEmpty() ? List.<TableList.Entry>of() : spec.tables().named()) {
+    for (TableList.Entry entry :
+        tools.isEmpty() ? List.<TableList.Entry>of() : spec.tables().named()) {
       List<TableName> meant = names.stream().filter(entry.matcher(names, spec.schema())).toList();
       if (tools.containsAll(meant)) {
         meant.forEach(unnamed::remove);

@@ -364,7 +364,10 @@ public final class Provisioner {
     }
     Set<String> unattached = new HashSet<>(blocked.keySet());
     unrepaired = unattached.isEmpty() ? List.of() : withUnseenGaps(plan, unattached);
-    plan.toAttach().stream().map(TableFacts::id).filter(refused.ids()::contains).forEach(unattached::add);
+    plan.toAttach().stream()
+        .map(TableFacts::id)
+        .filter(refused.ids()::contains)
+        .forEach(unattached::add);
     Set<String> removed = new HashSet<>();
     for (WatchedTable table : plan.toRelease(removing)) {
       acted = true;

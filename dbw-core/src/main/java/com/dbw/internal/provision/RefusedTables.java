@@ -33,7 +33,9 @@ final class RefusedTables {
 
   Snapshot markIn(Snapshot snapshot) {
     return new Snapshot(
-        snapshot.state(), snapshot.tables().stream().map(this::marked).toList(), snapshot.watches());
+        snapshot.state(),
+        snapshot.tables().stream().map(this::marked).toList(),
+        snapshot.watches());
   }
 
   private TableFacts marked(TableFacts table) {

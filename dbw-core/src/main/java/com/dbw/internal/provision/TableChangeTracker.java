@@ -1,12 +1,12 @@
 package com.dbw.internal.provision;
 
-import com.dbw.spi.Installation.Nature;
 import com.dbw.Database;
 import com.dbw.Notice;
 import com.dbw.Notice.Cause;
 import com.dbw.TableName;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Coverage;
+import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.TableFacts;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Installation.WatchedTable;

@@ -10,18 +10,22 @@ import com.dbw.config.Target;
 import com.dbw.contract.Subject;
 import com.dbw.contract.Tap;
 import com.dbw.it.support.DatabaseTest;
+import com.dbw.it.support.Programs;
 import com.dbw.it.support.Traces;
 import com.dbw.it.support.Waiting;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @Tag("contract")
 class RolesIT extends DatabaseTest {
 
   @Test
-  void nobodyElseCanReadTheHistoryWhateverIsGranted() throws Exception {
+  void nobodyElseCanReadTheHistoryUntilItIsGranted() throws Exception {
     String guest = db.createRole();
     db.execute(
         "alter default privileges grant all on tables to public, " + guest,
@@ -39,19 +43,61 @@ class RolesIT extends DatabaseTest {
       assertThatThrownBy(() -> Tap.on(Target.ofUrl(db.urlAs(guest))))
           .hasMessageContaining("GRANT %s TO %s".formatted(db.owner(), guest));
 
-      // In one transaction: dbw's repair of the first grant could collide with the second.
       db.execute(
           "grant usage on schema dbw to %1$s; grant select on all tables in schema dbw to %1$s"
-              .formatted(guest));
+              .formatted(guest),
+          "drop function dbw.await"); // which makes dbw install itself again
 
       Waiting.until(
-          "the grants are gone",
-          () ->
-              db.query(
-                      "select has_table_privilege('%s', 'dbw.dbw_audit', 'select')"
-                          .formatted(guest))
-                  .contains("f"));
+          "the repair", () -> !db.query("select to_regproc('dbw.await')").contains("null"));
+      Programs.run(db.server(), "pg_dump", "-n", "dbw", db.urlAs(guest)).succeeded();
       assertThat(tap.gaps()).isEmpty();
+    }
+  }
+
+  @Test
+  void aRestoreDoesNotOpenTheHistoryByDefaultPrivileges(@TempDir Path dir) {
+    String backup = db.createRole();
+    String guest = db.createRole();
+    String dump = dir.resolve("dump").toString();
+    db.execute(
+        "create table t (id int)", "alter default privileges grant all on tables to " + guest);
+    Tap.on(db.target()).close();
+    db.execute("grant select on all tables in schema dbw to " + backup);
+    Programs.run(db.server(), "pg_dump", "-Fc", "-n", "dbw", "-f", dump, db.url()).succeeded();
+    db.execute("drop schema dbw cascade");
+    Programs.run(db.server(), "pg_restore", "-d", db.url(), dump).succeeded();
+
+    Tap.on(db.target()).close();
+
+    String mayRead = "has_table_privilege('%s', 'dbw.dbw_audit', 'select')";
+    assertThat(db.query("select " + mayRead.formatted(backup) + ", " + mayRead.formatted(guest)))
+        .containsExactly("t|f");
+  }
+
+  @Test
+  void theHistoryHidesItsRowsOnceAWatchedTableHasRowSecurity() throws SQLException {
+    String reader = db.createRole();
+    db.execute("create table t (id int)");
+    try (Tap tap = Tap.on(db.target())) {
+      db.execute(
+          "grant usage on schema dbw to " + reader,
+          "grant select on all tables in schema dbw to " + reader,
+          "alter table t enable row level security",
+          "insert into t values (1)");
+
+      assertThat(tap.awaitBrief(1)).containsExactly("insert t 1");
+      tap.until("the reader sees no record", () -> !seesRows(reader, "dbw.dbw_audit"));
+      db.execute("truncate t");
+      assertThat(tap.awaitBrief(2)).last().isEqualTo("truncate t");
+      assertThat(seesRows(db.owner(), "dbw.dbw_truncated_rows")).isTrue();
+      assertThat(seesRows(reader, "dbw.dbw_truncated_rows")).isFalse();
+    }
+  }
+
+  private boolean seesRows(String role, String table) throws SQLException {
+    try (Connection connection = db.connectAs(role)) {
+      return connection.createStatement().executeQuery("table " + table).next();
     }
   }
 

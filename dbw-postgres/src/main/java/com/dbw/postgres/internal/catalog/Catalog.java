@@ -1,10 +1,10 @@
 package com.dbw.postgres.internal.catalog;
 
-import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.catalog.Relation.Attribute;
 import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.spi.Resources;
 import java.sql.Array;
 import java.sql.ResultSet;

@@ -40,7 +40,8 @@ public final class CatalogFacts {
     return found;
   }
 
-  private static TableFacts facts(Catalog catalog, Hypertables hypertables, Relation relation, Triggers triggers) {
+  private static TableFacts facts(
+      Catalog catalog, Hypertables hypertables, Relation relation, Triggers triggers) {
     List<Relation> partitions = relation.isPartition() ? List.of() : catalog.partitions(relation);
     Map<String, String> partitionNames = new HashMap<>();
     partitions.forEach(each -> partitionNames.put(each.id(), each.name().toString()));

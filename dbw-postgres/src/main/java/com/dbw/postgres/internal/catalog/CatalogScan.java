@@ -1,6 +1,5 @@
 package com.dbw.postgres.internal.catalog;
 
-import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.SchemaChange;
 import com.dbw.TableDefinition;
 import com.dbw.TableDefinition.ColumnDefinition;
@@ -8,6 +7,7 @@ import com.dbw.TableDefinition.Part;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.spi.HistoryTransfer.TableVersion;
 import com.dbw.spi.Resources;
 import java.sql.ResultSet;

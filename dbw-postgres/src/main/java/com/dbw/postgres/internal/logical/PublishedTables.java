@@ -1,10 +1,10 @@
 package com.dbw.postgres.internal.logical;
 
-import com.dbw.postgres.internal.trigger.TableLocks;
 import com.dbw.Notice;
 import com.dbw.TableName;
 import com.dbw.postgres.internal.catalog.CatalogFacts;
 import com.dbw.postgres.internal.sql.Sql;
+import com.dbw.postgres.internal.trigger.TableLocks;
 import com.dbw.spi.AuditSource.State;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.DatabaseException;

@@ -1,8 +1,8 @@
 package com.dbw.postgres.internal.trigger;
 
-import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.postgres.internal.sql.CopyMark;
 import com.dbw.postgres.internal.sql.ExactValues;
+import com.dbw.postgres.internal.sql.ToolTables;
 import com.dbw.spi.Resources;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -48,6 +48,7 @@ final class Scripts {
               "settings",
               "history-limit",
               "capture",
+              "numbering",
               "history",
               "search",
               "triggers",
@@ -59,6 +60,8 @@ final class Scripts {
               "transfer",
               "undo-log",
               "ancestors",
+              "loaded-rows",
+              "privileges",
               "trial",
               "seal")
           .map(name -> Resources.text(Scripts.class, name + ".sql"))

@@ -1,9 +1,9 @@
 package com.dbw.postgres.internal.trigger;
 
-import java.sql.SQLException;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
+import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -31,9 +31,9 @@ final class WatchRegistry {
 
   /**
    * Records that the triggers still work, so that a gap that is found later starts no earlier than
-   * now. See verify.sql.
+   * now. See verify.sql, and privileges.sql for row security, which can come at any time too.
    */
-  private static final String VERIFY = "select dbw.verify(); ";
+  private static final String VERIFY = "select dbw.verify(), dbw.follow_row_security(); ";
 
   private final Sql sql;
 

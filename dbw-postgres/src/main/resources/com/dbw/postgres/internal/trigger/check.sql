@@ -15,8 +15,6 @@ select
   exists (select from complete)
     and (select count(*) from relation where relpersistence = 'p') = cardinality(relations)
     and (select count(*) from routine) = cardinality(functions)
-    and not exists (select from relation, aclexplode(relacl) g where g.grantee <> relowner)
-    and not exists (select from space, aclexplode(nspacl) g where g.grantee <> nspowner)
     and not exists (select from routine
                     where proname ~ '^(capture|fire)' and not has_function_privilege('public', oid, 'execute'))
     as sound,

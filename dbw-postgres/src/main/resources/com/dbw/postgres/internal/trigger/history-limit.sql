@@ -54,7 +54,7 @@ begin
   -- Every writer has read the sequence, and so holds a lock on it. This waits for those that have
   -- left rows out, which puts the gap after all of them.
   set local lock_timeout = 100;
-  alter sequence dbw.dbw_stopped restart;
+  perform dbw.run_ddl('alter sequence dbw.dbw_stopped restart');
   now := dbw.number_all();
   if oldest > 0 then -- else another reader was quicker
     perform dbw.insert_gap(

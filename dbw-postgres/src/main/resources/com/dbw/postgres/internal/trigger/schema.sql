@@ -1,6 +1,6 @@
 set local check_function_bodies = off;
 set local client_min_messages = warning;
-set local search_path = pg_catalog, pg_temp;
+-- The search path stays as it is, for the application's event triggers: see dbw.run_ddl.
 
 do $$
 begin

@@ -1,25 +1,16 @@
--- Default privileges may have granted anything to anyone.
-do $$
-declare
-  statement text;
-begin
-  for statement in
-    select distinct format('revoke all on %s from %s cascade', o.name,
-                           case g.grantee when 0 then 'public' else g.grantee::regrole::text end)
-    from (select 'schema dbw', nspacl, nspowner from pg_namespace where nspname = 'dbw'
-          union all
-          select 'table ' || oid::regclass, relacl, relowner from pg_class
-          where relnamespace = 'dbw'::regnamespace and relname like 'dbw\_%') o (name, acl, owner),
-         aclexplode(o.acl) g
-    where g.grantee <> o.owner
-  loop
-    execute statement;
-  end loop;
-end $$;
+select dbw.revoke_default_grants(true);
 
 -- A WHEN condition runs with the writer's rights, and a new partition's triggers are made with its
 -- creator's. Without USAGE on the schema, nobody can call these by name.
 grant execute on function dbw.capture, dbw.capture_truncate, dbw.fire to public;
+
+-- pg_dump reads sequences too, which a grant on all tables leaves out. This one holds no secret.
+grant select on sequence dbw.dbw_stopped to public;
+
+-- It runs DDL as its owner, under the caller's search path.
+revoke execute on function dbw.trial from public;
+
+select dbw.follow_row_security();
 
 select dbw.recover(null, true) where current_setting('dbw.fresh') = 'true';
 

@@ -8,6 +8,7 @@ language plpgsql volatile security definer set search_path = pg_catalog, pg_temp
 declare
   name text := 'dbw.dbw_trial_' || pg_backend_pid();
   statement text;
+  began pg_lsn;
   recorded text;
   closed regprocedure;
 begin
@@ -21,22 +22,23 @@ begin
   end if;
 
   if dbw.is_stopped() then
-    alter sequence dbw.dbw_stopped restart; -- else nothing would be recorded
+    perform dbw.run_ddl('alter sequence dbw.dbw_stopped restart'); -- else nothing would be recorded
   end if;
-  execute format('create table %1$s (id int primary key, v text) partition by list (id);
-                  create table %1$s_part partition of %1$s default', name);
+  perform dbw.run_ddl(format('create table %1$s (id int primary key, v text) partition by list (id);
+                              create table %1$s_part partition of %1$s default', name));
   for round in 1 .. 2 loop -- create, then enable
     foreach statement in array array(select ddl from dbw.repairs(name::regclass)) loop
-      execute statement;
+      perform dbw.run_ddl(statement);
     end loop;
   end loop;
+  began := pg_current_wal_insert_lsn(); -- an event trigger may have written to a watched table
   -- A row of 128 MiB would take too long, so the functions for large rows are called directly.
   execute format($q$insert into %1$s values (1, 'a'); update %1$s set v = 'b';
                     select dbw.large_image(t), dbw.partial_image(t) from %1$s t;
                     delete from %1$s; truncate %1$s; truncate %1$s_part$q$, name);
   -- Capture never fails a write over a table's names: it records '?' in their place.
   select string_agg(op::text, '' order by pos) into recorded from dbw.dbw_audit
-  where tx = pg_current_xact_id()::text::bigint and server = dbw.server() and layout <> '?';
+  where tx = pg_current_xact_id()::text::bigint and server = dbw.server() and pos >= began and layout <> '?';
   if recorded is distinct from 'IUDTT' then
     -- Runs the same functions without their exception handlers, to get the server's own error.
     perform pg_get_object_address('trigger', dbw.names(name::regclass) || text 'dbw_truncate', '{}');

@@ -12,6 +12,15 @@ language sql stable as $$
   select oid from member
 $$;
 
+-- DDL fires the application's event triggers, which may name their tables without a schema. So it
+-- runs under the session's own search path. The statement must name everything in full.
+create or replace function dbw.run_ddl(statement text) returns void
+language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+begin
+  set local search_path to default;
+  execute statement;
+end $$;
+
 -- Writers queue behind a lock request, so all the waiting together stays under 100 ms.
 create or replace function dbw.lock(rels oid[], mode text) returns void
 language plpgsql volatile as $$
@@ -45,7 +54,7 @@ begin
     -- also fire an update for it on the root, where the row has no table of its own.
     ('dbw_update_' || m, 'after update', 'row', 17,
      case (select relkind from pg_class where oid = m)
-       when 'p' then $c$case when old.tableoid = new.tableoid and new.tableoid <> 0
+       when 'p' then $c$case when old.tableoid = new.tableoid and new.tableoid <> 0::oid
                              then dbw.capture('U', old.*, new.*) end$c$
        else $c$dbw.capture('U', old.*, new.*)$c$ end),
     (case m when rel then 'dbw_truncate' else 'dbw_truncate_partition' end, 'after truncate', 'statement', 32,
@@ -147,7 +156,7 @@ begin
     end if;
     for round in 1 .. 2 loop -- create, then enable
       foreach statement in array array(select ddl from dbw.repairs(subject)) loop
-        execute statement;
+        perform dbw.run_ddl(statement);
       end loop;
     end loop;
     if is_new then
@@ -187,7 +196,7 @@ begin
   if statements <> '{}' then
     perform dbw.lock(array(select dbw.members(rel)), 'access exclusive');
     foreach statement in array statements loop
-      execute statement;
+      perform dbw.run_ddl(statement);
     end loop;
     -- A partition that was watched by itself has its triggers in the record of its root too.
     delete from dbw.dbw_trigger r
@@ -289,8 +298,7 @@ language plpgsql stable set search_path = pg_catalog, pg_temp set jit = off as $
 begin
   return (
     select sum(hashtextextended(fact, 0)) from (
-      select concat_ws('/', oid, relnamespace, relname, relowner, pg_has_role(relowner, 'usage'), relpersistence,
-                       case relnamespace when 'dbw'::regnamespace then relacl end)
+      select concat_ws('/', oid, relnamespace, relname, relowner, pg_has_role(relowner, 'usage'), relpersistence)
       from pg_class
       where oid >= 16384 and relpersistence <> 't'
         and (relkind in ('r', 'p', 'f') or relnamespace = 'dbw'::regnamespace)
