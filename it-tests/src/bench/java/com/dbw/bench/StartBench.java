@@ -35,7 +35,13 @@ class StartBench extends CliTest {
     try (TestDatabase db = Shape.NARROW.create(3)) {
       for (int run = 0; run < WARM_UP_RUNS; run++) {
         launch(
-            Path.of("target"), db.url(), "-l3", "-o", "--format", run % 2 == 0 ? "text" : "json");
+            Path.of("target"),
+            db.url(),
+            "--keep",
+            "-l3",
+            "-o",
+            "--format",
+            run % 2 == 0 ? "text" : "json");
         db.execute("update t set mark = " + run);
         Thread.sleep(1500);
       }
@@ -117,7 +123,7 @@ class StartBench extends CliTest {
       own.execute(
           "do $$ begin for i in 1..%d loop execute 'create table t' || i || ' (id int primary key)'; commit; end loop; end $$"
               .formatted(tables));
-      double start = Figures.millis(() -> launch(dir, own.url(), "-l0", "-o"));
+      double start = Figures.millis(() -> launch(dir, own.url(), "--keep", "-l0", "-o"));
       assertThat(Traces.triggered(own)).hasSize(tables);
       return new double[] {start, Figures.millis(() -> launch(dir, own.url(), "-p", "-y"))};
     }

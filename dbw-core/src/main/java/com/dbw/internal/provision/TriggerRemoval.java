@@ -1,11 +1,14 @@
 package com.dbw.internal.provision;
 
 import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Watch;
 import com.dbw.spi.Installation.WatchedTable;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -47,11 +50,26 @@ public final class TriggerRemoval {
   }
 
   public void release(Watch watch, List<WatchedTable> tables) {
-    for (WatchedTable table : tables) {
-      RetryPolicy.retry(
-          RetryPolicy.USUAL,
-          onBlocked,
-          () -> removed += installation.release(watch, table) ? 1 : 0);
+    Set<WatchedTable> left = new LinkedHashSet<>(tables);
+    RetryPolicy.retry(RetryPolicy.USUAL, onBlocked, () -> releaseUnblocked(watch, left));
+  }
+
+  /** Goes on past a table that is locked, and throws for the first such at the end. */
+  private void releaseUnblocked(Watch watch, Set<WatchedTable> left) {
+    DatabaseException blocked = null;
+    for (WatchedTable table : List.copyOf(left)) {
+      try {
+        removed += installation.release(watch, table) ? 1 : 0;
+        left.remove(table);
+      } catch (DatabaseException e) {
+        if (e.reason() != DatabaseException.Reason.BLOCKED) {
+          throw e;
+        }
+        blocked = blocked == null ? e : blocked;
+      }
+    }
+    if (blocked != null) {
+      throw blocked;
     }
   }
 

@@ -57,7 +57,7 @@ class LogicalCliIT {
 
   @Test
   void aMaskHoldsAcrossARenameThatTheTriggersHistoryKnows() {
-    DbwProcess.run(dir, db.url(), "-l0", "-o").succeeded();
+    DbwProcess.run(dir, db.url(), "--keep", "-l0", "-o").succeeded();
     db.execute("alter table item rename secret to code");
     try (DbwProcess dbw = watch("--mask", "secret", "--format", "line")) {
       db.execute("insert into item values (1, 'plain', 'hush')");

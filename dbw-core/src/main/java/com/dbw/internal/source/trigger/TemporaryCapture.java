@@ -146,10 +146,20 @@ record TemporaryCapture(TriggerSource source, Installation installation, LocalHi
       // Its dbw was killed before it had registered, or just after it had unregistered.
       removal.unregister(source.provisioner().spec().watch());
     }
+    if (!stays && ended.size() == snapshot.watches().size() && isLeftOver()) {
+      tell("Schema dbw stays, since other objects depend on it. -p names them.");
+    }
     if (stays && source.wasTouched() && source.isTemporary()) {
       tell(
           "The history stays in the database, where dbw was asked to stay. -p removes all that dbw created.");
     }
+  }
+
+  /** A dbw that has just installed itself anew has a watch, or is about to have. */
+  private boolean isLeftOver() {
+    return installation.transfer().orElseThrow().isInstalled()
+        && installation.snapshot().watches().isEmpty()
+        && !installation.hasCompany();
   }
 
   private boolean hasEnded(Watch watch) {

@@ -2,6 +2,7 @@
 -- holds one table while it waits for another.
 
 -- A table and its partitions. pg_partition_tree would wait behind a migration's locks.
+-- In FROM it is inlined. In a select list, it is planned anew in each transaction.
 create or replace function dbw.members(rel oid) returns setof oid
 language sql stable as $$
   with recursive member (oid) as (
@@ -70,20 +71,22 @@ begin
                     offset 0) -- one probe per table: as a join, it reads every trigger each time
   union all
   -- ALWAYS, because fixture loaders set session_replication_role to switch triggers off.
-  select m, format('alter table %s enable always trigger %I', m::regclass, t.tgname), true
+  select m, format('alter table %s %s', m::regclass, t.actions), true
   from dbw.members(rel) m, lateral (
-    select tgname from pg_trigger
-    where tgrelid = m and tgfoid = 'dbw.fire'::regproc and tgenabled <> 'A' offset 0) t;
+    select string_agg(format('enable always trigger %I', tgname), ', ') from pg_trigger
+    where tgrelid = m and tgfoid = 'dbw.fire'::regproc and tgenabled <> 'A') t (actions)
+  where t.actions is not null;
 end $$;
 
 -- Whether its triggers work now. They may have been off meanwhile: see dbw.altered.
 create or replace function dbw.is_captured(rel oid) returns boolean
-language sql stable as $$
-  select count(*) filter (where tgtype <> 34) >= 4 and bool_and(tgenabled = 'A')
+language plpgsql stable as $$
+begin
+  return count(*) filter (where tgtype <> 34) >= 4 and bool_and(tgenabled = 'A')
      and (not exists (select from pg_inherits where inhparent = rel) -- a partition's can be off alone
           or not exists (select from dbw.repairs(rel) where loses_rows))
-  from pg_trigger where tgrelid = rel and tgfoid = 'dbw.fire'::regproc
-$$;
+  from pg_trigger where tgrelid = rel and tgfoid = 'dbw.fire'::regproc;
+end $$;
 
 create or replace function dbw.trigger_gap_message(subject oid, outcome text) returns text
 language sql stable as $$
@@ -148,7 +151,7 @@ begin
   on conflict (rel, watch) do update
   set (schema_name, table_name, part_ids, part_names) = (described[2], described[3], ids, names);
   if targets is not null then -- last, to hold the table for the shortest time
-    perform dbw.lock(case when subject = any (targets) then array(select dbw.members(subject)) else targets end,
+    perform dbw.lock(case when subject = any (targets) then array(select * from dbw.members(subject)) else targets end,
                      'share row exclusive');
     if not lossy and exists (select from dbw.altered(array[subject])) then -- while dbw waited for the lock
       lossy := true;
@@ -164,7 +167,7 @@ begin
     end if;
   end if;
   delete from dbw.dbw_trigger
-  where rel = subject and (lossy or server <> dbw.server() or member not in (select dbw.members(subject)));
+  where rel = subject and (lossy or server <> dbw.server() or member not in (select * from dbw.members(subject)));
   perform dbw.record_triggers(subject);
   if gap_from is not null then
     perform dbw.store_trigger_gap(subject, gap_from, 'They are back now. ');
@@ -194,7 +197,7 @@ declare
     where case when t.tgname ~ 'truncate_partition' then dbw.watched_root(rel) is null else m = rel end);
 begin
   if statements <> '{}' then
-    perform dbw.lock(array(select dbw.members(rel)), 'access exclusive');
+    perform dbw.lock(array(select * from dbw.members(rel)), 'access exclusive');
     foreach statement in array statements loop
       perform dbw.run_ddl(statement);
     end loop;
