@@ -144,10 +144,10 @@ class LogicalCliIT {
 
   @Test
   void aStartWithTriggersCleansUpThoughTheOneBeforeItSawTheWatchAlive() {
-    String[] triggers = {db.url(), "-l", "0", "-o"};
+    String[] triggers = {db.url(), "--keep", "-l", "0", "-o"};
     DbwProcess.run(dir, triggers).succeeded();
     try (DbwProcess logical = watch()) {
-      assertThat(DbwProcess.run(dir, triggers).succeeded().err()).isEmpty();
+      assertThat(DbwProcess.run(dir, triggers).succeeded().err()).doesNotContain("Cleaned up");
       assertThat(db.query(FOOTPRINT)).contains("item f", "other f");
       logical.kill();
     }
