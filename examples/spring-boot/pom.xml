@@ -69,6 +69,17 @@
       <artifactId>dbw-postgres</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.dbw</groupId>
+      <artifactId>dbw-h2</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The server for these tests, on a machine that has none. -->
     <dependency>
       <groupId>io.zonky.test</groupId>

@@ -8,6 +8,7 @@ import com.dbw.h2.H2Catalog.Relation;
 import com.dbw.h2.engine.TriggerName;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.portable.Sql;
+import java.sql.Connection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -108,7 +109,9 @@ final class RowCounts {
   }
 
   private void sumUpIfDue() {
-    if (sql.number("SELECT COUNT(*) FROM dbw.dbw_count") > byTrigger.size() + MOST_UNSUMMED) {
+    // Within a reset, the commit would release its locks.
+    if (sql.link().call(Connection::getAutoCommit)
+        && sql.number("SELECT COUNT(*) FROM dbw.dbw_count") > byTrigger.size() + MOST_UNSUMMED) {
       sql.atomically(
           () ->
               sql.list(

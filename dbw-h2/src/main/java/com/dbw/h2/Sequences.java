@@ -29,7 +29,8 @@ final class Sequences {
   static Map<TableName, Sequence> read(Sql sql, H2Catalog catalog) {
     Map<TableName, Sequence> all = new LinkedHashMap<>();
     for (Object each :
-        sql.list("SELECT * FROM UNNEST(dbw.dbw_sequences())", row -> row.getArray(1).getArray())) {
+        sql.list(
+            "SELECT * FROM UNNEST(dbw.dbw_next_values())", row -> row.getArray(1).getArray())) {
       Object[] fields = (Object[]) each;
       TableName object = new TableName((String) fields[0], (String) fields[1]);
       String column = (String) fields[2];

@@ -171,6 +171,26 @@ public class UndoTest {
   }
 
   @Test
+  void aResetThatIsRefusedHalfwayChangesNothing() throws Exception {
+    db.execute("create table t (n int primary key); create table u (n int)");
+    try (Session session = new Tap().start(db.target(), new Selection.Nothing())) {
+      session.histories().get(0).mark("clean");
+      db.execute("insert into t values (0)");
+      try (Reset reset = session.reset("clean")) {
+        db.execute("insert into u select x from system_range(1, 300)");
+        assertThatThrownBy(
+                () ->
+                    reset.apply(
+                        done -> {
+                          throw new UndoRefusedException("halfway");
+                        }))
+            .hasMessageContaining("halfway");
+      }
+      assertThat(rows("t", "u")).hasSize(301);
+    }
+  }
+
+  @Test
   void aResetTakesInWhatWasWrittenSinceItRead() throws Exception {
     db.execute("create table t (n int)");
     try (Session session = new Tap().start(db.target(), new Selection.Nothing());

@@ -18,7 +18,14 @@ class ManualTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"assertions.md", "java-api.md", "sessions.md", "snapshots.md", "testing.md"})
+      strings = {
+        "assertions.md",
+        "h2.md",
+        "java-api.md",
+        "sessions.md",
+        "snapshots.md",
+        "testing.md"
+      })
   void everyExampleIsPartOfATest(String page) throws IOException {
     StringBuilder tests = new StringBuilder();
     for (String folder : SOURCES) {
