@@ -404,6 +404,7 @@ public final class Session implements AutoCloseable {
     private @Nullable ChecksumCache cache;
     private @Nullable BaselineUse baselines;
     private boolean temporary;
+    private boolean awaitsMissingDatabases;
     private @Nullable Path historyFolder;
     private boolean keepsTriggers;
 
@@ -495,6 +496,15 @@ public final class Session implements AutoCloseable {
     }
 
     /**
+     * Lets {@link #connect} succeed though the server says that a database does not exist. {@link
+     * Session#follow} then waits for it, as for one of several that is down.
+     */
+    public Builder awaitingMissingDatabases() {
+      awaitsMissingDatabases = true;
+      return this;
+    }
+
+    /**
      * Connects, and changes nothing. One of several databases may be down.
      *
      * @throws DbwException if all are, or if one refuses the login
@@ -512,7 +522,9 @@ public final class Session implements AutoCloseable {
               historyFolder,
               keepsTriggers);
       return new Session(
-          new SourceFactory(options, passwords).connect(targets, connectors.get()), options);
+          new SourceFactory(options, passwords)
+              .connect(targets, connectors.get(), awaitsMissingDatabases),
+          options);
     }
   }
 }

@@ -13,7 +13,7 @@ final class CommandLines {
           "(?:([\\w+:]+://[^/:@?]*)(?::[^/@?]*)?|([\\w:]+:[^/:@]*)(?:/[^/@]*)?)(@[^@]*)");
 
   private static final Pattern SECRET_PARAMETER =
-      Pattern.compile("(?is).*[?&;][^=&;]*(pass|pwd|secret|token|%)[^=&;]*=.*");
+      Pattern.compile("(?is).*[?&;][^=&;]*(pass|pwd|secret|token|%)[^=&;]*=.*|.*password\\s*=.*");
 
   private CommandLines() {}
 

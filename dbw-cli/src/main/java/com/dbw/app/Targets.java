@@ -19,11 +19,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out which databases a command is about: URLs, config files, or the user's choice. */
 final class Targets {
   /** Not {@code host:5432/name}, which lacks its scheme. */
   private static final String URL = "(?s)[A-Za-z][\\w+]+:(?!\\d+(?:/|$)).*";
+
+  /** Not {@code id=5}, which lacks its --row. */
+  private static final String CONNECTION_STRING =
+      "(?s)(?=\\s*[a-z_]+\\s*=)(.*\\s)?(host|hostaddr|port|dbname|user|service)\\s*=.*";
 
   private static final String YAML = "(?is).*\\.ya?ml";
 
@@ -32,6 +37,7 @@ final class Targets {
   private final List<String> urls = new ArrayList<>();
   private final List<Path> files = new ArrayList<>();
   private final ChecksumCache cache = new ChecksumCache(Path.of(""));
+  private @Nullable DefaultUrl defaultUrl;
 
   /** Takes all of the command's operands as targets. */
   Targets(Arguments arguments, Console console) {
@@ -54,7 +60,21 @@ final class Targets {
       }
     }
     if (urls.isEmpty() && files.isEmpty()) {
-      files.addAll(choose());
+      findTarget();
+    }
+  }
+
+  /** A project's other YAML files, such as docker-compose.yml, do not hide its DATABASE_URL. */
+  private void findTarget() {
+    List<Path> offered = yamlFiles();
+    if (offered.stream().noneMatch(ConfigFile::hasDatabaseSection)) {
+      defaultUrl = DefaultUrl.find(Invocation.variables()).orElse(null);
+    }
+    if (defaultUrl == null) {
+      files.addAll(choose(offered));
+    } else {
+      console.tell("Taking the database from %s.".formatted(defaultUrl.origin()));
+      urls.add(defaultUrl.url());
     }
   }
 
@@ -99,8 +119,11 @@ final class Targets {
   /** Connects for a command that takes every kind of source. */
   Session watch(View view) {
     // Neither a script nor a look at the history has a place for a query's changes.
-    boolean withQueries = !view.wholeRows() && Flag.ENDING.stream().noneMatch(arguments::has);
-    return connect(session(withQueries ? read() : tablesOnly(), view));
+    boolean goesOn = Flag.ENDING.stream().noneMatch(arguments::has);
+    boolean withQueries = !view.wholeRows() && goesOn;
+    boolean isLive = goesOn && arguments.command() instanceof WatchCommand;
+    Session.Builder builder = session(withQueries ? read() : tablesOnly(), view);
+    return connect(isLive ? builder.awaitingMissingDatabases() : builder);
   }
 
   /**
@@ -152,16 +175,23 @@ final class Targets {
   List<String> words() {
     List<String> words = new ArrayList<>();
     files.forEach(file -> words.addAll(List.of(Flag.CONFIG.toString(), file.toString())));
-    urls.forEach(url -> words.add(CommandLines.withoutPassword(url)));
+    if (defaultUrl == null) { // else that command finds it in the same way
+      urls.forEach(url -> words.add(CommandLines.withoutPassword(url)));
+    }
     return words;
   }
 
   static boolean isTarget(String word) {
-    return word.matches(URL) || word.matches(YAML);
+    return isUrl(word) || word.matches(YAML);
+  }
+
+  /** A connection string such as {@code host=localhost dbname=shop} counts as a URL. */
+  static boolean isUrl(String word) {
+    return word.matches(URL) || word.matches(CONNECTION_STRING);
   }
 
   private void addOperand(String word) {
-    if (word.matches(URL)) {
+    if (isUrl(word)) {
       urls.add(word);
     } else if (word.matches(YAML)) {
       addFile(word);
@@ -194,11 +224,10 @@ final class Targets {
     }
   }
 
-  private List<Path> choose() {
-    List<Path> offered = yamlFiles();
+  private List<Path> choose(List<Path> offered) {
     if (offered.isEmpty()) {
       throw new UsageException(
-          "Nothing to watch: give a database's URL, or a config with -c. 'dbw demo' shows an example.");
+          "Nothing to watch: give a database's URL, or a config with -c, or set DATABASE_URL. 'dbw demo' shows an example.");
     }
     for (int i = 0; i < offered.size(); i++) {
       console.line("%3d. %s".formatted(i + 1, offered.get(i)));

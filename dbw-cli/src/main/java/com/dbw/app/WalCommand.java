@@ -176,7 +176,7 @@ final class WalCommand implements Command {
     List<String> paths = new ArrayList<>(arguments.values(FILES));
     List<String> targets = new ArrayList<>();
     for (String word : arguments.operands()) {
-      boolean isTarget = word.matches("(?is)[a-z][\\w+]+:.*|.*\\.ya?ml|.*:.*@.*");
+      boolean isTarget = Targets.isTarget(word) || word.matches("(?is)[a-z][\\w+]+:.*|.*:.*@.*");
       (isTarget || paths.isEmpty() ? targets : paths).add(word);
     }
     List<Path> files =

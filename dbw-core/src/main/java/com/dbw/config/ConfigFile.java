@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -54,6 +55,15 @@ public final class ConfigFile {
       return target(file, new Section(file, environment, "a config", document, SECTIONS));
     } catch (UsageException e) {
       throw YamlFile.withNoBreakSpace(e, text);
+    }
+  }
+
+  /** Tells a config from other YAML files at a glance. One that cannot be read may be a config. */
+  public static boolean hasDatabaseSection(Path file) {
+    try {
+      return Pattern.compile("(?im)^[\"']?database[\"']?\\h*:").matcher(TextFile.read(file)).find();
+    } catch (UsageException e) {
+      return file.toFile().length() <= TextFile.MOST_BYTES; // a package manager's lock file is not
     }
   }
 

@@ -15,6 +15,7 @@ import com.dbw.internal.source.query.QuerySource;
 import com.dbw.internal.source.trigger.TriggerSource;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.DatabaseException.Reason;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,8 +25,16 @@ import org.jspecify.annotations.Nullable;
 /** Makes the sources that targets ask for. It is the one place that knows each kind. */
 public record SourceFactory(SourceOptions options, Function<String, Optional<String>> passwords) {
 
-  /** Logs in to each target through its connector. One of several databases may be down. */
-  public ConnectedSources connect(List<Target> targets, List<Connector> connectors) {
+  /** The standard SQLSTATE for a database that the server does not have. */
+  private static final String NO_SUCH_DATABASE = "3D000";
+
+  /**
+   * Logs in to each target through its connector. One of several databases may be down.
+   *
+   * @param awaitsMissing whether all may be, if one of them has yet to be created
+   */
+  public ConnectedSources connect(
+      List<Target> targets, List<Connector> connectors, boolean awaitsMissing) {
     requireSeparateDatabases(targets, connectors);
     ConnectedSources sources = new ConnectedSources();
     try {
@@ -46,7 +55,8 @@ public record SourceFactory(SourceOptions options, Function<String, Optional<Str
           own.add(new QuerySource(query, target, link, options, alone));
         }
       }
-      if (sources.reachable().isEmpty()) {
+      if (sources.reachable().isEmpty()
+          && !(awaitsMissing && sources.targets().stream().anyMatch(SourceFactory::isMissing))) {
         sources.requireAllReachable();
       }
       return sources;
@@ -54,6 +64,12 @@ public record SourceFactory(SourceOptions options, Function<String, Optional<Str
       sources.close();
       throw e;
     }
+  }
+
+  private static boolean isMissing(ConnectedTarget target) {
+    return target.outage() != null
+        && target.outage().getCause() instanceof SQLException cause
+        && NO_SUCH_DATABASE.equals(cause.getSQLState());
   }
 
   private ChangeSource tableSource(Target target, ManagedLink link) {

@@ -93,7 +93,7 @@ class BadInputIT extends CliTest {
     }
     assertFails(dbw(db.url().replace(db.password(), db.password() + "x")), 1, "password", "wrong");
     assertFails(dbw(db.url().replace(":" + db.port(), ":" + closed)), 1, "Cannot reach", "running");
-    assertFails(dbw(db.url() + "x"), 1, "does not exist", "Check the name");
+    assertFails(dbw("status", db.url() + "x"), 1, "does not exist", "Check the name");
     assertFails(dbw(db.url().replace(":" + db.port(), ":port")), 2, "port is not valid");
     assertFails(dbw(db.url().replace("postgresql:", "mysql:")), 2, "'mysql:'", "postgresql");
     assertFails(dbw(db.url().replace("postgresql://", "")), 2, "URL");
@@ -110,7 +110,7 @@ class BadInputIT extends CliTest {
 
   @Test
   void aStackTraceNeedsTheDebugFlag() {
-    assertThat(dbw(db.url() + "x", "-d").err())
+    assertThat(dbw("status", db.url() + "x", "-d").err())
         .contains("\tat com.dbw")
         .doesNotContain(db.password());
   }

@@ -7,6 +7,7 @@ import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.DbwProcess.Result;
 import com.dbw.it.support.Json;
 import com.dbw.it.support.Traces;
+import com.dbw.it.support.Waiting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -87,6 +88,44 @@ class TargetsIT extends CliTest {
     }
     assertThat(Traces.triggered(db)).containsExactly("film");
     assertThat(dbw().status()).isEqualTo(2);
+  }
+
+  @Test
+  void withoutATargetTheEnvironmentNamesTheDatabase() throws Exception {
+    Files.writeString(dir.resolve("docker-compose.yml"), "services:\n  database:\n    image: x\n");
+    Map<String, String> libpq =
+        Map.of(
+            "PGHOST", db.server().host(),
+            "PGPORT", String.valueOf(db.port()),
+            "PGUSER", db.owner(),
+            "PGPASSWORD", db.password(),
+            "PGDATABASE", db.name());
+    assertThat(DbwProcess.run(dir, libpq, "status").succeeded().err()).contains("from PGHOST,");
+
+    Files.writeString(dir.resolve(".env"), "DATABASE_URL=" + db.url().replace(":/", "+psycopg:/"));
+    assertThat(DbwProcess.run(dir, Map.of("PGHOST", "/absent"), "status").succeeded().err())
+        .contains("from DATABASE_URL in .env");
+
+    assertFails(
+        DbwProcess.run(dir, Map.of("DATABASE_URL", "shop"), "status"), 2, "DATABASE_URL is not");
+  }
+
+  @Test
+  void aLiveWatchWaitsForADatabaseAndItsTables() throws Exception {
+    db.server().execute("drop database " + db.name());
+    String target =
+        "host=%s port=%d dbname=%s user=%s password=%s"
+            .formatted(db.server().host(), db.port(), db.name(), db.owner(), db.password());
+    try (DbwProcess dbw = DbwProcess.start(dir, target, "-t", "late", "--format", "json")) {
+      dbw.awaitErr("keeps trying");
+      db.server().execute("create database %s owner %s".formatted(db.name(), db.owner()));
+      db.execute("create table late (id int primary key)");
+      Waiting.until("triggers", () -> !Traces.triggered(db).isEmpty());
+      dbw.awaitErr("Watching");
+      db.execute("insert into late values (4711)");
+
+      dbw.awaitOut("4711");
+    }
   }
 
   @Test

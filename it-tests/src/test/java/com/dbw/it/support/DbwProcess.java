@@ -130,7 +130,7 @@ public final class DbwProcess implements AutoCloseable {
     builder
         .environment()
         .keySet()
-        .removeIf(name -> name.matches("PG.*|NO_COLOR|COLUMNS|.*JAVA.*_OPTIONS"));
+        .removeIf(name -> name.matches("PG.*|DATABASE_URL|NO_COLOR|COLUMNS|.*JAVA.*_OPTIONS"));
     builder.environment().putAll(environment);
     try {
       return new DbwProcess(builder.start());
