@@ -5,6 +5,7 @@ import static com.dbw.spi.portable.RowReplayer.quote;
 import com.dbw.TableName;
 import com.dbw.spi.UndoLog.SequenceValue;
 import com.dbw.spi.portable.Sql;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,30 +25,33 @@ final class Sequences {
     }
   }
 
+  private static final int FIELDS = 5;
+
   private Sequences() {}
 
   static Map<TableName, Sequence> read(Sql sql, H2Catalog catalog) {
     Map<TableName, Sequence> all = new LinkedHashMap<>();
-    for (Object each :
-        sql.list(
-            "SELECT * FROM UNNEST(dbw.dbw_next_values())", row -> row.getArray(1).getArray())) {
-      Object[] fields = (Object[]) each;
+    Object[] texts =
+        sql.list("SELECT dbw.dbw_next_values()", row -> (Object[]) row.getArray(1).getArray())
+            .get(0);
+    for (int at = 0; at < texts.length; at += FIELDS) {
+      Object[] fields = Arrays.copyOfRange(texts, at, at + FIELDS);
       TableName object = new TableName((String) fields[0], (String) fields[1]);
       String column = (String) fields[2];
       if (OwnSchema.has((String) fields[0], object.name())) {
         continue;
       }
       TableName name =
-          column == null ? object : new TableName(object.schema(), object.name() + "." + column);
+          column.isEmpty() ? object : new TableName(object.schema(), object.name() + "." + column);
       all.put(
           name,
           new Sequence(
               new SequenceValue(name, Long.parseLong((String) fields[3]), false),
               Long.parseLong((String) fields[4]) > 0,
-              column == null
+              column.isEmpty()
                   ? "ALTER SEQUENCE " + quote(object)
                   : "ALTER TABLE " + quote(object) + " ALTER COLUMN " + quote(column),
-              column == null ? catalog.drawingFrom(object) : List.of(object)));
+              column.isEmpty() ? catalog.drawingFrom(object) : List.of(object)));
     }
     return all;
   }

@@ -7,10 +7,15 @@ import com.dbw.Capture;
 import com.dbw.Changes;
 import com.dbw.Notice;
 import com.dbw.Operation;
+import com.dbw.Reset;
+import com.dbw.Selection;
+import com.dbw.Session;
 import com.dbw.UndoRefusedException;
 import com.dbw.Watcher;
 import com.dbw.Writer;
+import com.dbw.config.Target;
 import com.dbw.contract.Subject;
+import com.dbw.contract.Tap;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -250,6 +255,14 @@ class WatcherTest {
       connection.commit();
       watcher.undo(capture.changes());
       assertThat(db.rows("orders")).isEmpty();
+      try (Session session = new Tap().start(Target.ofUrl(url), new Selection.Nothing())) {
+        session.histories().get(0).mark("clean");
+        db.execute(INSERT);
+        try (Reset reset = session.reset("clean")) {
+          reset.apply(done -> {});
+          assertThat(reset.sequences()).map(String::valueOf).containsExactly("PUBLIC.ORDERS.ID");
+        }
+      }
     } finally {
       server.stop();
     }

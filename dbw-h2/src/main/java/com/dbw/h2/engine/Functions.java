@@ -113,39 +113,37 @@ public final class Functions {
   }
 
   /**
-   * Returns for each sequence and identity: its schema; its name, or its table's; null, or its
-   * column's name; its next value; and its increment.
+   * Returns five texts for each sequence and identity: its schema; its name, or its table's;
+   * nothing, or its column's name; its next value; and its increment.
    */
-  public static @Nullable String[][] sequences(Connection connection) throws SQLException {
+  public static String[] sequences(Connection connection) throws SQLException {
     SessionLocal session = session(connection);
     session.getUser().checkAdmin();
-    List<@Nullable String[]> all = new ArrayList<>();
+    List<String> all = new ArrayList<>();
     for (Schema schema : session.getDatabase().getAllSchemasNoMeta()) {
       for (Sequence sequence : schema.getAllSequences()) {
         if (!sequence.getBelongsToTable()) {
-          all.add(describe(sequence, sequence.getName(), null));
+          all.addAll(describe(sequence, sequence.getName(), ""));
         }
       }
       for (Table table : schema.getAllTablesAndViews(session)) {
         for (Column column : table instanceof MVTable ? table.getColumns() : new Column[0]) {
           if (column.getSequence() != null) {
-            all.add(describe(column.getSequence(), table.getName(), column.getName()));
+            all.addAll(describe(column.getSequence(), table.getName(), column.getName()));
           }
         }
       }
     }
-    return all.toArray(String[][]::new);
+    return all.toArray(String[]::new);
   }
 
-  private static @Nullable String[] describe(
-      Sequence sequence, String name, @Nullable String column) {
-    return new @Nullable String[] {
-      sequence.getSchema().getName(),
-      name,
-      column,
-      String.valueOf(sequence.getBaseValue()),
-      String.valueOf(sequence.getIncrement())
-    };
+  private static List<String> describe(Sequence sequence, String name, String column) {
+    return List.of(
+        sequence.getSchema().getName(),
+        name,
+        column,
+        String.valueOf(sequence.getBaseValue()),
+        String.valueOf(sequence.getIncrement()));
   }
 
   /**
