@@ -8,7 +8,7 @@ import com.dbw.TableName;
 import com.dbw.Value;
 import com.dbw.internal.spill.HashIndex;
 import com.dbw.internal.spill.OperationList;
-import com.dbw.internal.spill.SpillBuffer;
+import com.dbw.internal.spill.PagedBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -36,13 +36,13 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
   private static final int LINKS = 3;
 
   private final OperationList changes = new OperationList();
-  private final SpillBuffer links = new SpillBuffer();
+  private final PagedBuffer links = new PagedBuffer();
 
   /** By table, the columns that are {@link Value.Absent#UNNEEDED} in some row. */
   private final Map<Shape, BitSet> unneeded = new HashMap<>();
 
   /** The index of each row's last change. */
-  private final SpillBuffer ends = new SpillBuffer();
+  private final PagedBuffer ends = new PagedBuffer();
 
   private final boolean truncateEndsAll;
 

@@ -33,10 +33,10 @@ public final class OperationList extends AbstractList<Operation>
   private static final byte UTF_16 = -2;
 
   /** A record for each operation, and one for its transaction if the last operation's differs. */
-  private final SpillBuffer records = new SpillBuffer();
+  private final PagedBuffer records = new PagedBuffer();
 
   /** For each operation, the position of its record. */
-  private final SpillBuffer positions = new SpillBuffer();
+  private final PagedBuffer positions = new PagedBuffer();
 
   private final Numbering<Table> tables = new Numbering<>();
   private final Numbering<Database> databases = new Numbering<>();

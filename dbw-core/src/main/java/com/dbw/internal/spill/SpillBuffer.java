@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Zeroed memory that grows as it is used. Its first megabyte is in the heap, and the rest is mapped
- * from a temporary file. Use one either for bytes or for longs.
+ * from a temporary file. It is for longs that are used in no order.
  */
 public final class SpillBuffer implements AutoCloseable {
   private static final int CHUNK = 1 << 20;
@@ -24,22 +24,6 @@ public final class SpillBuffer implements AutoCloseable {
   public void putLong(long index, long value) {
     long position = index * Long.BYTES;
     chunk(position, Long.BYTES).putLong(offset(position), value);
-  }
-
-  /** Fills the start of an array. */
-  void read(long position, byte[] into, int length) {
-    for (int done = 0, part; done < length; done += part) {
-      part = Math.min(length - done, CHUNK - offset(position + done));
-      chunk(position + done, part).get(offset(position + done), into, done, part);
-    }
-  }
-
-  /** Stores the start of an array. */
-  void write(long position, byte[] bytes, int length) {
-    for (int done = 0, part; done < length; done += part) {
-      part = Math.min(length - done, CHUNK - offset(position + done));
-      chunk(position + done, part).put(offset(position + done), bytes, done, part);
-    }
   }
 
   @Override

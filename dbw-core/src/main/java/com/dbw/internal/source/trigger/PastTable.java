@@ -14,7 +14,7 @@ import com.dbw.internal.pipeline.NetEffect;
 import com.dbw.internal.pipeline.TransactionDelimiter;
 import com.dbw.internal.spill.HashIndex;
 import com.dbw.internal.spill.OperationList;
-import com.dbw.internal.spill.SpillBuffer;
+import com.dbw.internal.spill.PagedBuffer;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class PastTable implements AutoCloseable {
   private final NetEffect changes = new NetEffect();
 
   /** For each current row, 1 plus the index of the net change that has led to it, or 0. */
-  private final SpillBuffer changeOf = new SpillBuffer();
+  private final PagedBuffer changeOf = new PagedBuffer();
 
   /** The wanted rows that have been deleted since. */
   private final OperationList deleted = new OperationList();
