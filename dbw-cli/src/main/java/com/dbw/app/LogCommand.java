@@ -55,6 +55,9 @@ final class LogCommand implements Command {
   public int run(Arguments arguments, Console console) {
     boolean isJson = Display.isJson(arguments);
     Selection start = Selections.withoutEnd(arguments).orElse(new Selection.Latest(USUAL_COUNT));
+    if (start.equals(new Selection.Latest(0))) {
+      throw Arguments.bad(LATEST, "0", "a count of 1 or more, or a time");
+    }
     Selection selection =
         Selections.ended(start instanceof Selection.Latest ? Selection.all() : start, arguments);
     Targets targets = new Targets(arguments, console);

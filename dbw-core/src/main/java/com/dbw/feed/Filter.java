@@ -4,6 +4,7 @@ import com.dbw.Operation;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Transaction;
+import com.dbw.internal.text.JsonPath;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -129,6 +130,12 @@ public record Filter(
       position = table.columns().get(i).name().equalsIgnoreCase(name) ? i : -1;
     }
     return position;
+  }
+
+  /** Like {@link #columnOf}, or else the column at which the key's JSON path starts. */
+  public static int columnOrRootOf(Table table, String name) {
+    int position = columnOf(table, name);
+    return position >= 0 ? position : columnOf(table, JsonPath.columnOf(name));
   }
 
   private boolean allows(Operation operation) {

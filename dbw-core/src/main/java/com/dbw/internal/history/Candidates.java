@@ -81,7 +81,7 @@ final class Candidates {
     }
     List<Range> parts =
         search != null && isLarge
-            ? search.candidates(window, filter.criteria(), filter::showsTable)
+            ? search.candidates(window, filter.criteria(), filter::maySearch)
             : List.of(window);
     unsearched = beyond(unsearched, window);
     searchStep = Math.min(searchStep * 8, MOST_SEARCHED);

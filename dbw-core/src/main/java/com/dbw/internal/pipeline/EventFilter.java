@@ -14,7 +14,6 @@ import com.dbw.feed.View;
 import com.dbw.internal.mask.ColumnRules;
 import com.dbw.internal.schema.NoticeMerger;
 import com.dbw.internal.schema.TableComparison;
-import com.dbw.internal.text.JsonPath;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -22,6 +21,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -73,6 +73,18 @@ public final class EventFilter {
   /** Tells whether any operation of a table can pass. */
   public boolean showsTable(Table table) {
     return parts.stream().anyMatch(part -> part.tables.test(table));
+  }
+
+  /**
+   * Like {@link #showsTable}, but false if the filter asks for a masked column. A search must not
+   * look at that: whether dbw then reads the table would tell if a guess was right.
+   */
+  public boolean maySearch(Table table) {
+    Optional<Part> shown = parts.stream().filter(part -> part.tables.test(table)).findFirst();
+    return shown.isPresent()
+        && criteria().row().keySet().stream()
+            .map(name -> Filter.columnOrRootOf(table, name))
+            .noneMatch(position -> position >= 0 && shown.get().rules.masked(table).get(position));
   }
 
   /** Tells whether an operation like this one is left out if it changed only ignored columns. */
@@ -188,7 +200,7 @@ public final class EventFilter {
       Filter filter = part.view.filter();
       BitSet hidden = filter.testsValues() ? part.rules.masked(table) : new BitSet();
       for (String name : filter.row().keySet()) {
-        int position = Filter.columnOf(table, JsonPath.columnOf(name));
+        int position = Filter.columnOrRootOf(table, name);
         if (position >= 0 && hidden.get(position)) {
           warn(
               database,

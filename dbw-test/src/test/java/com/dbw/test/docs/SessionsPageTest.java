@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.dbw.Changes;
 import com.dbw.Operation;
+import com.dbw.Point;
 import com.dbw.Recording;
+import com.dbw.Row;
 import com.dbw.Selection;
 import com.dbw.Session;
+import com.dbw.Timeline;
 import com.dbw.Undo;
+import com.dbw.feed.Filter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +51,24 @@ class SessionsPageTest {
         Undo undo = session.undo(new Selection.LastTransaction())) {
       undo.apply(done -> {});
       assertThat(undo.summary().total()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void lookingThrough() {
+    List<Row> stock = new ArrayList<>();
+    try (Session session = Session.builder(dataSource).temporary().connect()) {
+      session.start();
+      session.histories().get(0).mark("before");
+      shop.order("Ada", "mug", 2);
+
+      Timeline timeline = session.timelines().get(0);
+      Timeline.Page page =
+          timeline.where(Filter.ALL.withGrep("ada")).before(Selection.all(), Long.MAX_VALUE, 20);
+      timeline.rowsAt("product", new Point.Mark("before"), (then, now) -> stock.add(then));
+
+      assertThat(page.entries()).filteredOn(Timeline.TransactionEntry.class::isInstance).hasSize(1);
+      assertThat(stock).isNotEmpty();
     }
   }
 

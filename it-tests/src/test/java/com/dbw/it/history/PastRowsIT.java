@@ -49,8 +49,11 @@ class PastRowsIT extends HistoryTest {
     assertThat(rows(timeline.where(Filter.ALL.withRow(Map.of("v", "d"))), "u", START))
         .containsExactly("10|d");
     assertThat(rows(timeline.where(Filter.ALL.withGrep("e")), "u", START)).isEmpty();
-    assertThat(rows(session(View.ALL.withMasked("v")).timelines().get(0), "u", START))
-        .allMatch(row -> row.endsWith("|MASKED"));
+    Timeline masked = session(View.ALL.withMasked("v")).timelines().get(0);
+    assertThat(rows(masked.where(Filter.ALL.withGrep("d")), "u", START)).isEmpty();
+    assertThatThrownBy(() -> rows(masked.where(Filter.ALL.withRow(Map.of("v", "d"))), "u", START))
+        .hasMessageContaining("is masked");
+    assertThat(rows(masked, "u", START)).hasSize(4).allMatch(row -> row.endsWith("|MASKED"));
     Tap differences = new Tap();
     timeline.differences("u", new Point.Mark("middle"), differences);
     assertThat(differences.operations())
@@ -110,6 +113,22 @@ class PastRowsIT extends HistoryTest {
     assertRefuses("keyless", new Point.No(3), "Cannot show");
     assertThatThrownBy(() -> rows(opened, "keyless", new Point.No(3)))
         .hasMessageContaining("Cannot show");
+  }
+
+  @Test
+  void readsAllPartitionsButNotAcrossOneThatBroughtRows() {
+    db.execute(
+        "create table p (id int primary key) partition by range (id)",
+        "create table low partition of p for values from (0) to (10)",
+        "create table high (id int primary key)",
+        "insert into p values (1)",
+        "insert into high values (11)");
+    mark("start");
+    db.execute("truncate low", "insert into p values (2)");
+    assertThat(rows(timeline(), "p", START)).containsExactly("1");
+
+    db.execute("alter table p attach partition high for values from (10) to (20)");
+    assertRefuses("p", START, "Cannot show");
   }
 
   private void assertRefuses(String table, Point point, String reason) {

@@ -82,14 +82,6 @@ class TimelineIT extends HistoryTest {
       assertThat(tap(masked.where(filter).read(Selection.all())).operations()).isEmpty();
       assertThat(tap(masked.where(filter).readNet(Selection.all())).operations()).isEmpty();
       assertThat(masked.where(filter).span()).isEmpty();
-      masked
-          .where(filter)
-          .rowsAt(
-              "t",
-              new Point.No(3),
-              (then, now) -> {
-                throw new AssertionError(then);
-              });
     }
   }
 

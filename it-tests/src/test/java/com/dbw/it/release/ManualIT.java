@@ -51,7 +51,8 @@ class ManualIT extends CliTest {
         Map.of("SHOP_PASSWORD", db.password(), "PGPASSWORD", db.password());
     List<String> commands =
         found(
-            page, "(?m)^(?:\\./)?dbw ((?:-|postgresql|'jdbc|mark|run|undo|status).*?)(?: +#.*)?$");
+            page,
+            "(?m)^(?:\\./)?dbw ((?:-|postgresql|'jdbc|mark|run|undo|status|purge).*?)(?: +#.*)?$");
 
     assertThat(commands).isNotEmpty();
     for (String command : commands) {

@@ -7,6 +7,7 @@ import com.dbw.Operation;
 import com.dbw.Output;
 import com.dbw.Point;
 import com.dbw.Row;
+import com.dbw.SchemaChange;
 import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
@@ -20,6 +21,7 @@ import com.dbw.internal.history.SelectedRange;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.SourceHistory.Reading;
+import com.dbw.internal.text.Names;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
@@ -54,6 +56,7 @@ final class PastTableReader {
 
   private Table find(String name) {
     var unused = open(); // throws where there is no history
+    history.reader().formerNames(); // a gap has the name that its table had then
     EventFilter shown = history.filter(View::unfiltered);
     List<Table> tables =
         StoredTimeline.watchedTables(history).stream().filter(shown::showsTable).toList();
@@ -71,6 +74,7 @@ final class PastTableReader {
 
   /** Returns those of the rows that pass a filter. The caller closes it. */
   PastTable read(Filter values) {
+    values.row().keySet().forEach(this::requireColumn);
     TableReader reader =
         log.tableReader()
             .orElseThrow(
@@ -98,6 +102,19 @@ final class PastTableReader {
       }
     }
     throw refusal("It kept changing while it was read. Try again when it is quiet.");
+  }
+
+  /** No rows would pass for "there was no such row". */
+  private void requireColumn(String name) {
+    int position = Filter.columnOrRootOf(table, name);
+    if (position < 0) {
+      throw new UsageException(
+          "%s has no column '%s'.%s"
+              .formatted(table.name(), name, Names.suggestion(name, table.columnNames())));
+    } else if (history.reader().columnRules().masked(table).get(position)) {
+      throw new UsageException(
+          "'%s' is masked, so no row matches by it. Filter by another column.".formatted(name));
+    }
   }
 
   /** Returns false if the table changed meanwhile, and the rows may or may not include that. */
@@ -192,16 +209,26 @@ final class PastTableReader {
   }
 
   private void requireHarmless(Notice notice) {
-    boolean isOwn =
-        notice.change() == null
-            || notice.change().tables().stream().anyMatch(each -> each.id().equals(table.id()));
+    SchemaChange change = notice.change();
     if (notice.kind() == Notice.Kind.GAP) {
       throw refusal("Changes since then may be missing: " + notice.message());
-    } else if (isOwn
-        && (notice.cause().outdatesRows() || notice.cause() == Notice.Cause.TABLE_CREATED)) {
+    } else if (change != null && (reshapes(notice.cause(), change) || addsPartition(change))) {
       throw refusal(
           "It has been migrated since (%s). Choose a later point.".formatted(notice.message()));
     }
+  }
+
+  private boolean reshapes(Notice.Cause cause, SchemaChange change) {
+    return (cause.outdatesRows() || cause == Notice.Cause.TABLE_CREATED)
+        && change.tables().stream().anyMatch(each -> each.id().equals(table.id()));
+  }
+
+  /** An attached table brings its rows along, and they are not captured. */
+  private boolean addsPartition(SchemaChange change) {
+    TableName root = change.latest().partitionOf();
+    return root != null
+        && hasBeenCalled(root)
+        && (change.before() == null || change.before().partitionOf() == null);
   }
 
   /** Passes on an operation as one of today's table, and a truncate as a delete of each row. */

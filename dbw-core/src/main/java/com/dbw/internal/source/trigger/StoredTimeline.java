@@ -11,6 +11,7 @@ import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Timeline;
+import com.dbw.UsageException;
 import com.dbw.config.TableList;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
@@ -85,7 +86,10 @@ final class StoredTimeline implements Timeline {
       return this;
     }
     Set<TableName> names = new LinkedHashSet<>(tableNames());
-    names.addAll(inTurn(history.reader()::formerNames));
+    synchronized (history) {
+      history.reader().provisioner().followHierarchy();
+      names.addAll(history.reader().formerNames());
+    }
     only.check(names, null);
     TableScope scope = new TableScope(only);
     scope.resolve(List.copyOf(names));
@@ -144,6 +148,9 @@ final class StoredTimeline implements Timeline {
   }
 
   private Page page(Selection selection, Range asked, int count, boolean backwards) {
+    if (count < 1) {
+      throw new UsageException("A page needs room for a transaction. Ask for 1 or more.");
+    }
     Reading reading = history.open(selection, this::adjust, tables);
     SelectedRange selected =
         SelectionResolver.resolve(selection, List.of(reading.resolver())).get(0);
@@ -175,7 +182,7 @@ final class StoredTimeline implements Timeline {
     walk.notices().stream()
         .filter(met -> met.afterNo() >= first - 1 && met.afterNo() < last)
         .forEach(notices::add);
-    entries.addAll(filtered(notices, shown));
+    entries.addAll(filtered(notices, shown, covers.first() - 1));
     history
         .log()
         .marks()
@@ -190,8 +197,10 @@ final class StoredTimeline implements Timeline {
   }
 
   /** Those in one place go through the filter together, which joins like schema changes. */
-  private static List<NoticeEntry> filtered(List<NoticeEntry> notices, EventFilter filter) {
+  private static List<NoticeEntry> filtered(
+      List<NoticeEntry> notices, EventFilter filter, long start) {
     Map<Long, List<Event>> byPlace = new TreeMap<>();
+    byPlace.put(start, new ArrayList<>()); // for the filter's own warnings
     notices.forEach(
         entry ->
             byPlace.computeIfAbsent(entry.afterNo(), no -> new ArrayList<>()).add(entry.notice()));

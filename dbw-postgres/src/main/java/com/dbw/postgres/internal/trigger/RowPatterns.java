@@ -3,7 +3,6 @@ package com.dbw.postgres.internal.trigger;
 import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.feed.Filter;
-import com.dbw.internal.text.JsonPath;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Locale;
@@ -45,7 +44,7 @@ final class RowPatterns {
         fields[position] = field(table.columns().get(position), pair.getValue());
         continue;
       }
-      position = Filter.columnOf(table, JsonPath.columnOf(pair.getKey()));
+      position = Filter.columnOrRootOf(table, pair.getKey());
       if (position < 0) {
         return NONE;
       } else if (table.columns().get(position).type().equals("jsonb")
