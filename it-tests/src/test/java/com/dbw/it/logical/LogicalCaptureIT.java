@@ -227,6 +227,26 @@ class LogicalCaptureIT {
   }
 
   @Test
+  void aTableThatRefusesIsSkippedWithAllItsPartitions() {
+    db.execute(
+        "create table t (id int)",
+        "create table log (day int) partition by list (day)",
+        "create table log_1 partition of log for values in (1)",
+        "create table log_2 partition of log for values in (2)");
+    db.executeAsSuperuser(
+        "create function on_ddl() returns event_trigger language plpgsql as $$ begin"
+            + " if exists (select from pg_event_trigger_ddl_commands()"
+            + " where object_identity = 'public.log_2') then raise 'hands off'; end if; end $$",
+        "create event trigger on_ddl on ddl_command_end execute function on_ddl()");
+    try (Tap tap = watch()) {
+      db.execute("insert into log values (1), (2)", "insert into t values (3)");
+
+      tap.awaitNotice("Skipping public.log: it takes no publication (hands off).");
+      assertThat(tap.awaitBrief(1)).containsExactly("insert t 3");
+    }
+  }
+
+  @Test
   void itsOpenTransactionHoldsUpNoMaintenance() {
     db.execute("create table t (id int)");
     try (Tap tap = watch()) {
