@@ -154,6 +154,12 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>com.github.database-rider</groupId>
+          <artifactId>rider-core</artifactId>
+          <version>1.44.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>io.debezium</groupId>
           <artifactId>debezium-embedded</artifactId>
           <version>3.7.1.Final</version>

@@ -14,6 +14,11 @@ public final class Capture {
     this.start = collector.now();
   }
 
+  /** Returns the rows as at the start, with the sequences as they are now. Call it at once. */
+  public Baseline baseline() {
+    return collector.baseline(start);
+  }
+
   /** Returns everything that has been committed since the start, by anyone. */
   public Changes changes() {
     return changesWith(List.of());

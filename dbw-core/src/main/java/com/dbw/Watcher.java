@@ -120,6 +120,14 @@ public final class Watcher implements AutoCloseable {
     return session.changes(selection);
   }
 
+  /**
+   * Returns the baselines that were {@link Baseline#store stored} by processes of this user and
+   * machine that have died, the latest first.
+   */
+  public List<Baseline> abandonedBaselines() {
+    return collector.abandonedBaselines();
+  }
+
   /** Returns the tables that this watcher cannot watch, though its role may change their rows. */
   public List<Status.TableStatus> skippedButWritable() {
     return session.triggers().get(0).skippedButWritable();
@@ -145,8 +153,8 @@ public final class Watcher implements AutoCloseable {
 
   /**
    * Takes changes back, all or nothing. Ignored and masked columns are restored too; sequences are
-   * not wound back. The undo is itself a change, and can be captured. An undo without a selection
-   * passes over both from then on.
+   * left to a {@link Baseline}. The undo is itself a change, and can be captured. An undo without a
+   * selection passes over both from then on.
    *
    * @throws UndoRefusedException if the rows cannot be put back exactly; if a change is not
    *     committed; or if anyone but {@link #writer} and dbw itself wrote, and none of the {@code

@@ -146,6 +146,16 @@ public interface AuditLog {
   /** Names the moment just after an operation. An existing name moves. */
   void mark(String name, long no);
 
+  /** Deletes a mark, if it exists. */
+  default void deleteMark(String name) {
+    throw new UsageException("This dialect cannot delete a mark.");
+  }
+
+  /** Returns the sequences. Without them, a {@link com.dbw.Baseline} winds none back. */
+  default Optional<Sequences> sequences() {
+    return Optional.empty();
+  }
+
   /** Returns the marks by name. */
   Map<String, Mark> marks();
 

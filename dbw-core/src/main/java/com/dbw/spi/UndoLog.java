@@ -20,6 +20,11 @@ public interface UndoLog {
   /** Returns the undos of the stored history, in any order. A reset is not among them. */
   List<StoredUndo> undos();
 
+  /** Like {@link #undos}. It may leave out those that took back no operation after a number. */
+  default List<StoredUndo> undosAfter(long no) {
+    return undos();
+  }
+
   /**
    * Passes on the rows that a truncate removed, as rows of the watched table.
    *

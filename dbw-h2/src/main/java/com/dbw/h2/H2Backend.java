@@ -14,6 +14,7 @@ import com.dbw.h2.engine.TriggerName;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.RowReader;
+import com.dbw.spi.Sequences;
 import com.dbw.spi.UndoLog;
 import com.dbw.spi.portable.Backend;
 import com.dbw.spi.portable.Layouts;
@@ -85,6 +86,16 @@ final class H2Backend implements Backend {
   @Override
   public void storeWithMark(String name) {
     H2UndoLog.storeSequences(sql, catalog(), name);
+  }
+
+  @Override
+  public void deleteWithMark(String name) {
+    H2UndoLog.deleteSequences(sql, name);
+  }
+
+  @Override
+  public Optional<Sequences> sequences(AuditLog history) {
+    return Optional.of(new H2Sequences(sql, catalogs, history));
   }
 
   @Override

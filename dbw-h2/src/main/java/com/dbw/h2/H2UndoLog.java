@@ -48,17 +48,27 @@ final class H2UndoLog implements UndoLog {
 
   @Override
   public List<StoredUndo> undos() {
+    return undosAfter(0);
+  }
+
+  @Override
+  public List<StoredUndo> undosAfter(long no) {
+    String wanted = "tx IN (SELECT tx FROM dbw.dbw_undo WHERE last_no >= ?)";
     Map<String, Range> own = new HashMap<>();
     sql.list(
             "SELECT tx, tx_first, tx_last FROM dbw.dbw_log"
-                + " WHERE op_no = tx_last AND tx IN (SELECT tx FROM dbw.dbw_undo)",
-            H2UndoLog::rangeOfTransaction)
+                + " WHERE op_no >= ? AND op_no = tx_last AND "
+                + wanted,
+            H2UndoLog::rangeOfTransaction,
+            no,
+            no)
         .forEach(each -> own.put(each.getKey(), each.getValue()));
     List<StoredUndo> undos = new ArrayList<>();
     sql
         .list(
-            "SELECT tx, first_no, last_no FROM dbw.dbw_undo ORDER BY 2",
-            H2UndoLog::rangeOfTransaction)
+            "SELECT tx, first_no, last_no FROM dbw.dbw_undo WHERE " + wanted + " ORDER BY 2",
+            H2UndoLog::rangeOfTransaction,
+            no)
         .stream()
         .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())))
         .forEach(
@@ -142,9 +152,13 @@ final class H2UndoLog implements UndoLog {
     return new Catalog(version, tables);
   }
 
+  static void deleteSequences(Sql sql, String mark) {
+    sql.update("DELETE FROM dbw.dbw_mark_sequence WHERE mark_name = ?", mark);
+  }
+
   /** Call it in the transaction that stores the mark. */
   static void storeSequences(Sql sql, H2Catalog catalog, String mark) {
-    sql.update("DELETE FROM dbw.dbw_mark_sequence WHERE mark_name = ?", mark);
+    deleteSequences(sql, mark);
     for (Sequences.Sequence each : Sequences.read(sql, catalog).values()) {
       sql.update(
           "INSERT INTO dbw.dbw_mark_sequence VALUES (?, ?, ?, ?)",

@@ -19,9 +19,9 @@ final class Sequences {
    * @param alter the start of a statement that changes it
    * @param users the tables that have it as an identity or in a default
    */
-  record Sequence(SequenceValue next, boolean ascends, String alter, List<TableName> users) {
+  record Sequence(SequenceValue next, long increment, String alter, List<TableName> users) {
     boolean isBefore(long one, long other) {
-      return ascends ? one < other : one > other;
+      return increment > 0 ? one < other : one > other;
     }
   }
 
@@ -47,7 +47,7 @@ final class Sequences {
           name,
           new Sequence(
               new SequenceValue(name, Long.parseLong((String) fields[3]), false),
-              Long.parseLong((String) fields[4]) > 0,
+              Long.parseLong((String) fields[4]),
               column.isEmpty()
                   ? "ALTER SEQUENCE " + quote(object)
                   : "ALTER TABLE " + quote(object) + " ALTER COLUMN " + quote(column),

@@ -5,10 +5,13 @@ import com.dbw.UsageException;
 import com.dbw.Watcher;
 import com.dbw.test.ConnectionSource.OfDataSource;
 import com.dbw.test.ConnectionSource.OfUrl;
+import com.dbw.test.RunningTest.Undoing;
 import com.dbw.test.TestRun.SharedWatcher;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,8 +19,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.assertj.core.api.AssertProvider;
+import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -54,6 +59,7 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 public final class DbwExtension
     implements AssertProvider<ChangesAssert>,
         BeforeAllCallback,
+        AfterAllCallback,
         ExecutionCondition,
         BeforeEachCallback,
         BeforeTestExecutionCallback,
@@ -66,8 +72,16 @@ public final class DbwExtension
   private static final Pattern TEST_ID =
       Pattern.compile(".*\\[(method|test-factory|test-template-invocation):[^\\]]*]");
 
+  private static final boolean HAS_SPRING_TESTS =
+      Stream.of(
+              "org.springframework.test.context.TestContextAnnotationUtils",
+              "org.springframework.transaction.annotation.Transactional")
+          .allMatch(TestConnections::isOnClassPath);
+
   private final Function<ExtensionContext, ConnectionSource> source;
-  private final boolean opensBeforeAll;
+  private final boolean isOfSpring;
+  private final long created = System.nanoTime();
+  private final List<String> keptSequences = new ArrayList<>();
   private final List<String> tables = new ArrayList<>();
   private final List<String> ignored = new ArrayList<>();
   private final List<String> masked = new ArrayList<>();
@@ -75,10 +89,9 @@ public final class DbwExtension
   private TestWriters.Filter filter = TestWriters.Filter.none();
   private boolean undoes;
 
-  private DbwExtension(
-      Function<ExtensionContext, ConnectionSource> source, boolean opensBeforeAll) {
+  private DbwExtension(Function<ExtensionContext, ConnectionSource> source, boolean isOfSpring) {
     this.source = source;
-    this.opensBeforeAll = opensBeforeAll;
+    this.isOfSpring = isOfSpring;
   }
 
   /** Watches through a data source, which must have a connection to spare. */
@@ -98,16 +111,35 @@ public final class DbwExtension
 
   /** Watches the data source of a Spring test's application context. Use a static field. */
   public static DbwExtension watchingSpring() {
-    return new DbwExtension(
-        context -> new OfDataSource(SpringTestContext.dataSource(context)), true);
+    return new DbwExtension(DbwExtension::springSource, true);
+  }
+
+  private static ConnectionSource springSource(ExtensionContext context) {
+    DataSource dataSource = SpringTestContext.dataSource(context);
+    TestRun run = TestRun.of(context);
+    if (run.expectClosing(dataSource)) {
+      // @DirtiesContext closes the pool before JUnit ends the test.
+      SpringTestContext.onClose(context, () -> run.beforeClosing(dataSource));
+    }
+    return new OfDataSource(dataSource);
   }
 
   /**
-   * Takes back what each test committed in any table, from before its set-up to after its clean-up.
-   * A test fails if its changes cannot be taken back exactly, or if someone else wrote too.
+   * Takes back what each test committed in any table, from before its set-up to after its clean-up,
+   * and winds sequences and identities back. A test fails if its changes cannot be taken back
+   * exactly, or if someone else wrote too.
    */
   public DbwExtension undoAfterEach() {
     undoes = true;
+    return this;
+  }
+
+  /**
+   * Has {@link #undoAfterEach} leave sequences alone, for the rest of the run: names or globs of
+   * sequences, or of the tables that draw from them.
+   */
+  public DbwExtension keepSequences(String... names) {
+    keptSequences.addAll(List.of(names));
     return this;
   }
 
@@ -169,9 +201,34 @@ public final class DbwExtension
 
   @Override
   public void beforeAll(ExtensionContext context) {
-    if (opensBeforeAll) {
-      // Triggers cannot be created once a test's transaction has written to their tables.
-      TestRun.of(context).watcher(source.apply(context), options());
+    if (isOfSpring) {
+      openForSpring(context);
+    } else {
+      store(context).put(BaselineHolds.class, new BaselineHolds());
+    }
+  }
+
+  /** Triggers cannot be created once a test's transaction has written to their tables. */
+  private void openForSpring(ExtensionContext context) {
+    ConnectionSource from = source.apply(context);
+    TestRun.of(context).watcher(from, options());
+    if (undoes) {
+      undoing(context, from);
+    }
+  }
+
+  @Override
+  public void interceptAfterAllMethod(
+      Invocation<Void> invocation, ReflectiveInvocationContext<Method> on, ExtensionContext context)
+      throws Throwable {
+    afterAll(context); // the method may close the pool
+    invocation.proceed();
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) {
+    if (!isOfSpring) {
+      holds(context).close();
     }
   }
 
@@ -182,26 +239,60 @@ public final class DbwExtension
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
     if (TEST_ID.matcher(context.getUniqueId()).matches()) {
+      enterGate(context);
       try {
         start(context, source.apply(context));
       } catch (RuntimeException e) {
         // Another extension may still have to start the database. beforeEach tries again.
       }
+      addSpringHook(context, () -> ensureStarted(context));
+    } else if (context.getTestMethod().isEmpty()) {
+      addSpringHook(
+          context,
+          () -> {
+            try {
+              openForSpring(context);
+            } catch (UsageException e) {
+              // The class's @Sql may still have to create a named table. beforeAll tries again.
+            }
+          });
     }
     return ConditionEvaluationResult.enabled("dbw disables no test");
   }
 
+  /** All extensions of a test share its place at the gate, which is given up after their undos. */
+  @SuppressWarnings("deprecation") // JUnit 5 lacks the successor of getOrComputeIfAbsent
+  private static void enterGate(ExtensionContext context) {
+    if (HAS_SPRING_TESTS) {
+      context
+          .getStore(Namespace.GLOBAL)
+          .getOrComputeIfAbsent(
+              TestGate.class,
+              key -> TestRun.of(context).gate().enter(SpringTestContext.rollsBack(context)));
+    }
+  }
+
+  private void addSpringHook(ExtensionContext context, Runnable hook) {
+    if (isOfSpring) {
+      store(context).put(SpringHooks.class, SpringHooks.add(hook));
+    }
+  }
+
   @Override
   public void beforeEach(ExtensionContext context) {
+    ensureStarted(context);
+    running.removeIf(RunningTest::isClosed);
+    running.add(testOf(context).orElseThrow());
+  }
+
+  private void ensureStarted(ExtensionContext context) {
     ConnectionSource current = source.apply(context);
     SharedWatcher watcher = TestRun.of(context).watcher(current, options());
-    if (testOf(context).filter(test -> test.uses(watcher)).isEmpty()) {
-      // Either the first try failed, or another extension has since switched databases.
+    if (testOf(context).filter(test -> test.uses(watcher) && !test.isClosed()).isEmpty()) {
+      // Either the first try failed, or another extension has since switched databases or pools.
       testOf(context).ifPresent(RunningTest::discard);
       start(context, current);
     }
-    running.removeIf(RunningTest::isClosed);
-    running.add(testOf(context).orElseThrow());
   }
 
   @Override
@@ -279,15 +370,44 @@ public final class DbwExtension
   private void start(ExtensionContext context, ConnectionSource from) {
     TestRun run = TestRun.of(context);
     SharedWatcher watcher = run.watcher(from, options());
-    Watcher ofAllTables = undoes ? run.watcher(from, options().withAllTables()).watcher() : null;
-    RunningTest test = new RunningTest(run, context, from, watcher, filter, ofAllTables);
-    context.getStore(Namespace.create(this)).put(RunningTest.class, test);
+    Undoing undoing = undoes ? undoing(context, from) : null;
+    RunningTest test = new RunningTest(run, context, from, watcher, filter, undoing);
+    store(context).put(RunningTest.class, test);
+  }
+
+  private Undoing undoing(ExtensionContext context, ConnectionSource from) {
+    TestRun run = TestRun.of(context);
+    SharedWatcher all = run.watcher(from, options().withAllTables());
+    DatabaseBaseline database =
+        run.baseline(
+            all,
+            () ->
+                KilledRun.settle(
+                    all.watcher(),
+                    context.getConfigurationParameter(KilledRun.SETTING),
+                    Duration.ofNanos(System.nanoTime() - created),
+                    keptSequences));
+    database.keep(keptSequences);
+    holds(context).add(database, all.watcher());
+    return new Undoing(all.watcher(), database);
+  }
+
+  /** Those of the class, or the test's own if this extension is not in a static field. */
+  @SuppressWarnings("deprecation") // as above
+  private BaselineHolds holds(ExtensionContext context) {
+    return Objects.requireNonNull(
+        store(context)
+            .getOrComputeIfAbsent(
+                BaselineHolds.class, key -> new BaselineHolds(), BaselineHolds.class));
+  }
+
+  private ExtensionContext.Store store(ExtensionContext context) {
+    return context.getStore(Namespace.create(this));
   }
 
   /** Empty outside a test, and when the test could not be started. */
   private Optional<RunningTest> testOf(ExtensionContext context) {
-    return Optional.ofNullable(
-        context.getStore(Namespace.create(this)).get(RunningTest.class, RunningTest.class));
+    return Optional.ofNullable(store(context).get(RunningTest.class, RunningTest.class));
   }
 
   private WatchOptions options() {

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import javax.sql.DataSource;
 
@@ -24,6 +25,24 @@ final class FailoverDataSource {
         newestFirst.removeLastOccurrence(dataSource);
       }
     }
+  }
+
+  /** Tells whether another data source than this one still gives connections. */
+  boolean hasOpenBeside(DataSource closing) {
+    for (DataSource other : List.copyOf(newestFirst)) {
+      if (!other.equals(closing)) {
+        try (Connection unused = other.getConnection()) {
+          return true;
+        } catch (SQLException e) {
+          newestFirst.remove(other);
+        }
+      }
+    }
+    return false;
+  }
+
+  void remove(DataSource dataSource) {
+    newestFirst.remove(dataSource);
   }
 
   /** Returns a data source that borrows from the first of them that is still open. */

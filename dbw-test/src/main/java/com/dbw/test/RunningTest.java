@@ -25,6 +25,7 @@ import org.opentest4j.TestAbortedException;
  */
 final class RunningTest implements StoreResource {
   private final TestRun run;
+  private final ConnectionSource source;
   private final SharedWatcher shared;
   private final TestWriters writers;
   private final TestChanges changes = new TestChanges(this);
@@ -35,33 +36,39 @@ final class RunningTest implements StoreResource {
   private Capture capture;
   private volatile Thread thread = Thread.currentThread();
   private volatile boolean closed;
+  private @Nullable AssertionError earlyFailure;
 
-  /** With a watcher of all tables, the test is taken back when it is closed. */
+  /** What takes a test back: a watcher of all tables, and its database's baseline. */
+  record Undoing(Watcher watcher, DatabaseBaseline database) {}
+
+  /** With an undoing, the test is taken back when it is closed. */
   RunningTest(
       TestRun run,
       ExtensionContext context,
       ConnectionSource source,
       SharedWatcher shared,
       TestWriters.Filter filter,
-      @Nullable Watcher ofAllTables) {
+      @Nullable Undoing undoing) {
     this.run = run;
+    this.source = source;
     this.shared = shared;
     this.writers = new TestWriters(shared.watcher(), run.id() + context.getUniqueId(), filter);
     this.connections = new TestConnections(shared.watcher(), shared.database(), null);
-    run.add(writers, shared.database());
+    run.add(this);
     try {
       this.capture = shared.watcher().start();
       this.undo =
-          ofAllTables == null
+          undoing == null
               ? null
               : new TestUndo(
-                  ofAllTables,
+                  undoing.watcher,
+                  undoing.database,
                   writers,
-                  ofAllTables.equals(shared.watcher()) ? capture : ofAllTables.start());
+                  undoing.watcher.equals(shared.watcher()) ? capture : undoing.watcher.start());
       Capture first = capture;
       this.facts = new TestFacts(context, source, this::isOnThisThread, () -> readSince(first));
     } catch (RuntimeException e) {
-      run.remove(writers);
+      run.remove(this);
       throw e;
     }
   }
@@ -76,6 +83,17 @@ final class RunningTest implements StoreResource {
 
   boolean uses(SharedWatcher watcher) {
     return shared.equals(watcher);
+  }
+
+  boolean uses(ConnectionSource other) {
+    return source.equals(other);
+  }
+
+  /** Notes that another test runs at the same time. */
+  void noteOverlap(RunningTest other) {
+    if (shared.database().equals(other.shared.database())) {
+      writers.overlap(other.writers);
+    }
   }
 
   boolean isClosed() {
@@ -189,7 +207,7 @@ final class RunningTest implements StoreResource {
 
   /** Adds the test's changes to its failure, unless that shows them already. */
   synchronized void addChangesTo(Throwable failure) {
-    if (!(failure instanceof TestAbortedException) && !Diff.isShownBy(failure)) {
+    if (!closed && !(failure instanceof TestAbortedException) && !Diff.isShownBy(failure)) {
       failure.addSuppressed(Diff.asException(describe()));
     }
   }
@@ -212,12 +230,23 @@ final class RunningTest implements StoreResource {
   void discard() {
     closed = true;
     facts.close();
-    run.remove(writers);
+    run.remove(this);
+  }
+
+  /** Closes it while its data source is still open. A failure waits for JUnit's own call. */
+  synchronized void endEarly() {
+    try {
+      close();
+    } catch (AssertionError e) {
+      earlyFailure = e;
+    }
   }
 
   @Override
   public synchronized void close() {
-    if (!closed) {
+    if (earlyFailure != null) {
+      throw earlyFailure;
+    } else if (!closed) {
       try {
         writers.setSessions(Set.of());
         end(undo);

@@ -18,11 +18,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
  */
 final class TestConnections implements AutoCloseable {
   private static final boolean HAS_SPRING =
-      ReflectionSupport.tryToLoadClass(
-              "org.springframework.jdbc.datasource.ConnectionHolder",
-              TestConnections.class.getClassLoader())
-          .toOptional()
-          .isPresent();
+      isOnClassPath("org.springframework.jdbc.datasource.ConnectionHolder");
 
   private final Watcher watcher;
   private final String database;
@@ -44,6 +40,12 @@ final class TestConnections implements AutoCloseable {
       included.addAll(factory.included);
       remembered.addAll(factory.remembered);
     }
+  }
+
+  static boolean isOnClassPath(String className) {
+    return ReflectionSupport.tryToLoadClass(className, TestConnections.class.getClassLoader())
+        .toOptional()
+        .isPresent();
   }
 
   void include(Connection connection) {

@@ -1,5 +1,6 @@
 package com.dbw.test;
 
+import com.dbw.Baseline;
 import com.dbw.Capture;
 import com.dbw.Changes;
 import com.dbw.DbwException;
@@ -13,17 +14,21 @@ import java.util.Deque;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes back what one test has committed, in all tables. A test factory pauses it during each of
- * its dynamic tests, which have their own. Not thread-safe.
+ * Takes back what one test has committed, in all tables, and winds the sequences back. A test
+ * factory pauses it during each of its dynamic tests, which have their own. Not thread-safe.
  */
 final class TestUndo {
   private final Watcher watcher;
   private final TestWriters writers;
   private final Deque<Changes> newestFirst = new ArrayDeque<>();
+  private final DatabaseBaseline database;
+  private final Baseline baseline;
   private Capture capture;
 
-  /** The watcher must watch all tables. */
-  TestUndo(Watcher watcher, TestWriters writers, Capture capture) {
+  /** The watcher must watch all tables, and the capture must just have begun. */
+  TestUndo(Watcher watcher, DatabaseBaseline database, TestWriters writers, Capture capture) {
+    this.database = database;
+    this.baseline = capture.baseline();
     this.watcher = watcher;
     this.writers = writers;
     this.capture = capture;
@@ -32,7 +37,7 @@ final class TestUndo {
   /** Sets the changes so far aside, and returns the undo for what follows until {@link #resume}. */
   TestUndo pause() {
     newestFirst.push(capture.changes());
-    return new TestUndo(watcher, writers, watcher.start());
+    return new TestUndo(watcher, database, writers, watcher.start());
   }
 
   void resume() {
@@ -42,6 +47,10 @@ final class TestUndo {
   void apply() {
     newestFirst.push(capture.changes());
     newestFirst.forEach(this::apply);
+    // A neighbour may still hold a drawn value. The end of the run winds back what is left.
+    if (!writers.isOverlapped()) {
+      baseline.windBackSequences(database.keptSequences());
+    }
   }
 
   private void apply(Changes all) {

@@ -105,7 +105,7 @@ final class TestWriters {
     }
   }
 
-  private boolean isOverlapped() {
+  boolean isOverlapped() {
     return !overlapping.isEmpty();
   }
 
@@ -156,6 +156,17 @@ final class TestWriters {
       }
     }
     return own;
+  }
+
+  /** Tells whether a test of any run, or its undo, may have made a transaction. */
+  static boolean mayBeOfTest(Watcher watcher, Transaction transaction) {
+    Writer writer = Writer.of(transaction);
+    boolean isRenamed =
+        Writer.DBW.equals(writer.app()) || String.valueOf(writer.app()).startsWith(APP_PREFIX);
+    return watcher
+        .writer()
+        .map(test -> writer.equals(isRenamed ? test.withApp(writer.app()) : test))
+        .orElse(true);
   }
 
   /** Returns some writers' changes, less the rows that dbw found in new tables. */

@@ -9,6 +9,7 @@ import com.dbw.Writer;
 import com.dbw.internal.local.LocalHistory.Parts;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.HistorySearch;
+import com.dbw.spi.Sequences;
 import com.dbw.spi.TableReader;
 import com.dbw.spi.UndoLog;
 import java.sql.Connection;
@@ -192,6 +193,16 @@ record JoinedLog(LocalHistory history, AuditLog database) implements AuditLog {
   @Override
   public void mark(String name, long no) {
     database.mark(name, no);
+  }
+
+  @Override
+  public void deleteMark(String name) {
+    database.deleteMark(name);
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return database.sequences();
   }
 
   @Override

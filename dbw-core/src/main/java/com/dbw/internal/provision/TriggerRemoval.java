@@ -27,15 +27,18 @@ public final class TriggerRemoval {
    * Returns how many tables lost their triggers. A transient watch is unregistered too.
    *
    * @param givenUp tells which of the watch's own tables it gives up
+   * @param isNeeded tells whether a dead process's watch must stay, with its history
    */
-  public int leave(Watch own, Predicate<WatchedTable> givenUp) {
+  public int leave(Watch own, Predicate<WatchedTable> givenUp, Predicate<Watch> isNeeded) {
     for (Map.Entry<Watch, List<WatchedTable>> entry :
         installation.snapshot().watches().entrySet()) {
       Watch watch = entry.getKey();
       if (watch.id().equals(own.id())) {
         release(watch, entry.getValue().stream().filter(givenUp).toList());
         unregister(watch);
-      } else if (!RunWatches.isRun(watch) && isAbandoned(watch, own.who())) {
+      } else if (!RunWatches.isRun(watch)
+          && isAbandoned(watch, own.who())
+          && !isNeeded.test(watch)) {
         release(watch, entry.getValue());
         unregister(watch);
       }

@@ -1,5 +1,6 @@
 package com.dbw.internal.source;
 
+import com.dbw.Baseline;
 import com.dbw.Capture;
 import com.dbw.Changes;
 import com.dbw.Event;
@@ -48,6 +49,12 @@ public interface ChangeCollector {
 
   /** Returns what has been committed since a start, and then what some connections have not. */
   Collected since(Start start, List<Connection> uncommitted);
+
+  /** Returns the rows at a start, with the sequences as they are now. */
+  Baseline baseline(Start start);
+
+  /** See {@link com.dbw.Watcher#abandonedBaselines}. */
+  List<Baseline> abandonedBaselines();
 
   /** Returns a selection of the stored operations. */
   Collected select(Selection selection);

@@ -6,8 +6,11 @@ import com.dbw.spi.Coverage;
 import com.dbw.spi.Dialect;
 import com.dbw.spi.Link;
 import com.dbw.spi.Replayer;
+import com.dbw.spi.Sequences;
+import com.dbw.spi.Sequences.Definition;
 import com.dbw.spi.TriggerCapture;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +24,7 @@ public final class CatalogCache {
   private final Dialect dialect;
   private final boolean isShared;
   private @Nullable Replayer replayer;
+  private @Nullable List<Definition> sequences;
   private long oldest;
   private @Nullable Coverage coverage;
   private Instant coverageFrom = Instant.MAX;
@@ -46,6 +50,7 @@ public final class CatalogCache {
   public Extent refresh(BooleanSupplier check) {
     if (!isShared) {
       coverage = null;
+      sequences = null;
       var unused = check.getAsBoolean();
       return note(capture.log().advanceWithSchema());
     }
@@ -56,6 +61,7 @@ public final class CatalogCache {
                 () -> {
                   replayer = null;
                   coverage = null;
+                  sequences = null;
                   return check.getAsBoolean();
                 }));
   }
@@ -76,6 +82,14 @@ public final class CatalogCache {
       replayer = isShared ? dialect.replayer(link).caching() : dialect.replayer(link);
     }
     return replayer;
+  }
+
+  /** Returns none if the dialect has no {@link Sequences}. */
+  public List<Definition> sequences() {
+    if (sequences == null) {
+      sequences = capture.log().sequences().map(Sequences::definitions).orElse(List.of());
+    }
+    return sequences;
   }
 
   Coverage coverage(Instant from) {

@@ -9,6 +9,7 @@ import com.dbw.spi.Installation.Nature;
 import com.dbw.spi.Installation.Triggers;
 import com.dbw.spi.Link;
 import com.dbw.spi.RowReader;
+import com.dbw.spi.Sequences;
 import com.dbw.spi.TriggerCapture;
 import com.dbw.spi.UndoLog;
 import java.sql.Connection;
@@ -69,6 +70,14 @@ public interface Backend {
 
   /** Stores what the {@link #undoLog} needs of a mark, in the transaction that sets it. */
   default void storeWithMark(String name) {}
+
+  /** Deletes what {@link #storeWithMark} has stored. */
+  default void deleteWithMark(String name) {}
+
+  /** See {@link com.dbw.spi.AuditLog#sequences}. The history is the log that will call them. */
+  default Optional<Sequences> sequences(AuditLog history) {
+    return Optional.empty();
+  }
 
   /** Reads the clock that the triggers use. */
   Instant now();

@@ -9,6 +9,7 @@ import com.dbw.UsageException;
 import com.dbw.Writer;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.DatabaseException;
+import com.dbw.spi.Sequences;
 import com.dbw.spi.TableReader;
 import com.dbw.spi.UndoLog;
 import com.dbw.spi.portable.Backend.SessionSql;
@@ -270,6 +271,17 @@ final class PortableLog implements AuditLog {
   @Override
   public Optional<UndoLog> undoLog() {
     return backend.undoLog(this);
+  }
+
+  @Override
+  public void deleteMark(String name) {
+    sql.update("delete from dbw_mark where mark_name = ?", name);
+    backend.deleteWithMark(name);
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return backend.sequences(this);
   }
 
   @Override

@@ -13,6 +13,10 @@ import org.springframework.test.context.DynamicPropertySource;
 /** The application on a real server, which ends with the JVM. */
 @SpringBootTest(properties = {"logging.level.root=warn", "spring.main.banner-mode=off"})
 abstract class ShopTestBase {
+  private static final String BIN = System.getProperty("dbw.postgres.bin", "");
+  private static final ThrowawayPostgres server =
+      ThrowawayPostgres.start(BIN.isEmpty() ? null : Path.of(BIN), Map.of());
+
   @RegisterExtension
   static final DbwExtension db = DbwExtension.watchingSpring().ignore("version").undoAfterEach();
 
@@ -20,9 +24,6 @@ abstract class ShopTestBase {
 
   @DynamicPropertySource
   static void database(DynamicPropertyRegistry properties) {
-    String bin = System.getProperty("dbw.postgres.bin", "");
-    ThrowawayPostgres server =
-        ThrowawayPostgres.start(bin.isEmpty() ? null : Path.of(bin), Map.of());
     // Through the proxy, which here captures nothing, so that tests can count statements.
     properties.add("spring.datasource.driver-class-name", () -> "com.dbw.jdbc.DbwDriver");
     String url = "jdbc:dbw:tables=~*:postgresql://127.0.0.1:" + server.port() + "/postgres";

@@ -5,6 +5,7 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.testkit.engine.EngineTestKit;
@@ -15,9 +16,14 @@ final class JUnitRun {
 
   /** Checks how many tests ran, and returns the failures. */
   static List<Throwable> failures(int tests, Class<?>... classes) {
+    return failures(Map.of(), tests, classes);
+  }
+
+  static List<Throwable> failures(Map<String, String> settings, int tests, Class<?>... classes) {
     String parallel = "junit.jupiter.execution.parallel.";
     var results =
         EngineTestKit.engine("junit-jupiter")
+            .configurationParameters(settings)
             .configurationParameter(parallel + "enabled", "true")
             .configurationParameter(parallel + "config.strategy", "fixed")
             .configurationParameter(parallel + "config.fixed.parallelism", "4")

@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Runs SQL as written, on a short-lived connection. A failure's cause is the SQLException. */
-final class Sql {
-  interface Connector {
+public final class Sql {
+  public interface Connector {
     Connection connect() throws SQLException;
   }
 
   private Sql() {}
 
-  static void execute(Connector connector, String... sql) {
+  public static void execute(Connector connector, String... sql) {
     try (Connection connection = connector.connect();
         Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
@@ -28,7 +28,7 @@ final class Sql {
     }
   }
 
-  static List<String> query(Connector connector, String sql) {
+  public static List<String> query(Connector connector, String sql) {
     try (Connection connection = connector.connect();
         Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);

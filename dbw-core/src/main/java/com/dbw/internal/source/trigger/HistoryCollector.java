@@ -1,5 +1,6 @@
 package com.dbw.internal.source.trigger;
 
+import com.dbw.Baseline;
 import com.dbw.DbwException;
 import com.dbw.Event;
 import com.dbw.Notice;
@@ -13,6 +14,7 @@ import com.dbw.Undo;
 import com.dbw.feed.View;
 import com.dbw.internal.connection.ApplicationConnections;
 import com.dbw.internal.connection.RetryPolicy;
+import com.dbw.internal.history.Position;
 import com.dbw.internal.history.RecordedRange;
 import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.pipeline.EventFilter;
@@ -21,6 +23,7 @@ import com.dbw.internal.pipeline.TransactionDelimiter;
 import com.dbw.internal.source.ChangeCollector;
 import com.dbw.internal.source.ChangeCollector.Collected;
 import com.dbw.internal.undo.CatalogCache;
+import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.OpenWrite;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.Link;
@@ -63,6 +66,32 @@ final class HistoryCollector implements ChangeCollector {
   }
 
   @Override
+  public Baseline baseline(Start start) {
+    return call(connection -> HistoryBaseline.at(start.position(), this));
+  }
+
+  @Override
+  public List<Baseline> abandonedBaselines() {
+    return call(connection -> HistoryBaseline.abandoned(this));
+  }
+
+  SharedHistory history() {
+    return history;
+  }
+
+  CatalogCache catalog() {
+    return catalog;
+  }
+
+  /** Returns what is stored now, after a look for new tables. */
+  Extent refresh(Position start, List<Notice> notices) {
+    RecordedRange found = history.since(start, catalog);
+    found.notices().forEach(this::keep);
+    notices.addAll(found.notices());
+    return found.extent();
+  }
+
+  @Override
   public Collected select(Selection selection) {
     return call(
         connection -> {
@@ -73,9 +102,17 @@ final class HistoryCollector implements ChangeCollector {
   }
 
   /** Tries once more, since the connection may have been lost while the user's code ran. */
-  private <T> T call(Link.Work<T> work) {
+  <T> T call(Link.Work<T> work) {
     requireOpen();
     return RetryPolicy.reconnecting(Duration.ZERO, lost -> {}, () -> source.link().call(work));
+  }
+
+  void run(Runnable work) {
+    call(
+        connection -> {
+          work.run();
+          return true;
+        });
   }
 
   private Collected read(Start start, List<Connection> uncommitted) {

@@ -120,7 +120,10 @@ record InstalledTriggers(TriggerSource source) implements TriggerSetup {
             connection -> {
               provisioner.stop();
               return new TriggerRemoval(installation(), waiting())
-                  .leave(watch, table -> !shared || provisioner.hasWatched(table.id()));
+                  .leave(
+                      watch,
+                      table -> !shared || provisioner.hasWatched(table.id()),
+                      dead -> HistoryBaseline.isStored(dead, source));
             });
   }
 

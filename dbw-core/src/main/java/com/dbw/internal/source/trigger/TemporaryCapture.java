@@ -166,7 +166,7 @@ record TemporaryCapture(TriggerSource source, Installation installation, LocalHi
     String who = source.provisioner().spec().watch().who();
     return RunWatches.isRun(watch)
         ? RunWatches.hasEnded(watch, who, installation::hasCompany)
-        : TriggerRemoval.isAbandoned(watch, who);
+        : TriggerRemoval.isAbandoned(watch, who) && !HistoryBaseline.isStored(watch, source);
   }
 
   private void save() {

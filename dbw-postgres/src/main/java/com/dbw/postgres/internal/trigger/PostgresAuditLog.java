@@ -18,6 +18,7 @@ import com.dbw.spi.AuditLog.StoredChange;
 import com.dbw.spi.DatabaseException;
 import com.dbw.spi.HistorySearch;
 import com.dbw.spi.RowReader;
+import com.dbw.spi.Sequences;
 import com.dbw.spi.TableReader;
 import com.dbw.spi.UndoLog;
 import java.sql.Connection;
@@ -401,6 +402,23 @@ final class PostgresAuditLog implements AuditLog {
   @Override
   public Optional<TableReader> tableReader() {
     return Optional.of(new PostgresTableReader(sql));
+  }
+
+  @Override
+  public void deleteMark(String name) {
+    sql.update(
+        """
+        delete from dbw.dbw_mark where name = ?; delete from dbw.dbw_mark_sequences where mark = ?;
+        delete from dbw.dbw_checkpoint where mark = ?
+        """,
+        name,
+        name,
+        name);
+  }
+
+  @Override
+  public Optional<Sequences> sequences() {
+    return Optional.of(new PostgresSequences(sql));
   }
 
   @Override

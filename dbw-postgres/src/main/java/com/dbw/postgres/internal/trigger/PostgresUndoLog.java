@@ -38,8 +38,13 @@ final class PostgresUndoLog implements UndoLog {
 
   @Override
   public List<StoredUndo> undos() {
+    return undosAfter(0);
+  }
+
+  @Override
+  public List<StoredUndo> undosAfter(long no) {
     return sql.list(
-        "select * from dbw.undos()",
+        "select * from dbw.undos(?)",
         row -> {
           Long[] ends = (Long[]) row.getArray(3).getArray();
           List<Range> takenBack = new ArrayList<>();
@@ -47,7 +52,8 @@ final class PostgresUndoLog implements UndoLog {
             takenBack.add(new Range(ends[i], ends[i + 1]));
           }
           return new StoredUndo(new Range(row.getLong(1), row.getLong(2)), takenBack);
-        });
+        },
+        no);
   }
 
   @Override
@@ -103,13 +109,7 @@ final class PostgresUndoLog implements UndoLog {
   @Override
   public List<SequenceValue> woundBackSince(long no) {
     return sql.list(
-        """
-        select distinct sequence from dbw.dbw_rewind
-        where after_no >= ? or (server, tx) in (select server, tx from dbw.dbw_chunk where last_no >= ?)
-        """,
-        row -> value(Sql.texts(row, 1)).orElseThrow(),
-        no,
-        no);
+        "select * from dbw.rewinds(?)", row -> value(Sql.texts(row, 1)).orElseThrow(), no);
   }
 
   @Override
@@ -170,7 +170,7 @@ final class PostgresUndoLog implements UndoLog {
                 name(fields), Long.parseLong(fields[2]), Boolean.parseBoolean(fields[3])));
   }
 
-  private static List<TableName> names(ResultSet row, int column) throws SQLException {
+  static List<TableName> names(ResultSet row, int column) throws SQLException {
     return Stream.of(rows(row, column)).map(PostgresUndoLog::name).toList();
   }
 

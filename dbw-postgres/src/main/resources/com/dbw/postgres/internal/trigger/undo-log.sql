@@ -8,8 +8,9 @@ create table if not exists dbw.dbw_undo (
   taken_back bigint[] not null, -- pairs of a first and a last number
   primary key (tx, server)
 );
+create index if not exists dbw_undo_place on dbw.dbw_undo (after_no);
 
--- Where each sequence stood that a reset has wound back. An undo that brings older rows back moves
+-- Where each sequence stood that dbw has wound back. An undo that brings older rows back moves
 -- it there again.
 create table if not exists dbw.dbw_rewind (
   server   bigint,
@@ -18,6 +19,7 @@ create table if not exists dbw.dbw_rewind (
   after_no bigint not null,
   primary key (tx, server, sequence)
 );
+create index if not exists dbw_rewind_place on dbw.dbw_rewind (after_no);
 
 -- The sequences at each mark. A mark of format 1 has no row.
 create table if not exists dbw.dbw_mark_sequences (
@@ -68,20 +70,25 @@ language sql volatile set search_path = pg_catalog, pg_temp set jit = off as $$
   on conflict (mark) do update set sequences = excluded.sequences
 $$;
 
+-- The schemas and names of the tables that own a sequence, or have it in a default.
+create or replace function dbw.sequence_users(subject oid) returns text[]
+language sql stable as $$
+  select array(select distinct dbw.names(coalesce(pg_partition_root(t.oid), t.oid))
+        from (select refobjid from pg_depend
+              where (classid, objid, refclassid) = ('pg_class'::regclass, subject, 'pg_class'::regclass)
+              union
+              select (select adrelid from pg_attrdef where oid = objid) from pg_depend
+              where (refclassid, refobjid, classid) = ('pg_class'::regclass, subject, 'pg_attrdef'::regclass)) u (rel),
+             pg_class t
+        where t.oid = u.rel and t.relkind in ('r', 'p', 'f') and t.relpersistence <> 't')
+$$;
+
 -- Each sequence now and at a mark, with the schemas and names of the tables that draw from it.
 create or replace function dbw.sequences(at_mark text)
 returns table (present text[], marked text[], is_own boolean, users text[])
 language sql volatile set search_path = pg_catalog, pg_temp set jit = off as $$
   with present as materialized (
-    select dbw.sequence_value(s.oid) as value, pg_has_role(relowner, 'usage') as is_own,
-           array(select distinct dbw.names(coalesce(pg_partition_root(t.oid), t.oid))
-                 from (select refobjid from pg_depend
-                       where (classid, objid, refclassid) = ('pg_class'::regclass, s.oid, 'pg_class'::regclass)
-                       union
-                       select (select adrelid from pg_attrdef where oid = objid) from pg_depend
-                       where (refclassid, refobjid, classid) = ('pg_class'::regclass, s.oid, 'pg_attrdef'::regclass)) u (rel),
-                      pg_class t
-                 where t.oid = u.rel and t.relkind in ('r', 'p', 'f') and t.relpersistence <> 't') as users
+    select dbw.sequence_value(s.oid) as value, pg_has_role(relowner, 'usage') as is_own, dbw.sequence_users(s.oid) as users
     from dbw.application_relations() s where relkind = 'S'),
   marked as (
     select array_agg(field order by n) as value
@@ -123,11 +130,58 @@ begin
 end $$;
 
 create or replace function dbw.store_rewind(subject oid) returns void
-language sql volatile set search_path = pg_catalog, pg_temp as $$
+language plpgsql volatile set search_path = pg_catalog, pg_temp as $$
+begin
   insert into dbw.dbw_rewind
   select dbw.server(), pg_current_xact_id()::text::bigint, dbw.sequence_value(subject), last_no from dbw.dbw_state
-  on conflict do nothing
-$$;
+  on conflict do nothing;
+end $$;
+
+-- Where sequences stood before they were wound back with or after an operation.
+create or replace function dbw.rewinds(no bigint) returns setof text[]
+language plpgsql stable set search_path = pg_catalog, pg_temp
+${index plans}
+as $$
+begin
+  return query
+  select sequence from dbw.dbw_rewind where after_no >= no
+  union
+  select r.sequence from dbw.dbw_chunk c, lateral (
+    select sequence from dbw.dbw_rewind where (tx, server) = (c.tx, c.server) offset 0) r
+  where c.last_no >= no;
+end $$;
+
+-- Sets the sequences that no open transaction has used, unless anything was written after an
+-- operation. Returns their places in the array.
+create or replace function dbw.set_sequences(subjects regclass[], wanted bigint[], called boolean[], no bigint)
+returns setof int language plpgsql volatile set search_path = pg_catalog, pg_temp set lock_timeout = 1
+${index plans}
+as $$
+declare
+  locked int[] := '{}';
+  place int;
+begin
+  for place in 1 .. cardinality(subjects) loop
+    begin
+      -- Each statement changes no setting, and waits for the lock that nextval holds until its commit.
+      -- The first also makes a new file, which is slower, and makes sessions drop their cached values.
+      execute (select case when seqcache > 1 then format('alter sequence %s increment by %s', subjects[place], seqincrement)
+                           else format('alter sequence %s owner to %s', subjects[place], relowner::regrole) end
+               from pg_sequence, pg_class where seqrelid = subjects[place] and oid = seqrelid);
+      locked := locked || place;
+    exception when lock_not_available then
+      null;
+    end;
+  end loop;
+  if dbw.has_written_since(no) then
+    return;
+  end if;
+  foreach place in array locked loop
+    perform dbw.store_rewind(subjects[place]);
+    perform setval(subjects[place], wanted[place], called[place]);
+    return next place;
+  end loop;
+end $$;
 
 -- Call it before the transaction alters a table. Does nothing if anyone else has, since `version`.
 create or replace function dbw.store_checkpoint(
@@ -142,14 +196,20 @@ returns void language sql volatile set search_path = pg_catalog, pg_temp as $$
       (excluded.marked_at, excluded.no, excluded.at, excluded.server, excluded.tx, excluded.locked)
 $$;
 
+create or replace function dbw.has_written_since(no bigint) returns boolean
+language plpgsql volatile as $$
+begin
+  return not exists (
+    select from dbw.dbw_state s
+    where last_no = no and dbw.is_intact(s) and not dbw.has_new_records(seen, pg_current_snapshot()));
+end $$;
+
 -- Whether a table or trigger was altered since a version, or anything written after an operation.
 create or replace function dbw.has_changed_since(version text, no bigint) returns boolean
 language sql volatile set search_path = pg_catalog, pg_temp
 ${index plans}
 as $$
-  select version <> dbw.schema_version() or not exists (
-    select from dbw.dbw_state s
-    where last_no = no and dbw.is_intact(s) and not dbw.has_new_records(seen, pg_current_snapshot()))
+  select version <> dbw.schema_version() or dbw.has_written_since(no)
 $$;
 
 -- The numbers of a transaction that came after an operation. Empty if it has written nothing, and
@@ -191,13 +251,16 @@ as $$
   select no, at from dbw.dbw_checkpoint where (mark, marked_at, scope) = (of_mark, mark_time, of_scope) and tx is null
 $$;
 
-create or replace function dbw.undos() returns table (first_no bigint, last_no bigint, taken_back bigint[])
-language sql stable set search_path = pg_catalog, pg_temp
+-- The undos that were made at or after an operation.
+create or replace function dbw.undos(no bigint) returns table (first_no bigint, last_no bigint, taken_back bigint[])
+language plpgsql stable set search_path = pg_catalog, pg_temp
 ${index plans}
 as $$
-  select coalesce(lower(own), after_no + 1), coalesce(upper(own) - 1, after_no), taken_back
-  from dbw.dbw_undo, dbw.numbers_of(server, tx, after_no) own
-$$;
+begin
+  return query
+  select coalesce(lower(own), after_no + 1), coalesce(upper(own) - 1, after_no), u.taken_back
+  from dbw.dbw_undo u, dbw.numbers_of(server, tx, after_no) own where after_no >= no;
+end $$;
 
 -- Call it when the operations up to a number have been deleted.
 create or replace function dbw.trim_undo_log(no bigint) returns void
