@@ -80,7 +80,7 @@ final class CopyCommand implements Command {
       try {
         return copy.run(databases);
       } finally {
-        exit.end(databases.triggers(), !arguments.has(Flag.ONE_OFF));
+        exit.end(databases.triggers(), !arguments.has(Flag.ONE_OFF) || targets.files().isEmpty());
       }
     }
   }

@@ -99,7 +99,7 @@ record JoinedLog(LocalHistory history, AuditLog database) implements AuditLog {
 
   @Override
   public Optional<HistorySearch> search() {
-    return history.isAllInDatabase() ? database.search() : Optional.empty();
+    return database.search().map(own -> new JoinedSearch(history, own));
   }
 
   @Override

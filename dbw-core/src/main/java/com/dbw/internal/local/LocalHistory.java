@@ -305,15 +305,6 @@ public final class LocalHistory {
     }
   }
 
-  /** Tells whether the database has all operations, and will not lose them under this reader. */
-  boolean isAllInDatabase() {
-    return ask(
-        known ->
-            known.installation != null
-                && (known.local == null || known.local.index().stored().isEmpty())
-                && (recording || !isTemporary() || transfer.continuation().isEmpty()));
-  }
-
   boolean isTemporary() {
     return isTemporary.getAsBoolean();
   }

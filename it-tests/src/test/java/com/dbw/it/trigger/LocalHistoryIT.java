@@ -7,10 +7,12 @@ import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Selection;
 import com.dbw.Session;
+import com.dbw.Timeline;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.config.Target;
 import com.dbw.contract.Tap;
+import com.dbw.feed.Filter;
 import com.dbw.feed.View;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Traces;
@@ -167,6 +169,24 @@ class LocalHistoryIT extends DatabaseTest {
       session.triggers().get(0).purge();
     }
     assertThat(dir.resolve("own")).isDirectoryNotContaining(Files::isDirectory);
+  }
+
+  @Test
+  void aTimelineSearchesTheSavedOperationsAndTheRunningOnes() {
+    run("insert into t select n, n, 'old' from generate_series(10, 1209) n");
+    try (Session session = builder().connect()) {
+      session.start();
+      db.execute("update t set secret = 'new' where id >= 10");
+      Timeline timeline = session.timelines().get(0);
+      Tap found = new Tap();
+
+      timeline.where(Filter.ALL.withRow(Map.of("id", "20"))).read(Selection.all()).run(found);
+
+      assertThat(found.operations()).map(Operation::no).containsExactly(11L, 1211L);
+      Timeline.Span span = timeline.span().orElseThrow();
+      assertThat(timeline.activity(span.first(), span.last(), 1).get(0).operations())
+          .isEqualTo(2400);
+    }
   }
 
   @Test
