@@ -1,6 +1,7 @@
 package com.dbw.spi;
 
 import com.dbw.TableDefinition;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,7 +9,7 @@ import java.util.Set;
 
 /**
  * What dbw needs in order to take a history out of a database, and to go on from it in a later
- * installation. The operations themselves are read through the {@link AuditLog}. The first three
+ * installation. The operations themselves are read through the {@link AuditLog}. The first four
  * methods work where nothing is installed, and change nothing. Any method may throw {@link
  * DatabaseException}.
  */
@@ -16,6 +17,9 @@ public interface HistoryTransfer {
 
   /** Tells whether any of dbw's tables is there. It is called often, and must be cheap. */
   boolean isInstalled();
+
+  /** Returns the database's clock, by which the saved operations have their times. */
+  Instant now();
 
   /** Returns a text that changes when the database is dropped and created again. */
   String databaseId();

@@ -66,10 +66,13 @@ record Index(long last, List<Run> runs, List<Block> blocks, List<TableVersion> t
    *
    * @param base the installation's own number before its first operation
    * @param present the tables as they are now
+   * @param now by the database's clock
    */
-  Index withRun(String installation, long base, List<TableVersion> present, Database database) {
+  Index withRun(
+      String installation, long base, List<TableVersion> present, Database database, Instant now) {
     long after = last == 0 ? base : last;
-    List<StoredChange> changes = runs.isEmpty() ? List.of() : changesTo(present, after, database);
+    List<StoredChange> changes =
+        runs.isEmpty() ? List.of() : changesTo(present, after, database, now);
     List<Run> all = new ArrayList<>(runs);
     all.add(new Run(installation, Instant.now(), after, after - base, changes, Run.Contents.NONE));
     return new Index(after, all, blocks, present);
@@ -108,12 +111,12 @@ record Index(long last, List<Run> runs, List<Block> blocks, List<TableVersion> t
     return new Index(last, young, kept, tables);
   }
 
-  private List<StoredChange> changesTo(List<TableVersion> present, long after, Database database) {
+  private List<StoredChange> changesTo(
+      List<TableVersion> present, long after, Database database, Instant at) {
     Map<String, TableVersion> before = byId(tables);
     Map<String, TableVersion> now = byId(present);
     List<StoredChange> changes = new ArrayList<>();
     long id = lastSchemaChange() + 1;
-    Instant at = Instant.now();
     for (SchemaChange pair : SchemaChange.between(definitions(tables), definitions(present))) {
       TableVersion old = before.get(pair.latest().id());
       TableVersion current = now.get(pair.latest().id());

@@ -59,7 +59,7 @@ record JoinedLog(LocalHistory history, AuditLog database) implements AuditLog {
           Parts parts = isNew ? history.join(requireNonNull(own).installation()) : known;
           LocalLog local = (withSchema ? history.withSchema(parts) : parts).local();
           if (own == null || local == null) {
-            return own == null ? requireNonNull(local).advance() : own;
+            return own == null ? requireNonNull(local).extentAt(history.now()) : own;
           }
           Extent earlier = local.advance();
           boolean adjoins = own.stored().first() == earlier.stored().last() + 1;

@@ -16,12 +16,11 @@ import com.dbw.spi.TriggerCapture;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -187,7 +186,7 @@ public final class LocalHistory {
     return index.runOf(installation).isPresent()
         ? index
         : index.withRun(
-            installation, base(transfer.continuation()), transfer.tables(), link.database());
+            installation, base(transfer.continuation()), transfer.tables(), link.database(), now());
   }
 
   private static long base(Optional<Continuation> continuation) {
@@ -250,42 +249,8 @@ public final class LocalHistory {
     }
   }
 
-  /** Deletes the operations up to a number. What is left of their last segment is written anew. */
   void deleteThrough(long no) {
-    folder()
-        .update(
-            index -> {
-              List<Block> later =
-                  index.blocks().stream().filter(block -> block.numbers().last() > no).toList();
-              String cut =
-                  index.blocks().stream()
-                      .filter(block -> block.numbers().first() <= no)
-                      .reduce((a, b) -> b)
-                      .map(Block::segment)
-                      .orElse("");
-              List<Block> blocks = new ArrayList<>();
-              try (SegmentWriter writer =
-                  new SegmentWriter(
-                      folder(), new LocalLog(folder(), index), UnaryOperator.identity(), 0)) {
-                for (Block block : later) {
-                  Range rest =
-                      new Range(Math.max(no + 1, block.numbers().first()), block.numbers().last());
-                  blocks.addAll(block.segment().equals(cut) ? writer.copy(rest) : List.of(block));
-                }
-              }
-              // The limits go by the time of a segment's file.
-              long savedAt = folder().path().resolve(cut).toFile().lastModified();
-              blocks.stream()
-                  .filter(block -> !later.contains(block))
-                  .forEach(
-                      block ->
-                          folder()
-                              .path()
-                              .resolve(block.segment())
-                              .toFile()
-                              .setLastModified(savedAt));
-              return index.withBlocks(blocks);
-            });
+    folder().update(index -> SegmentWriter.withoutOldest(folder(), index, no));
     parts = null;
   }
 
@@ -303,6 +268,10 @@ public final class LocalHistory {
       // A command that only looks must work with a folder that it may not write to.
       LoggerFactory.getLogger(LocalHistory.class).debug("Old histories stay", e);
     }
+  }
+
+  Instant now() {
+    return transfer.now();
   }
 
   boolean isTemporary() {
@@ -391,7 +360,7 @@ public final class LocalHistory {
       return known;
     }
     Index index = known.local.index();
-    Index current = index.withRun("", index.last(), transfer.tables(), link.database());
+    Index current = index.withRun("", index.last(), transfer.tables(), link.database(), now());
     Parts joined = new Parts(known.installation, new LocalLog(folder(), current), true);
     parts = joined;
     return joined;

@@ -47,9 +47,12 @@ final class LocalLog implements AuditLog, UndoLog {
 
   @Override
   public Extent advance() {
+    return extentAt(Instant.now());
+  }
+
+  Extent extentAt(Instant now) {
     String id = folder.path().toString();
-    return new Extent(
-        id, id, 0, index.stored(), gaps().size(), Instant.now(), index.lastSchemaChange());
+    return new Extent(id, id, 0, index.stored(), gaps().size(), now, index.lastSchemaChange());
   }
 
   @Override

@@ -50,6 +50,35 @@ final class SegmentWriter implements AutoCloseable {
     this.shift = shift;
   }
 
+  /** Drops the operations up to a number. What is left of their last segment is written anew. */
+  static Index withoutOldest(HistoryFolder folder, Index index, long no) {
+    String cut =
+        index.blocks().stream()
+            .filter(block -> block.numbers().first() <= no)
+            .reduce((earlier, later) -> later)
+            .map(Block::segment)
+            .orElse("");
+    List<Block> blocks = new ArrayList<>();
+    List<Block> untouched = new ArrayList<>();
+    try (SegmentWriter writer =
+        new SegmentWriter(folder, new LocalLog(folder, index), UnaryOperator.identity(), 0)) {
+      for (Block block : index.blocks()) {
+        if (block.segment().equals(cut)) {
+          blocks.addAll(
+              writer.copy(block.numbers().intersection(new Range(no + 1, Long.MAX_VALUE))));
+        } else if (block.numbers().first() > no) {
+          untouched.add(block);
+        }
+      }
+    }
+    // The limits go by the time of a segment's file.
+    long savedAt = folder.path().resolve(cut).toFile().lastModified();
+    blocks.forEach(
+        block -> folder.path().resolve(block.segment()).toFile().setLastModified(savedAt));
+    blocks.addAll(untouched);
+    return index.withBlocks(blocks);
+  }
+
   List<Block> copy(Range range) {
     List<Block> blocks = new ArrayList<>();
     for (long next = range.first(); next <= range.last(); ) {

@@ -173,7 +173,7 @@ class HistoryFolderTest {
   private static Index save(HistoryFolder folder, long upTo) {
     return folder.update(
         old -> {
-          Index index = old.withRun("up to " + upTo, old.last(), List.of(), SHOP);
+          Index index = old.withRun("up to " + upTo, old.last(), List.of(), SHOP, Instant.now());
           List<Block> blocks = new ArrayList<>(index.blocks());
           try (SegmentWriter writer =
               new SegmentWriter(folder, source(), UnaryOperator.identity(), 0)) {

@@ -61,9 +61,9 @@ class LocalHistoryIT extends DatabaseTest {
     try (Session session = builder().connect();
         Undo undo = session.undo(LAST)) {
       assertThat(undo.numbers()).isEmpty();
-      assertThat(session.histories().get(0).deleteOldest(5)).isEqualTo(5);
+      assertThat(session.histories().get(0).deleteOldest(3)).isEqualTo(3);
     }
-    assertThat(read(builder()).operations()).map(Operation::no).containsExactly(6L, 7L);
+    assertThat(read(builder()).operations()).map(Operation::no).containsExactly(4L, 5L, 6L, 7L);
   }
 
   @Test

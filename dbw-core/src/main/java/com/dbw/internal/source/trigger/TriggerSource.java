@@ -262,8 +262,9 @@ public final class TriggerSource implements ChangeSource {
 
   private void provision(boolean waitForLocks) {
     boolean sound = Objects.requireNonNull(plan).snapshot().state() == State.SOUND;
-    Set<String> oldGaps = sound || (!isInstalled() && hasHistory()) ? stored.gapIds() : Set.of();
-    if (sound || (!isInstalled() && hasHistory())) {
+    boolean hasPast = sound || (!isInstalled() && hasHistory());
+    Set<String> oldGaps = hasPast ? stored.gapIds() : Set.of();
+    if (hasPast) {
       stored.announceSchemaChanges();
     }
     // With -t, the tables that are not shown may still be on the config's list.

@@ -4,6 +4,7 @@ import com.dbw.postgres.internal.catalog.CatalogScan;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.HistoryTransfer;
 import java.sql.ResultSet;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,6 +19,11 @@ record PostgresHistoryTransfer(Sql sql) implements HistoryTransfer {
         where n.oid = relnamespace and nspname = 'dbw' and relname in ('dbw_state', 'dbw_audit', 'dbw_watch')
         """,
         ResultSet::next);
+  }
+
+  @Override
+  public Instant now() {
+    return sql.one("select pg_catalog.clock_timestamp()", row -> Sql.time(row, 1));
   }
 
   @Override
