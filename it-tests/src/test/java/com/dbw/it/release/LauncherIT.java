@@ -65,7 +65,8 @@ class LauncherIT extends CliTest {
     sh(
         """
         show() {
-          env -i PATH="$PATH" JAVA_HOME="$JAVA_HOME" LOCALE app.mode="$latin1" my-var="$utf8" \\
+          env -i XDG_STATE_HOME="$XDG_STATE_HOME" \\
+            PATH="$PATH" JAVA_HOME="$JAVA_HOME" LOCALE app.mode="$latin1" my-var="$utf8" \\
             plain="$latin1" target=mine dbw_jar="WORD" OPTIND=7 \\
             "$@" sh -c 'cat /proc/$$/environ /proc/$$/cmdline >seen' "WORD" '' '\\c %s $x "' 'end
         '
