@@ -13,8 +13,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finds the tables that had no triggers for a part of the time up to {@code to}. */
 record CoverageWarnings(Database database, Coverage coverage, Instant to) {
@@ -44,10 +46,19 @@ record CoverageWarnings(Database database, Coverage coverage, Instant to) {
             .toList();
     Pause last = Collections.max(within, Comparator.comparing(Pause::until));
     boolean isBetweenRuns = within.stream().allMatch(Pause::isBetweenRuns);
-    String fact = isBetweenRuns ? "dbw was not recording %s" : "%s had no triggers";
+    String fact = "%1$s had no triggers";
+    if (isBetweenRuns) {
+      // Usually every table is meant, and a list of them would bury the times.
+      boolean isAll =
+          Stream.concat(
+                  coverage.since().keySet().stream(), coverage.pauses().stream().map(Pause::table))
+              .filter(tables)
+              .allMatch(Set.copyOf(names)::contains);
+      fact = isAll ? "dbw was not recording" : "dbw was not recording %1$s";
+    }
     return notice(
             Cause.TRIGGERS_OFF,
-            (fact + " for a time between %s and %s. Changes made then cannot be known.")
+            (fact + " for a time between %2$s and %3$s. Changes made then cannot be known.")
                 .formatted(
                     Words.abridged(names),
                     Words.time(Collections.min(within.stream().map(Pause::from).toList())),

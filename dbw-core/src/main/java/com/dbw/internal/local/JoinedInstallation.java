@@ -7,6 +7,7 @@ import com.dbw.spi.Coverage;
 import com.dbw.spi.HistoryTransfer;
 import com.dbw.spi.Installation;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +44,17 @@ record JoinedInstallation(LocalHistory history, Installation database) implement
 
   @Override
   public Set<TableName> takenUpAsNew() {
-    return history.ask(parts -> parts.installation() == null ? Set.of() : database.takenUpAsNew());
+    return history.ask(
+        parts -> {
+          Set<TableName> tables = new HashSet<>();
+          if (parts.local() != null) {
+            parts.local().index().runs().forEach(run -> tables.addAll(run.takenUpAsNew()));
+          }
+          if (parts.installation() != null) {
+            tables.addAll(database.takenUpAsNew());
+          }
+          return tables;
+        });
   }
 
   @Override

@@ -1,5 +1,6 @@
 package com.dbw.internal.local;
 
+import com.dbw.Notice;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.spi.AuditLog.Gap;
@@ -8,6 +9,8 @@ import com.dbw.spi.UndoLog.StoredUndo;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The index's entry for one installation of dbw in the database.
@@ -51,6 +54,17 @@ record Run(
 
   /** A gap, which may have begun as early as after operation {@code fromNo}. */
   record PlacedGap(Gap gap, long fromNo) {}
+
+  /** Returns the tables that were created during this run, and captured by it. */
+  List<TableName> takenUpAsNew() {
+    Set<TableName> created =
+        contents.changes.stream()
+            .map(StoredChange::notice)
+            .filter(notice -> notice.cause() == Notice.Cause.TABLE_CREATED)
+            .map(Notice::table)
+            .collect(Collectors.toSet());
+    return contents.captures.stream().map(Capture::table).filter(created::contains).toList();
+  }
 
   Run with(Contents other) {
     return new Run(installation, savedAt, after, shift, changesBefore, other);
