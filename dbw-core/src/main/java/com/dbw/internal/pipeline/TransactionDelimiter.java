@@ -51,6 +51,10 @@ public final class TransactionDelimiter {
   }
 
   boolean continues(Event event) {
-    return event instanceof Operation operation && Objects.equals(open, operation.transaction());
+    // The ids first: a record's own equals is slow under C1, the only JIT that the CLI uses.
+    return open != null
+        && event instanceof Operation operation
+        && open.id().equals(operation.transaction().id())
+        && Objects.equals(open, operation.transaction());
   }
 }

@@ -32,6 +32,11 @@ final class TransactionDecoder implements HeapDecoder.Listener, AutoCloseable {
   interface Scope {
     HeapDecoder.Use use(long file);
 
+    /** As {@link HeapDecoder.Listener#needsPages}. */
+    default boolean needsPages(long file) {
+      return true;
+    }
+
     /** Tells whether a transaction or subtransaction may turn out to be shown. */
     default boolean mayShow(int xid) {
       return true;
@@ -160,6 +165,11 @@ final class TransactionDecoder implements HeapDecoder.Listener, AutoCloseable {
   @Override
   public HeapDecoder.Use use(long file) {
     return scope.use(file);
+  }
+
+  @Override
+  public boolean needsPages(long file) {
+    return scope.needsPages(file);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.wal;
 
+import java.util.Set;
 import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.Transaction;
@@ -30,6 +31,7 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
   private final RelationFiles relations;
   private final WalReader reader;
   private final Map<Long, HeapDecoder.Use> uses;
+  private final Set<Long> filesWithPages;
   private final ProgressReporter progressReporter;
   private final Iterator<WalSpan> spans;
   private final SchemaChangeFinder schemaChanges;
@@ -40,6 +42,7 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
   private boolean hasEnded;
   private long lastFile = -1;
   private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
+ private boolean lastNeedsPages;
 
   /** The transaction of CREATE DATABASE, whose new files come with no change to pg_class. */
   private int createDatabaseXid;
@@ -50,13 +53,13 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
       SelectedCommits commits,
       WalCoverage coverage,
       RelationFiles relations,
-      LogTables choice,
-      DoubleConsumer progress) {
+      Set<Long> filesWithPages, LogTables choice, DoubleConsumer progress) {
     this.segments = segments;
     this.database = database;
     this.commits = commits;
     this.coverage = coverage;
     this.relations = relations;
+ this.filesWithPages = filesWithPages;
     this.reader = new WalReader(segments, false);
     this.uses = relations.uses(choice);
     this.schemaChanges = relations.schemaChanges(commits.database(), choice);
@@ -92,11 +95,14 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
 
   @Override
   public HeapDecoder.Use use(long file) {
-    if (file != lastFile) {
-      lastFile = file;
-      lastUse = uses.getOrDefault(file, HeapDecoder.Use.NONE);
-    }
+    lookUp(file);
     return lastUse;
+  }
+
+  @Override
+  public boolean needsPages(long file) {
+    lookUp(file);
+    return lastNeedsPages;
   }
 
   @Override
@@ -129,6 +135,14 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
   @Override
   public void doubtful(TupleDescriptor descriptor, boolean fits) {
     notices.reportDoubtful(descriptor, fits);
+  }
+
+  private void lookUp(long file) {
+    if (file != lastFile) {
+      lastFile = file;
+      lastUse = uses.getOrDefault(file, HeapDecoder.Use.NONE);
+      lastNeedsPages = lastUse == HeapDecoder.Use.TOAST || filesWithPages.contains(file);
+    }
   }
 
   private void read() {

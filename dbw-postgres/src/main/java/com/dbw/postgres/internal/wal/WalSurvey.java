@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.wal;
 
+import java.util.HashSet;
 import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.TableName;
@@ -35,6 +36,7 @@ final class WalSurvey implements LogMining.Survey {
   private final WalCoverage coverage;
   private final RelationFiles relations;
   private final Set<TableName> tables;
+  private final Set<Long> filesWithPages = new HashSet<>();
   private final List<WalSource> sources = new ArrayList<>();
 
   WalSurvey(
@@ -124,7 +126,7 @@ final class WalSurvey implements LogMining.Survey {
   public AuditSource source(LogTables choice, DoubleConsumer progress) {
     WalSource source =
         new WalSource(
-            segments, snapshot.database(), commits, coverage, relations, choice, progress);
+            segments, snapshot.database(), commits, coverage, relations, filesWithPages, choice, progress);
     sources.add(source);
     return source;
   }
@@ -136,6 +138,7 @@ final class WalSurvey implements LogMining.Survey {
   private final class FirstPass implements WalScanner.Visitor {
     private final CatalogHistory history;
     private final HeapDecoder heap;
+ private long lastWithPages;
 
     FirstPass(CatalogHistory history, HeapDecoder heap) {
       this.history = history;
@@ -152,6 +155,12 @@ final class WalSurvey implements LogMining.Survey {
     public void other(WalRecord record) {
       history.read(record);
       heap.read(record);
+      if (HeapDecoder.changesRows(record, snapshot.database())
+          && record.block(0).file() != lastWithPages
+          && HeapDecoder.needsPage(record)) {
+        lastWithPages = record.block(0).file();
+        filesWithPages.add(lastWithPages);
+      }
     }
 
     @Override

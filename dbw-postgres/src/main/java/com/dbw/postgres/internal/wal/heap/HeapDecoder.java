@@ -55,6 +55,11 @@ public final class HeapDecoder implements AutoCloseable {
 
     void changed(WalRecord record, Change change);
 
+    /** Tells whether a file has any record that {@link #needsPage}. */
+    default boolean needsPages(long file) {
+      return true;
+    }
+
     /** Takes a record that writes or deletes a part of an out-of-line value. */
     default void changedToast(WalRecord record) {}
 
@@ -69,6 +74,28 @@ public final class HeapDecoder implements AutoCloseable {
 
   public ToastChunks toast() {
     return toast;
+  }
+
+  /** Tells whether a record inserts, updates or deletes in a database. Its first block says where. */
+  public static boolean changesRows(WalRecord record, long database) {
+    int operation = record.info() & 0x70;
+    return (record.manager() == WalRecord.HEAP
+            ? operation <= HOT_UPDATE
+            : record.manager() == WalRecord.HEAP2 && operation == MULTI_INSERT)
+        && record.blockCount() > 0
+        && record.block(0).isMainForkIn(database);
+  }
+
+  /**
+   * Tells whether a record that changes rows lacks its old or new tuple. None does under {@code
+   * wal_level=logical} with {@code REPLICA IDENTITY FULL}, and then no page need be kept.
+   */
+  public static boolean needsPage(WalRecord record) {
+    int operation = record.manager() == WalRecord.HEAP ? record.info() & 0x70 : INSERT;
+    int flags = operation == INSERT ? 0 : record.bytes()[record.main(7, 1)];
+    return operation == DELETE
+        ? (flags & 0x02) == 0
+        : record.block(0).dataLength() == 0 || (operation != INSERT && (flags & 0x64) != 0x04);
   }
 
   /** Follows a record of any kind, or throws {@link UndecodableException}. */
@@ -89,11 +116,7 @@ public final class HeapDecoder implements AutoCloseable {
     }
     int operation = record.info() & 0x70;
     if (target == null) {
-      boolean changesRows =
-          manager == WalRecord.HEAP
-              ? operation <= HOT_UPDATE
-              : manager == WalRecord.HEAP2 && operation == MULTI_INSERT;
-      if (changesRows && record.blockCount() > 0 && record.block(0).isMainForkIn(database)) {
+ if (changesRows(record, database)) {
         listener.skipped(record, record.block(0).file());
       }
     } else if (manager == WalRecord.HEAP2 && operation == MULTI_INSERT) {
@@ -136,12 +159,11 @@ public final class HeapDecoder implements AutoCloseable {
       if (block.hasImage()) {
         toast.addAll(block.file(), block.image());
       }
-    } else if (block.hasImage()) {
-      byte[] image = block.image();
+    } else if (usesImage(block)) { byte[] image = block.image();
       if (HeapPage.holdsTuples(image)) {
         page(block).load(image);
       }
-    } else if (block.isNew()) {
+    } else if (block.isNew() && listener.needsPages(block.file())) {
       page(block).clear();
     }
   }
@@ -164,8 +186,7 @@ public final class HeapDecoder implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       int slot = (record.info() & 0x80) != 0 ? i + 1 : u16(bytes, record.main(4 + 2 * i, 2));
       int length = 0;
-      if (!block.hasImage()) {
-        UndecodableException.unless(offset + 2 <= block.dataLength());
+      if (!usesImage(block)) { UndecodableException.unless(offset + 2 <= block.dataLength());
         length = TUPLE_HEADER + u16(bytes, block.data() + offset);
         UndecodableException.unless(offset + 2 + length <= block.dataLength());
       }
@@ -175,7 +196,7 @@ public final class HeapDecoder implements AutoCloseable {
   }
 
   private @Nullable Change inserted(Block block, int slot, byte[] bytes, int at, int length) {
-    byte[] logged = block.hasImage() ? null : Arrays.copyOfRange(bytes, at, at + length);
+    byte[] logged = usesImage(block) ? null : Arrays.copyOfRange(bytes, at, at + length);
     if (listener.use(block.file()) == Use.TOAST) {
       toast.add(block.file(), logged);
       return null;
@@ -192,15 +213,15 @@ public final class HeapDecoder implements AutoCloseable {
       speculative.remove(record.xid());
       return;
     }
-    byte[] stored = page(block).get(u16(record.bytes(), main + 4));
+    byte[] stored = stored(block, u16(record.bytes(), main + 4));
     report(record, changed(Kind.DELETE, record, block, 8, flags >> 1, stored, null));
   }
 
   private void update(WalRecord record, Block block, Block source) {
     int main = record.main(0, 14);
     int flags = record.bytes()[main + 7];
-    byte[] stored = page(source).get(u16(record.bytes(), main + 4));
-    byte[] logged = block.hasImage() ? null : newTuple(record.bytes(), block, flags, stored);
+    byte[] stored = stored(source, u16(record.bytes(), main + 4));
+    byte[] logged = usesImage(block) ? null : newTuple(record.bytes(), block, flags, stored);
     byte[] after = place(block, u16(record.bytes(), main + 12), logged);
     report(record, changed(Kind.UPDATE, record, block, 14, flags >> 2, stored, after));
   }
@@ -262,11 +283,20 @@ public final class HeapDecoder implements AutoCloseable {
 
   /** Returns a slot's new tuple. An image is taken after the change, so it has it already. */
   private byte @Nullable [] place(Block block, int slot, byte @Nullable [] logged) {
-    if (block.hasImage()) {
+    if (usesImage(block)) {
       return page(block).get(slot);
+    } else if (listener.needsPages(block.file())) {
+      page(block).put(slot, logged);
     }
-    page(block).put(slot, logged);
     return logged;
+  }
+
+  private byte @Nullable [] stored(Block block, int slot) {
+    return listener.needsPages(block.file()) ? page(block).get(slot) : null;
+  }
+
+  private boolean usesImage(Block block) {
+    return block.hasImage() && listener.needsPages(block.file());
   }
 
   private HeapPage page(Block block) {
