@@ -41,10 +41,14 @@ public interface LogStream extends AutoCloseable {
    *
    * @param all with the partitions, each of which names its partitioned table
    * @param unlogged those whose changes the log does not hold
+   * @param ofTools those of extensions and other tools, which are watched only when named
    * @param ancestors of each table that inherits from others
    */
   record Tables(
-      List<Table> all, Set<TableName> unlogged, Map<TableName, List<TableName>> ancestors) {}
+      List<Table> all,
+      Set<TableName> unlogged,
+      Set<TableName> ofTools,
+      Map<TableName, List<TableName>> ancestors) {}
 
   /** What a stream asks and tells, on the thread that calls it. */
   interface Listener {

@@ -31,13 +31,21 @@ class LatencyBench {
                 () -> latency(DBW),
                 () -> latency(WatchProcess::debezium),
                 () -> latency(WatchProcess::wal2json),
-() -> latency(WatchProcess.dbwByWal())));
+                () -> latency(WatchProcess.dbwByWal())));
     Figures.versus("Commit to screen", "ms", times.get(0), "Debezium, 5 ms poll", times.get(1), 1);
     Figures.note("The same for wal2json, which the server pushes to", "ms", times.get(2));
     Figures.within("Commit to screen under WAL capture", "ms", times.get(3), 5);
-    Figures.versus("Commit to screen under WAL capture", "ms", times.get(3), "Debezium, 5 ms poll", times.get(1), 1);
+    Figures.versus(
+        "Commit to screen under WAL capture",
+        "ms",
+        times.get(3),
+        "Debezium, 5 ms poll",
+        times.get(1),
+        1);
 
-    try (TestDatabase db = Shape.TWELVE_COLUMNS.create(1000); WatchProcess dbw = DBW.start(db)) { Figures.note("Commit to screen after 4 idle seconds", "ms", latency(db, dbw, 7, 4000));
+    try (TestDatabase db = Shape.TWELVE_COLUMNS.create(1000);
+        WatchProcess dbw = DBW.start(db)) {
+      Figures.note("Commit to screen after 4 idle seconds", "ms", latency(db, dbw, 7, 4000));
     }
   }
 

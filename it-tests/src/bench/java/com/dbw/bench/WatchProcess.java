@@ -64,8 +64,13 @@ final class WatchProcess implements AutoCloseable {
 
   /** Like {@link #dbw}, under WAL capture, which needs a superuser. */
   static Kind dbwByWal(String... flags) {
-    return db -> new WatchProcess(db,
-        Stream.concat(Stream.of(launcher().toString(), db.superuserUrl(), "--capture", "wal"), Stream.of(flags)).toList());
+    return db ->
+        new WatchProcess(
+            db,
+            Stream.concat(
+                    Stream.of(launcher().toString(), db.superuserUrl(), "--capture", "wal"),
+                    Stream.of(flags))
+                .toList());
   }
 
   static WatchProcess wal2json(TestDatabase db) throws IOException {

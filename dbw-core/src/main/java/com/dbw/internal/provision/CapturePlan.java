@@ -7,6 +7,7 @@ import com.dbw.config.TableList;
 import com.dbw.internal.mask.KnownColumns;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.names.TableInheritance;
+import com.dbw.internal.names.UnnamedTables;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.Installation;
 import com.dbw.spi.Installation.Nature;
@@ -62,22 +63,13 @@ public final class CapturePlan {
     }
   }
 
-  /** A name that fits a table of the application too, such as {@code job}, means only that one. */
   private Set<TableName> unnamedToolTables() {
     Set<TableName> tools =
         snapshot.tables().stream()
             .filter(table -> table.nature() == Nature.TOOL)
             .map(TableFacts::name)
             .collect(Collectors.toSet());
-    Set<TableName> unnamed = new HashSet<>(tools);
-    for (TableList.Entry entry :
-        tools.isEmpty() ? List.<TableList.Entry>of() : spec.tables().named()) {
-      List<TableName> meant = names.stream().filter(entry.matcher(names, spec.schema())).toList();
-      if (tools.containsAll(meant)) {
-        meant.forEach(unnamed::remove);
-      }
-    }
-    return unnamed;
+    return UnnamedTables.of(tools, spec.tables(), names, spec.schema());
   }
 
   static WatchedTable watchedTable(TableFacts table) {

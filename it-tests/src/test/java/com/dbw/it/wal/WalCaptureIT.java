@@ -26,6 +26,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** WAL capture where it differs from other sources. The server recycles its WAL early. */
 @Tag("contract")
@@ -156,22 +158,23 @@ class WalCaptureIT {
     }
   }
 
-  @Test
-  void aParentsNameFindsNewHeirsAndMasksFollowRenames() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"[t]", "[]"})
+  void aParentsNameFindsNewHeirsAndMasksFollowRenames(String tables) throws Exception {
     Path config = dir.resolve("shop.yml");
     Files.writeString(
         config,
         """
         database: {type: postgresql, host: %s, port: %d, name: %s, user: postgres, password: '%s', capture: wal}
-        tables: [t]
+        tables: %s
         settings: {maskColumns: [t.note]}
         """
-            .formatted(SERVER.host(), db.port(), db.name(), SERVER.password()));
-    db.execute("create table other (id int)");
+            .formatted(SERVER.host(), db.port(), db.name(), SERVER.password(), tables));
+    db.execute("create schema side; create table side.other (id int)");
     try (Tap tap = Tap.on(ConfigFile.read(config, Map.of()))) {
       db.execute(
           "create schema chunks; create table chunks.c1 () inherits (t)",
-          "insert into other values (1); insert into chunks.c1 values (2, 'secret')",
+          "insert into side.other values (1); insert into chunks.c1 values (2, 'secret')",
           "alter table t rename note to n2; alter table t rename to t2",
           "alter table chunks.c1 no inherit t2",
           "insert into t2 values (3, 'secret'); insert into chunks.c1 values (4, 'secret')");
@@ -179,6 +182,17 @@ class WalCaptureIT {
       assertThat(tap.awaitBrief(3))
           .map(line -> line.replace("_CHANGED", ""))
           .containsExactly("insert c1 2|MASKED", "insert t2 3|MASKED", "insert c1 4|MASKED");
+    }
+  }
+
+  @Test
+  void aToolsTablesAreLeftAloneUnlessTheyInherit() {
+    try (Tap tap = watch()) {
+      db.execute(
+          "create schema pgroll; create table pgroll.own (id int); create table pgroll.chunk () inherits (t)",
+          "insert into pgroll.own values (1); insert into pgroll.chunk values (2)");
+
+      assertThat(tap.awaitBrief(1)).containsExactly("insert chunk 2|NULL");
     }
   }
 

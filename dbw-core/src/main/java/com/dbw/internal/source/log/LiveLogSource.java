@@ -175,7 +175,8 @@ public final class LiveLogSource implements ChangeSource {
         CascadeCheck.withoutHistory(
             view.filter(),
             table ->
-                !tables.unlogged().contains(table) && EventFilter.passes(table, tables::shows));
+                tables.unlogged().stream().noneMatch(each -> each.watchedName().equals(table))
+                    && EventFilter.passes(table, tables::shows));
     return Optional.of(
         new ScriptOutputs(
             new ScriptOutput.Source(
@@ -219,9 +220,9 @@ public final class LiveLogSource implements ChangeSource {
     @Override
     public void tablesChanged(LogStream.Tables now) {
       tables.add(now);
-      skipped.retainAll(tables.unlogged());
-      List<TableName> fresh =
-          tables.unlogged().stream().filter(name -> !skipped.contains(name)).toList();
+      List<TableName> unlogged = tables.unlogged().stream().map(Table::name).toList();
+      skipped.retainAll(unlogged);
+      List<TableName> fresh = unlogged.stream().filter(name -> !skipped.contains(name)).toList();
       if (skipped.addAll(fresh)) {
         remark(
             "Skipping %s: the WAL holds no changes of unlogged tables."

@@ -7,6 +7,7 @@ import com.dbw.config.TableList;
 import com.dbw.internal.mask.LayoutHistory;
 import com.dbw.internal.names.TableInheritance;
 import com.dbw.internal.names.TableNames;
+import com.dbw.internal.names.UnnamedTables;
 import com.dbw.internal.source.TableScope;
 import com.dbw.internal.text.Glob;
 import com.dbw.spi.LogStream;
@@ -35,11 +36,11 @@ final class LiveTables {
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
   private volatile Predicate<TableName> matcher = name -> false;
   private volatile List<TableName> watched = List.of();
-  private volatile List<TableName> unlogged = List.of();
+  private volatile List<Table> unlogged = List.of();
 
   /** The schema is that of the list's unqualified names; null for any. */
   LiveTables(TableList list, @Nullable String schema, TableScope scope) {
-    this.list = list;
+    this.list = LogSource.withHeirs(list);
     this.schema = schema;
     this.scope = scope;
   }
@@ -55,7 +56,12 @@ final class LiveTables {
                     (one, other) ->
                         Stream.concat(one.stream(), other.stream()).distinct().toList()));
     layouts.addRelated(tables.ancestors());
-    matcher = inheritance.matcher(list, tables.all().stream().map(Table::name).toList(), schema);
+    List<TableName> names = tables.all().stream().map(Table::name).toList();
+    Set<TableName> leftAlone = UnnamedTables.of(tables.ofTools(), list, names, schema);
+    // A hypertable's chunks are in its extension's schema, but hold the application's rows.
+    leftAlone.removeIf(
+        name -> !tables.ofTools().containsAll(inheritance.ancestorsOf(Set.of(name))));
+    matcher = inheritance.matcher(list, names, schema).and(name -> !leftAlone.contains(name));
     List<TableName> wanted = new ArrayList<>();
     for (Table table : tables.all()) {
       layouts.add(table);
@@ -68,7 +74,11 @@ final class LiveTables {
       }
     }
     wanted.sort(Comparator.comparing(TableName::toString));
-    unlogged = wanted.stream().filter(tables.unlogged()::contains).toList();
+    unlogged =
+        tables.all().stream()
+            .filter(table -> tables.unlogged().contains(table.name()) && covers(table))
+            .sorted(Comparator.comparing(table -> table.name().toString()))
+            .toList();
     watched = wanted.stream().filter(name -> !tables.unlogged().contains(name)).toList();
   }
 
@@ -85,7 +95,7 @@ final class LiveTables {
                   .formatted(entry.origin(), table.name(), table.partitionOf()));
         } else if (meant.test(table.name())
             && !entry.excludes()
-            && unlogged.contains(table.name())) {
+            && tables.unlogged().contains(table.name())) {
           throw new UsageException(
               "%s: %s is unlogged, so the WAL does not hold its changes. Use triggers."
                   .formatted(entry.origin(), table.name()));
@@ -99,8 +109,8 @@ final class LiveTables {
     return watched;
   }
 
-  /** Returns those that would be, if the log held their changes. */
-  List<TableName> unlogged() {
+  /** Returns the tables and partitions that would be, if the log held their changes. */
+  List<Table> unlogged() {
     return unlogged;
   }
 

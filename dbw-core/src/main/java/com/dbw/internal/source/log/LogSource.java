@@ -152,9 +152,17 @@ public final class LogSource implements ChangeSource {
             .matcher(new TableList(orAnyOther), existing, schema);
     return new LogTables(
         new TableInheritance(survey().ancestors(true))
-            .matcher(included, existing, schema)
+            .matcher(withHeirs(included), existing, schema)
             .and(allowed),
         allowed.negate());
+  }
+
+  /**
+   * Spells out a list that means all tables of a schema, so that it finds the tables that inherit
+   * from those too. The chunks of a hypertable are in another schema.
+   */
+  static TableList withHeirs(TableList list) {
+    return list.entries().isEmpty() ? TableList.of(List.of("*"), "") : list;
   }
 
   /** A mask or a row filter must name a column. An ignored column that does not is a warning. */

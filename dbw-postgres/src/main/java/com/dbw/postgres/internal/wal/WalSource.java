@@ -1,6 +1,5 @@
 package com.dbw.postgres.internal.wal;
 
-import java.util.Set;
 import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.Transaction;
@@ -18,6 +17,7 @@ import com.dbw.spi.LogTables;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.DoubleConsumer;
 
 /** Mining's second pass over the WAL, which gives out the transactions that the first selected. */
@@ -42,7 +42,7 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
   private boolean hasEnded;
   private long lastFile = -1;
   private HeapDecoder.Use lastUse = HeapDecoder.Use.NONE;
- private boolean lastNeedsPages;
+  private boolean lastNeedsPages;
 
   /** The transaction of CREATE DATABASE, whose new files come with no change to pg_class. */
   private int createDatabaseXid;
@@ -53,13 +53,15 @@ final class WalSource implements AuditSource, TransactionDecoder.Scope {
       SelectedCommits commits,
       WalCoverage coverage,
       RelationFiles relations,
-      Set<Long> filesWithPages, LogTables choice, DoubleConsumer progress) {
+      Set<Long> filesWithPages,
+      LogTables choice,
+      DoubleConsumer progress) {
     this.segments = segments;
     this.database = database;
     this.commits = commits;
     this.coverage = coverage;
     this.relations = relations;
- this.filesWithPages = filesWithPages;
+    this.filesWithPages = filesWithPages;
     this.reader = new WalReader(segments, false);
     this.uses = relations.uses(choice);
     this.schemaChanges = relations.schemaChanges(commits.database(), choice);

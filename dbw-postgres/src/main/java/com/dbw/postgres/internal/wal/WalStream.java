@@ -43,7 +43,9 @@ final class WalStream implements LogStream {
   @Override
   public Tables plan() {
     var unused = ServerState.read(link);
-    return LiveCatalog.tables(CatalogSnapshot.read(link));
+    try (LiveCatalog catalog = new LiveCatalog(link, CatalogSnapshot.read(link))) {
+      return catalog.tables();
+    }
   }
 
   @Override

@@ -1,6 +1,5 @@
 package com.dbw.postgres.internal.wal;
 
-import java.util.HashSet;
 import com.dbw.DbwException;
 import com.dbw.Notice;
 import com.dbw.TableName;
@@ -19,6 +18,7 @@ import com.dbw.spi.LogMining.ColumnNames;
 import com.dbw.spi.LogRange;
 import com.dbw.spi.LogTables;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -126,7 +126,14 @@ final class WalSurvey implements LogMining.Survey {
   public AuditSource source(LogTables choice, DoubleConsumer progress) {
     WalSource source =
         new WalSource(
-            segments, snapshot.database(), commits, coverage, relations, filesWithPages, choice, progress);
+            segments,
+            snapshot.database(),
+            commits,
+            coverage,
+            relations,
+            filesWithPages,
+            choice,
+            progress);
     sources.add(source);
     return source;
   }
@@ -138,7 +145,7 @@ final class WalSurvey implements LogMining.Survey {
   private final class FirstPass implements WalScanner.Visitor {
     private final CatalogHistory history;
     private final HeapDecoder heap;
- private long lastWithPages;
+    private long lastWithPages;
 
     FirstPass(CatalogHistory history, HeapDecoder heap) {
       this.history = history;

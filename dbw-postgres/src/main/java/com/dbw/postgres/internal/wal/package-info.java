@@ -1,6 +1,7 @@
 /**
- * Past changes from the write-ahead log. The log is read twice: once for what was committed and how
- * the tables changed, and once for the rows.
+ * Changes from the write-ahead log. {@code TransactionDecoder} turns its records into events.
+ * Mining drives that over a range, after a first pass for what was committed and how the tables
+ * changed. Live capture drives it as the server writes.
  */
 @NullMarked
 package com.dbw.postgres.internal.wal;

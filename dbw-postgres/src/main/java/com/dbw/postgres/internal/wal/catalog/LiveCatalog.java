@@ -29,6 +29,7 @@ public final class LiveCatalog implements AutoCloseable {
   private final Link link;
   private final CatalogDecoder decoder;
   private final HeapDecoder heap;
+  private final ToolRelations tools = new ToolRelations();
 
   /** As they were before the latest migration. */
   private final Map<RowKey, CatalogRow> rows = new LinkedHashMap<>();
@@ -60,6 +61,7 @@ public final class LiveCatalog implements AutoCloseable {
     this.heap = new HeapDecoder(snapshot.database(), decoder);
     this.relations = relations(snapshot, Map.of());
     this.schemaChanges = relations.schemaChanges(link.database(), LogTables.ALL);
+    tools.read(link);
     for (CatalogRow row : snapshot.facts()) {
       rows.put(RowKey.of(row), row);
       if (row.table() == SystemCatalog.PG_CLASS) {
@@ -68,13 +70,8 @@ public final class LiveCatalog implements AutoCloseable {
     }
   }
 
-  /** Returns the tables of a snapshot. */
-  public static LogStream.Tables tables(CatalogSnapshot snapshot) {
-    return relations(snapshot, Map.of()).tables();
-  }
-
   public LogStream.Tables tables() {
-    return relations.tables();
+    return relations.tables(tools::contains);
   }
 
   public RelationFiles relations() {
@@ -139,6 +136,7 @@ public final class LiveCatalog implements AutoCloseable {
         return false;
       }
       snapshot = newer.get();
+      tools.read(link);
       mayLackTypes = false;
     }
     snapshot = snapshot.with(List.copyOf(rows.values()));
@@ -170,7 +168,7 @@ public final class LiveCatalog implements AutoCloseable {
         .toList();
   }
 
-  /** A new table's columns count too, since it may be one that a copy fills. */
+  /** A new table's columns count too, since it may be one that a copy fills, or a tool's. */
   private static boolean mayBringType(Edit edit) {
     CatalogRow before = edit.before();
     CatalogRow after = edit.after();

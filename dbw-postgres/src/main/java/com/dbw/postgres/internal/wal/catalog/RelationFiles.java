@@ -10,6 +10,7 @@ import com.dbw.postgres.internal.wal.heap.HeapDecoder;
 import com.dbw.postgres.internal.wal.store.ResultTable;
 import com.dbw.spi.LogStream;
 import com.dbw.spi.LogTables;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,14 +166,24 @@ public final class RelationFiles {
   }
 
   /** Returns the user's tables as they are after the last edit. */
-  LogStream.Tables tables() {
-    return new LogStream.Tables(
-        names.oids().stream()
-            .flatMap(oid -> definition(oid, Long.MAX_VALUE).stream())
-            .map(TableDefinition::table)
-            .toList(),
-        Set.copyOf(names.unlogged(LogTables.ALL)),
-        ancestors(true));
+  LogStream.Tables tables(Predicate<CatalogRow> isOfTool) {
+    List<Table> all = new ArrayList<>();
+    Set<TableName> unlogged = new HashSet<>();
+    Set<TableName> ofTools = new HashSet<>();
+    for (long oid : names.oids()) {
+      CatalogRow relation = catalog(Long.MAX_VALUE).relation(oid, Long.MAX_VALUE);
+      Table table = definition(oid, Long.MAX_VALUE).map(TableDefinition::table).orElse(null);
+      if (relation != null && table != null) {
+        all.add(table);
+        if (isOfTool.test(relation)) {
+          ofTools.add(table.name());
+        }
+        if (relation.text("relkind").equals("r") && relation.text("relpersistence").equals("u")) {
+          unlogged.add(table.name());
+        }
+      }
+    }
+    return new LogStream.Tables(all, unlogged, ofTools, ancestors(true));
   }
 
   /** Returns one of the user's tables as it was at a position, if it was there. */

@@ -76,7 +76,9 @@ public final class HeapDecoder implements AutoCloseable {
     return toast;
   }
 
-  /** Tells whether a record inserts, updates or deletes in a database. Its first block says where. */
+  /**
+   * Tells whether a record inserts, updates or deletes in a database. Its first block says where.
+   */
   public static boolean changesRows(WalRecord record, long database) {
     int operation = record.info() & 0x70;
     return (record.manager() == WalRecord.HEAP
@@ -116,7 +118,7 @@ public final class HeapDecoder implements AutoCloseable {
     }
     int operation = record.info() & 0x70;
     if (target == null) {
- if (changesRows(record, database)) {
+      if (changesRows(record, database)) {
         listener.skipped(record, record.block(0).file());
       }
     } else if (manager == WalRecord.HEAP2 && operation == MULTI_INSERT) {
@@ -159,7 +161,8 @@ public final class HeapDecoder implements AutoCloseable {
       if (block.hasImage()) {
         toast.addAll(block.file(), block.image());
       }
-    } else if (usesImage(block)) { byte[] image = block.image();
+    } else if (usesImage(block)) {
+      byte[] image = block.image();
       if (HeapPage.holdsTuples(image)) {
         page(block).load(image);
       }
@@ -186,7 +189,8 @@ public final class HeapDecoder implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       int slot = (record.info() & 0x80) != 0 ? i + 1 : u16(bytes, record.main(4 + 2 * i, 2));
       int length = 0;
-      if (!usesImage(block)) { UndecodableException.unless(offset + 2 <= block.dataLength());
+      if (!usesImage(block)) {
+        UndecodableException.unless(offset + 2 <= block.dataLength());
         length = TUPLE_HEADER + u16(bytes, block.data() + offset);
         UndecodableException.unless(offset + 2 + length <= block.dataLength());
       }
