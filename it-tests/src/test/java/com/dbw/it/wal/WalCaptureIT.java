@@ -176,12 +176,17 @@ class WalCaptureIT {
           "create schema chunks; create table chunks.c1 () inherits (t)",
           "insert into side.other values (1); insert into chunks.c1 values (2, 'secret')",
           "alter table t rename note to n2; alter table t rename to t2",
-          "alter table chunks.c1 no inherit t2",
-          "insert into t2 values (3, 'secret'); insert into chunks.c1 values (4, 'secret')");
+          "alter table chunks.c1 no inherit t2; create table chunks.c2 () inherits (t2)",
+          "insert into t2 values (3, 'secret'); insert into chunks.c1 values (4, 'secret')",
+          "insert into chunks.c2 values (5, 'secret')");
 
-      assertThat(tap.awaitBrief(3))
+      assertThat(tap.awaitBrief(4))
           .map(line -> line.replace("_CHANGED", ""))
-          .containsExactly("insert c1 2|MASKED", "insert t2 3|MASKED", "insert c1 4|MASKED");
+          .containsExactly(
+              "insert c1 2|MASKED",
+              "insert t2 3|MASKED",
+              "insert c1 4|MASKED",
+              "insert c2 5|MASKED");
     }
   }
 

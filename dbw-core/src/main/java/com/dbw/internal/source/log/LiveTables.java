@@ -13,12 +13,13 @@ import com.dbw.internal.text.Glob;
 import com.dbw.spi.LogStream;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +35,11 @@ final class LiveTables {
   private final Map<TableName, List<TableName>> ancestors = new ConcurrentHashMap<>();
   private final TableInheritance inheritance = new TableInheritance(ancestors);
   private final Set<String> everWatched = ConcurrentHashMap.newKeySet();
+  private final Set<TableName> leftAlone = ConcurrentHashMap.newKeySet();
+  private final Map<String, Table> latest = new HashMap<>();
   private volatile Predicate<TableName> matcher = name -> false;
-  private volatile List<TableName> watched = List.of();
-  private volatile List<Table> unlogged = List.of();
+  private volatile LogStream.Tables present =
+      new LogStream.Tables(List.of(), Set.of(), Set.of(), Map.of());
 
   /** The schema is that of the list's unqualified names; null for any. */
   LiveTables(TableList list, @Nullable String schema, TableScope scope) {
@@ -46,40 +49,48 @@ final class LiveTables {
   }
 
   void add(LogStream.Tables tables) {
-    tables
-        .ancestors()
-        .forEach(
-            (name, more) ->
-                ancestors.merge(
-                    name,
-                    more,
-                    (one, other) ->
-                        Stream.concat(one.stream(), other.stream()).distinct().toList()));
-    layouts.addRelated(tables.ancestors());
-    List<TableName> names = tables.all().stream().map(Table::name).toList();
-    Set<TableName> leftAlone = UnnamedTables.of(tables.ofTools(), list, names, schema);
-    // A hypertable's chunks are in its extension's schema, but hold the application's rows.
-    leftAlone.removeIf(
-        name -> !tables.ofTools().containsAll(inheritance.ancestorsOf(Set.of(name))));
-    matcher = inheritance.matcher(list, names, schema).and(name -> !leftAlone.contains(name));
-    List<TableName> wanted = new ArrayList<>();
+    List<Table> changed = new ArrayList<>();
     for (Table table : tables.all()) {
-      layouts.add(table);
-      TableName root = table.partitionOf();
-      if (root != null) {
-        layouts.addRelated(Map.of(root, List.of(table.name()), table.name(), List.of(root)));
-      } else if (covers(table)) {
-        everWatched.add(table.id());
-        wanted.add(table.name());
+      if (!table.equals(latest.put(table.id(), table))) {
+        changed.add(table);
+        layouts.add(table);
+        TableName root = table.partitionOf();
+        if (root != null) {
+          layouts.addRelated(Map.of(root, List.of(table.name()), table.name(), List.of(root)));
+        }
       }
     }
-    wanted.sort(Comparator.comparing(TableName::toString));
-    unlogged =
-        tables.all().stream()
-            .filter(table -> tables.unlogged().contains(table.name()) && covers(table))
-            .sorted(Comparator.comparing(table -> table.name().toString()))
-            .toList();
-    watched = wanted.stream().filter(name -> !tables.unlogged().contains(name)).toList();
+    boolean hasNewAncestors = !tables.ancestors().equals(present.ancestors());
+    if (hasNewAncestors) {
+      addAncestors(tables.ancestors());
+    }
+    present = tables;
+
+    List<TableName> names = tables.all().stream().map(Table::name).toList();
+    Set<TableName> unnamed = UnnamedTables.of(tables.ofTools(), list, names, schema);
+    // A hypertable's chunks are in its extension's schema, but hold the application's rows.
+    unnamed.removeIf(name -> !tables.ofTools().containsAll(inheritance.ancestorsOf(Set.of(name))));
+    names.stream()
+        .filter(name -> !leftAlone.isEmpty() && !unnamed.contains(name))
+        .forEach(leftAlone::remove);
+    leftAlone.addAll(unnamed);
+    matcher = inheritance.matcher(list, names, schema).and(name -> !leftAlone.contains(name));
+    for (Table table : hasNewAncestors ? tables.all() : changed) {
+      if (table.partitionOf() == null && covers(table)) {
+        everWatched.add(table.id());
+      }
+    }
+  }
+
+  /** A list may know a parent by an earlier name. */
+  private void addAncestors(Map<TableName, List<TableName>> more) {
+    layouts.addRelated(more);
+    more.forEach(
+        (table, parents) -> {
+          Set<TableName> all = new HashSet<>(ancestors.getOrDefault(table, List.of()));
+          parents.forEach(parent -> all.addAll(layouts.tableNames().namesOf(parent)));
+          ancestors.put(table, List.copyOf(all));
+        });
   }
 
   /** Throws if a list names a table whose rows cannot show under that name. */
@@ -106,12 +117,23 @@ final class LiveTables {
 
   /** Returns the tables that are watched now. */
   List<TableName> watched() {
-    return watched;
+    return covered(
+            table -> table.partitionOf() == null && !present.unlogged().contains(table.name()))
+        .stream()
+        .map(Table::name)
+        .toList();
   }
 
   /** Returns the tables and partitions that would be, if the log held their changes. */
   List<Table> unlogged() {
-    return unlogged;
+    return covered(table -> present.unlogged().contains(table.name()));
+  }
+
+  private List<Table> covered(Predicate<Table> test) {
+    return present.all().stream()
+        .filter(test.and(this::covers))
+        .sorted(Comparator.comparing(table -> table.name().toString()))
+        .toList();
   }
 
   LayoutHistory layouts() {

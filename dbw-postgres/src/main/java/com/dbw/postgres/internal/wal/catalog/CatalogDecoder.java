@@ -70,7 +70,7 @@ final class CatalogDecoder implements HeapDecoder.Listener {
       CatalogSnapshot snapshot, Predicate<CatalogRow> isWanted, Consumer<CatalogRow> relations) {
     this.isWanted = isWanted;
     this.relations = relations;
-    HistoricCatalog unchanged = HistoricCatalog.of(snapshot, List.of());
+    HistoricCatalog unchanged = HistoricCatalog.of(snapshot, snapshot.rowsByKey(), List.of());
     ColumnDecoders decoders = new ColumnDecoders(snapshot.typesByOid(), unchanged, 0);
     for (SystemCatalog table : SystemCatalog.values()) {
       List<CatalogRow> attributes = unchanged.attributes(table.oid(), 0);

@@ -96,7 +96,7 @@ public final class CatalogHistory {
 
   /** Returns the relations, given each span's catalog by its start. */
   public RelationFiles relations(NavigableMap<Long, HistoricCatalog> catalogs) {
-    return new RelationFiles(snapshot, edits, migrations, catalogs);
+    return new RelationFiles(snapshot, snapshot.facts(), Map.of(), edits, migrations, catalogs);
   }
 
   /**

@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A database's catalog at one moment. Saved dictionaries depend on its components' names.
@@ -91,31 +90,11 @@ public record CatalogSnapshot(
         copies(rows));
   }
 
-  /** Returns it with other rows. */
-  CatalogSnapshot with(List<CatalogRow> rows) {
-    return with(types, rows, copies);
-  }
-
-  /**
-   * Returns it with the types and copies that the server has now, beside its own; nothing if other
-   * sessions do not see a transaction yet. They do only a moment after its commit is in the WAL.
-   */
-  Optional<CatalogSnapshot> withTypesAfter(Link link, long transaction) {
-    List<String[]> rows =
-        query(
-            link,
-            "select array['unseen'] where not pg_visible_in_snapshot('%d', pg_current_snapshot()) union all\n${types}"
-                .formatted(transaction));
-    if (rows.stream().anyMatch(row -> row[0].equals("unseen"))) {
-      return Optional.empty();
-    }
+  /** Returns it with the copies that the server has now, and with its types beside its own. */
+  CatalogSnapshot withCurrentTypes(Link link) {
+    List<String[]> rows = query(link, "${types}");
     Map<Long, StoredType> all = typesByOid();
     types(rows).forEach(type -> all.put(type.oid(), type));
-    return Optional.of(with(List.copyOf(all.values()), facts, copies(rows)));
-  }
-
-  private CatalogSnapshot with(
-      List<StoredType> ownTypes, List<CatalogRow> rows, List<Long> ownCopies) {
     return new CatalogSnapshot(
         name,
         system,
@@ -126,9 +105,9 @@ public record CatalogSnapshot(
         walLevel,
         position,
         nextXid,
-        ownTypes,
-        rows,
-        ownCopies);
+        List.copyOf(all.values()),
+        facts,
+        copies(rows));
   }
 
   private static List<String[]> query(Link link, String sql) {
@@ -168,7 +147,7 @@ public record CatalogSnapshot(
 
   /** Returns the names of the user's relations. */
   public List<TableName> tables() {
-    HistoricCatalog catalog = HistoricCatalog.of(this, List.of());
+    HistoricCatalog catalog = HistoricCatalog.of(this, rowsByKey(), List.of());
     return facts.stream()
         .filter(
             row ->

@@ -82,10 +82,10 @@ public final class HistoricCatalog {
     }
   }
 
-  /** Returns the catalog of a snapshot and of all the edits since, of which none is unread. */
-  static HistoricCatalog of(CatalogSnapshot snapshot, List<Edit> edits) {
-    return new HistoricCatalog(
-        snapshot, snapshot.rowsByKey(), 0, Long.MAX_VALUE, edits, List.of(), xid -> false);
+  /** Returns the catalog of some rows and of all the edits since, of which none is unread. */
+  static HistoricCatalog of(
+      CatalogSnapshot snapshot, Map<Long, CatalogRow> rows, List<Edit> edits) {
+    return new HistoricCatalog(snapshot, rows, 0, Long.MAX_VALUE, edits, List.of(), xid -> false);
   }
 
   CatalogSnapshot snapshot() {

@@ -1,5 +1,9 @@
 package com.dbw.postgres.internal.wal.catalog;
 
+import com.dbw.Table;
+import com.dbw.TableDefinition;
+import com.dbw.TableName;
+import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
 import com.dbw.postgres.internal.wal.catalog.Migration.Step;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
@@ -10,12 +14,16 @@ import com.dbw.spi.Link;
 import com.dbw.spi.LogStream;
 import com.dbw.spi.LogTables;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The catalog at the position that a live reader has reached: a snapshot, and the edits of each
@@ -26,13 +34,20 @@ import java.util.stream.LongStream;
  * again in order, they lead to the same rows.
  */
 public final class LiveCatalog implements AutoCloseable {
+  /** Gives 0 if a transaction is not visible yet, as is so for a moment after its commit record. */
+  private static final String OLDEST_RUNNING =
+      "select case when pg_visible_in_snapshot(?::xid8, s) then pg_snapshot_xmin(s)::text::bigint else 0 end from pg_current_snapshot() s";
+
   private final Link link;
   private final CatalogDecoder decoder;
   private final HeapDecoder heap;
   private final ToolRelations tools = new ToolRelations();
 
   /** As they were before the latest migration. */
-  private final Map<RowKey, CatalogRow> rows = new LinkedHashMap<>();
+  private final CurrentRows rows;
+
+  /** The user's tables by OID, as of the last refresh. */
+  private final Map<Long, KnownTable> tables = new HashMap<>();
 
   /** Of the files that do not hold rows of the user's tables. */
   private final Map<Long, Use> uses = new HashMap<>();
@@ -43,35 +58,40 @@ public final class LiveCatalog implements AutoCloseable {
   private SchemaChangeFinder schemaChanges;
   private boolean isStale;
   private boolean mayLackTypes;
+
+  /** The transactions before this one had ended when the types were last read. */
+  private long typesReadUpTo;
+
+  /** The relations that were edited since the last refresh, unless any may be affected. */
+  private @Nullable Set<Long> edited;
+
+  private Map<TableName, List<TableName>> ancestors = Map.of();
+
   private long lastFile = -1;
   private Use lastUse = Use.NONE;
 
-  /** A table has a row in pg_inherits for each of its parents. */
-  private record RowKey(long key, long parent) {
-    static RowKey of(CatalogRow row) {
-      return new RowKey(
-          row.key(), row.table() == SystemCatalog.PG_INHERITS ? row.number("inhparent") : 0);
-    }
-  }
+  private record KnownTable(Table table, CatalogRow relation) {}
 
   public LiveCatalog(Link link, CatalogSnapshot snapshot) {
     this.link = link;
     this.snapshot = snapshot;
     this.decoder = new CatalogDecoder(snapshot, row -> false, this::noteFile);
     this.heap = new HeapDecoder(snapshot.database(), decoder);
-    this.relations = relations(snapshot, Map.of());
-    this.schemaChanges = relations.schemaChanges(link.database(), LogTables.ALL);
+    this.rows = new CurrentRows(snapshot);
+    snapshot.facts().stream()
+        .filter(row -> row.table() == SystemCatalog.PG_CLASS)
+        .forEach(this::noteFile);
     tools.read(link);
-    for (CatalogRow row : snapshot.facts()) {
-      rows.put(RowKey.of(row), row);
-      if (row.table() == SystemCatalog.PG_CLASS) {
-        noteFile(row);
-      }
-    }
+    rebuild();
   }
 
+  /** Returns the user's tables. */
   public LogStream.Tables tables() {
-    return relations.tables(tools::contains);
+    return new LogStream.Tables(
+        tables.values().stream().map(KnownTable::table).toList(),
+        names(row -> row.text("relpersistence").equals("u") && row.text("relkind").equals("r")),
+        names(tools::contains),
+        ancestors);
   }
 
   public RelationFiles relations() {
@@ -112,10 +132,10 @@ public final class LiveCatalog implements AutoCloseable {
   public boolean commit(long lsn, CommitRecord commit) {
     CatalogDecoder.Writes writes = end(commit);
     if (!writes.steps().isEmpty()) {
-      edits(latest).forEach(this::apply);
+      edits().forEach(rows::apply);
       latest = Map.of(commit.xid(), new Migration(lsn, commit.at(), writes.steps()));
       isStale = true;
-      mayLackTypes |= edits(latest).stream().anyMatch(LiveCatalog::mayBringType);
+      edits().forEach(this::noteEdit);
     }
     return writes.unread().isEmpty();
   }
@@ -130,18 +150,18 @@ public final class LiveCatalog implements AutoCloseable {
    * called again, since the server does not show that transaction's types yet.
    */
   public boolean refresh(long transaction) {
-    if (mayLackTypes) {
-      Optional<CatalogSnapshot> newer = snapshot.withTypesAfter(link, transaction);
-      if (newer.isEmpty()) {
+    if (mayLackTypes && transaction >= typesReadUpTo) {
+      long oldestRunning =
+          new Sql(link).one(OLDEST_RUNNING, row -> row.getLong(1), Long.toString(transaction));
+      if (oldestRunning == 0) {
         return false;
       }
-      snapshot = newer.get();
+      snapshot = snapshot.withCurrentTypes(link);
       tools.read(link);
-      mayLackTypes = false;
+      typesReadUpTo = oldestRunning;
     }
-    snapshot = snapshot.with(List.copyOf(rows.values()));
-    relations = relations(snapshot, latest);
-    schemaChanges = relations.schemaChanges(link.database(), LogTables.ALL);
+    rebuild();
+    mayLackTypes = false;
     isStale = false;
     return true;
   }
@@ -151,30 +171,65 @@ public final class LiveCatalog implements AutoCloseable {
     heap.close();
   }
 
-  private static RelationFiles relations(
-      CatalogSnapshot snapshot, Map<Integer, Migration> migrations) {
-    List<Edit> edits = edits(migrations);
-    return new RelationFiles(
-        snapshot,
-        edits,
-        migrations,
-        new TreeMap<>(Map.of(0L, HistoricCatalog.of(snapshot, edits))));
+  /** Looks only at the edited relations, so that a migration costs no more in a large catalog. */
+  private void rebuild() {
+    List<Edit> edits = edits();
+    HistoricCatalog catalog = HistoricCatalog.of(snapshot, rows.byKey(), edits);
+    Set<Long> oids = edited;
+    List<CatalogRow> known = oids == null ? rows.relationsAndLinks() : rows.relations(oids);
+    relations =
+        new RelationFiles(
+            snapshot,
+            known,
+            rows.ownersByFile(),
+            edits,
+            latest,
+            new TreeMap<>(Map.of(0L, catalog)));
+    schemaChanges = relations.schemaChanges(link.database(), LogTables.ALL);
+    if (oids == null) {
+      tables.clear();
+      ancestors = relations.ancestors(true);
+    } else {
+      tables.keySet().removeAll(oids);
+    }
+    for (long oid : relations.names().oids()) {
+      CatalogRow relation = catalog.relation(oid, Long.MAX_VALUE);
+      TableDefinition definition = relations.definition(oid, Long.MAX_VALUE).orElse(null);
+      if (relation != null && definition != null) {
+        tables.put(oid, new KnownTable(definition.table(), relation));
+      }
+    }
+    edited = new HashSet<>();
   }
 
-  private static List<Edit> edits(Map<Integer, Migration> migrations) {
-    return migrations.values().stream()
+  private List<Edit> edits() {
+    return latest.values().stream()
         .flatMap(migration -> migration.steps().stream())
         .map(Step::edit)
         .toList();
   }
 
-  /** A new table's columns count too, since it may be one that a copy fills, or a tool's. */
-  private static boolean mayBringType(Edit edit) {
+  private Set<TableName> names(Predicate<CatalogRow> test) {
+    return tables.values().stream()
+        .filter(each -> test.test(each.relation))
+        .map(each -> each.table.name())
+        .collect(Collectors.toSet());
+  }
+
+  private void noteEdit(Edit edit) {
     CatalogRow before = edit.before();
     CatalogRow after = edit.after();
-    return after != null
-        && after.table() == SystemCatalog.PG_ATTRIBUTE
-        && (before == null || before.number("atttypid") != after.number("atttypid"));
+    CatalogRow row = Objects.requireNonNull(after != null ? after : before);
+    if (row.table() == SystemCatalog.PG_INHERITS || PastNames.renamesOthers(edit)) {
+      edited = null;
+    } else if (edited != null) {
+      edited.add(row.id());
+    }
+    // A new table's columns count too, since it may be one that a copy fills, or a tool's.
+    mayLackTypes |=
+        after != null
+            && after.table() == SystemCatalog.PG_ATTRIBUTE
+            && (before == null || before.number("atttypid") != after.number("atttypid"));
   }
 
   private CatalogDecoder.Writes end(CommitRecord end) {
@@ -183,34 +238,6 @@ public final class LiveCatalog implements AutoCloseable {
       lastFile = -1;
     }
     return decoder.remove(end);
-  }
-
-  private void apply(Edit edit) {
-    CatalogRow before = edit.before();
-    CatalogRow after = edit.after();
-    if (before != null) {
-      rows.remove(RowKey.of(before));
-    }
-    if (after != null) {
-      rows.put(RowKey.of(after), after);
-    }
-    if (before != null && after != null && after.table() == SystemCatalog.PG_ENUM) {
-      rows.replaceAll(
-          (key, row) ->
-              mayHoldLabel(row, before.text("enumlabel"))
-                  ? row.with("attmissingval", CatalogRow.UNREAD)
-                  : row);
-    }
-  }
-
-  /** The snapshot has a column's default as text, in which a label may also be quoted. */
-  private static boolean mayHoldLabel(CatalogRow row, String label) {
-    if (row.table() != SystemCatalog.PG_ATTRIBUTE
-        || row.number("atttypid") < RelationFiles.FIRST_USER_OID) {
-      return false;
-    }
-    String text = row.text("attmissingval");
-    return text.startsWith("{") && (text.contains(label) || text.contains("\\"));
   }
 
   /** Takes a row of pg_class, which is written before the first tuple in the file that it names. */

@@ -8,9 +8,7 @@ import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot.StoredType;
 import com.dbw.postgres.internal.wal.catalog.HistoricCatalog.Edit;
 import com.dbw.postgres.internal.wal.heap.HeapDecoder;
 import com.dbw.postgres.internal.wal.store.ResultTable;
-import com.dbw.spi.LogStream;
 import com.dbw.spi.LogTables;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +34,7 @@ public final class RelationFiles {
   private final Map<Long, StoredType> types;
   private final NavigableMap<Long, HistoricCatalog> catalogs;
   private final Map<Long, Set<Long>> owners = new HashMap<>();
+  private final Map<Long, Long> otherOwners;
   private final Map<Integer, Migration> migrations;
   private final PastNames names;
   private final InheritanceLinks inheritance = new InheritanceLinks();
@@ -48,17 +47,26 @@ public final class RelationFiles {
   private record FileOwner(
       long from, long to, @Nullable TupleDescriptor descriptor, boolean isKnown) {}
 
+  /**
+   * Takes up some rows of the catalog, and those of the edits.
+   *
+   * @param otherOwners the OID for each file whose relation is not among the rows. Such a table's
+   *     tuples can be decoded, but it has no {@link #names}
+   */
   RelationFiles(
       CatalogSnapshot snapshot,
+      List<CatalogRow> rows,
+      Map<Long, Long> otherOwners,
       List<Edit> edits,
       Map<Integer, Migration> migrations,
       NavigableMap<Long, HistoricCatalog> catalogs) {
     this.snapshot = snapshot;
     this.types = snapshot.typesByOid();
+    this.otherOwners = otherOwners;
     this.migrations = migrations;
     this.catalogs = catalogs;
     this.names = new PastNames(oid -> name(oid, Long.MAX_VALUE));
-    for (CatalogRow catalogRow : snapshot.facts()) {
+    for (CatalogRow catalogRow : rows) {
       register(catalogRow, catalogs.firstKey());
       register(catalogRow, Long.MAX_VALUE);
     }
@@ -165,27 +173,6 @@ public final class RelationFiles {
     return new SchemaChangeFinder(database, this, migrations, names.chosen(choice));
   }
 
-  /** Returns the user's tables as they are after the last edit. */
-  LogStream.Tables tables(Predicate<CatalogRow> isOfTool) {
-    List<Table> all = new ArrayList<>();
-    Set<TableName> unlogged = new HashSet<>();
-    Set<TableName> ofTools = new HashSet<>();
-    for (long oid : names.oids()) {
-      CatalogRow relation = catalog(Long.MAX_VALUE).relation(oid, Long.MAX_VALUE);
-      Table table = definition(oid, Long.MAX_VALUE).map(TableDefinition::table).orElse(null);
-      if (relation != null && table != null) {
-        all.add(table);
-        if (isOfTool.test(relation)) {
-          ofTools.add(table.name());
-        }
-        if (relation.text("relkind").equals("r") && relation.text("relpersistence").equals("u")) {
-          unlogged.add(table.name());
-        }
-      }
-    }
-    return new LogStream.Tables(all, unlogged, ofTools, ancestors(true));
-  }
-
   /** Returns one of the user's tables as it was at a position, if it was there. */
   Optional<TableDefinition> definition(long oid, long lsn) {
     HistoricCatalog catalog = catalog(lsn);
@@ -240,7 +227,8 @@ public final class RelationFiles {
    * the transient one is taken, so that the copied rows do not show as inserts.
    */
   private @Nullable CatalogRow owner(long file, long lsn) {
-    return owners.getOrDefault(file, Set.of()).stream()
+    return Stream.concat(
+            owners.getOrDefault(file, Set.of()).stream(), Stream.ofNullable(otherOwners.get(file)))
         .map(oid -> catalog(lsn).relation(oid, lsn))
         .filter(relation -> relation != null && snapshot.file(relation) == file)
         .max(Comparator.comparingLong(relation -> relation.number("relrewrite")))

@@ -19,13 +19,13 @@ public final class ServerTail implements WalInput {
   public static final String FLUSHED = "(pg_current_wal_flush_lsn() - '0/0')::bigint";
 
   private static final String AWAIT = Resources.text(ServerTail.class, "await.sql");
-  private static final long LONGEST_WAIT_MS = 50;
+  private static final long LONGEST_WAIT_MS = 100;
 
   /** After so long without new WAL, the server looks for it less often. */
   private static final Duration QUIET = Duration.ofSeconds(2);
 
   private static final int BUSY_PAUSE_MS = 1;
-  private static final int QUIET_PAUSE_MS = 4;
+  private static final int QUIET_PAUSE_MS = 5;
 
   private final Link link;
   private final String timeline;
