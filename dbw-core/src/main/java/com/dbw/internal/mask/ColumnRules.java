@@ -112,7 +112,15 @@ public final class ColumnRules {
     for (NearMiss miss : nearMisses(table)) {
       test = test.or((name, column) -> column.equals(miss.column()));
     }
-    positions.or(follow(TableLayout.of(table), test));
+    TableLayout own = TableLayout.of(table);
+    positions.or(follow(own, test));
+    // A table that is made after its parent's column was renamed has never had the masked name.
+    for (TableLayout related : history.ofRelatedTables(own)) {
+      follow(related, test).stream()
+          .map(position -> own.columns().indexOf(related.columns().get(position)))
+          .filter(position -> position >= 0)
+          .forEach(positions::set);
+    }
     positions.or(
         positions(table.columnNames(), Set.of(table.name()), isMasked)); // a partition's own name
     return positions;

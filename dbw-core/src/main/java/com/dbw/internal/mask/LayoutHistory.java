@@ -83,6 +83,16 @@ public final class LayoutHistory {
     return found;
   }
 
+  /** Returns the layouts of the other tables whose masks hold for a table. */
+  List<TableLayout> ofRelatedTables(TableLayout layout) {
+    return maskNames(ofSameTable(layout)).stream()
+        .flatMap(name -> tableNames.idsOf(name).stream())
+        .distinct()
+        .filter(id -> !id.equals(layout.id()))
+        .flatMap(id -> withId(id).stream())
+        .toList();
+  }
+
   /** Returns the names by which a mask can mean a table: its own, and those of related tables. */
   Set<TableName> maskNames(Set<TableLayout> ofOneTable) {
     Set<TableName> names = new HashSet<>();

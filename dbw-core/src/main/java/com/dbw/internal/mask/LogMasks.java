@@ -54,6 +54,13 @@ public record LogMasks(List<ColumnNames> logged, LayoutHistory history) {
       namesFailing(column, isIgnored)
           .forEach(has(column, column.tables(), isIgnored) ? ignored::add : kept::add);
     }
+    // A table that is made after its parent's column was renamed has never had the masked name.
+    BiPredicate<TableName, String> isRenamed = new ColumnList(List.copyOf(masked)).matcher();
+    for (ColumnNames column : masked.isEmpty() ? List.<ColumnNames>of() : logged) {
+      if (has(column, column.related(), isRenamed)) {
+        namesFailing(column, isMasked.or(isRenamed)).forEach(masked::add);
+      }
+    }
     // A name that has passed from one column to another must not cost the other its changes.
     ignored.removeIf(name -> kept.contains(name) || Glob.isGlob(name));
     return view.and(new ColumnList(ignored), masks.and(new ColumnList(masked)));

@@ -15,10 +15,13 @@ import com.dbw.it.support.DbwProcess;
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
 import com.dbw.it.support.Waiting;
+import com.dbw.mine.DatabaseLog;
+import com.dbw.spi.LogRange;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -171,6 +174,7 @@ class WalCaptureIT {
         """
             .formatted(SERVER.host(), db.port(), db.name(), SERVER.password(), tables));
     db.execute("create schema side; create table side.other (id int)");
+    long first = Mined.nextId(db);
     try (Tap tap = Tap.on(ConfigFile.read(config, Map.of()))) {
       db.execute(
           "create schema chunks; create table chunks.c1 () inherits (t)",
@@ -188,6 +192,13 @@ class WalCaptureIT {
               "insert c1 4|MASKED",
               "insert c2 5|MASKED");
     }
+    var sources = new DatabaseLog.Sources(ConfigFile.read(config, Map.of()), List.of(), null);
+    assertThat(
+            Mined.of(sources, new LogRange(Instant.MIN, Instant.MAX, first, Long.MAX_VALUE))
+                .lines())
+        .as("mining")
+        .hasSize(4)
+        .allMatch(line -> line.contains("MASKED"));
   }
 
   @Test
