@@ -6,13 +6,13 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Zeroed memory that grows as it is used. At most 4 MB of it are in the heap, and the rest is in a
+ * Zeroed memory that grows as it is used. At most 2 MB of it are in the heap, and the rest is in a
  * temporary file. Unlike a {@link SpillBuffer}, that rest does not count as the process's memory,
  * but a jump to it costs a system call. Use one either for bytes or for longs.
  */
 public final class PagedBuffer implements AutoCloseable {
   private static final int PAGE = 4096;
-  private static final int SLOTS = 1024;
+  private static final int SLOTS = 512;
 
   private final TempFile file = new TempFile();
 
