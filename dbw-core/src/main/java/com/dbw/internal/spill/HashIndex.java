@@ -10,10 +10,13 @@ public final class HashIndex implements AutoCloseable {
   /** What a search returns when it finds nothing. */
   public static final long NONE = -1;
 
-  // An entry is three longs, of which the first is the place of the next entry in its bucket.
+  // An entry is two longs, which keeps a million within 20 MB. The first has the lower 32 bits of
+  // its
+  // number, and then the place of the next entry in its bucket. The second has the lower 48 bits of
+  // its hash, to which the choice of bucket adds, and then 16 more of its number.
   private static final int HASH = 1;
-  private static final int NUMBER = 2;
-  private static final int ENTRY = 3;
+  private static final int ENTRY = 2;
+  private static final long PLACE = 0xFFFF_FFFFL;
 
   /** The place of each bucket's first entry, or 0; then the entries. */
   private final SpillBuffer longs = new SpillBuffer();
@@ -23,7 +26,7 @@ public final class HashIndex implements AutoCloseable {
 
   /** Makes an index that is fast for about so many entries. */
   public HashIndex(long expected) {
-    this.buckets = Math.max(1, expected);
+    this.buckets = Math.max(1, expected / 2);
     this.end = buckets;
   }
 
@@ -36,13 +39,13 @@ public final class HashIndex implements AutoCloseable {
     return mixed ^ (mixed >>> 29);
   }
 
-  /** Adds a number, which must not be negative. */
+  /** Adds a number, which must not be negative, and may have 48 bits. */
   public void add(long hash, long number) {
     long bucket = Math.floorMod(hash, buckets);
-    longs.putLong(end, longs.getLong(bucket));
-    longs.putLong(end + HASH, hash);
-    longs.putLong(end + NUMBER, number);
-    longs.putLong(bucket, end);
+    longs.putLong(end, (number << 32) | longs.getLong(bucket));
+    longs.putLong(end + HASH, (hash << 16) | (number >>> 32));
+    int place = Math.toIntExact(end);
+    longs.putLong(bucket, place);
     end += ENTRY;
   }
 
@@ -68,11 +71,12 @@ public final class HashIndex implements AutoCloseable {
 
   private long search(long hash, LongPredicate test, boolean remove) {
     long link = Math.floorMod(hash, buckets);
-    for (long entry; (entry = longs.getLong(link)) != 0; link = entry) {
-      long number = longs.getLong(entry + NUMBER);
-      if (longs.getLong(entry + HASH) == hash && test.test(number)) {
+    for (long entry; (entry = longs.getLong(link) & PLACE) != 0; link = entry) {
+      long second = longs.getLong(entry + HASH);
+      long number = ((second & 0xFFFF) << 32) | (longs.getLong(entry) >>> 32);
+      if ((second & ~0xFFFFL) == hash << 16 && test.test(number)) {
         if (remove) {
-          longs.putLong(link, longs.getLong(entry));
+          longs.putLong(link, (longs.getLong(link) & ~PLACE) | (longs.getLong(entry) & PLACE));
         }
         return number;
       }
