@@ -123,9 +123,6 @@ function show(update, shown, count) {
   }
   if (count > 0) {
     find('[data-region="list"] > .empty')?.remove();
-    if (!find("main[data-chosen]")) {
-      refresh(region("pane"));
-    }
   }
   if (shown.children.length > MOST_ENTRIES && !isBeingRead()) {
     refresh(region("list"));

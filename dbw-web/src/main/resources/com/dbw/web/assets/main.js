@@ -4,7 +4,7 @@ import { apply, preview, setMark, share, toast } from "./actions.js";
 import "./chart.js";
 import "./keys.js";
 import { catchUp, follow, togglePause } from "./live.js";
-import { closest, find, findAll, fragment, load, loadAll, navigate, region } from "./regions.js";
+import { closest, find, findAll, fragment, load, loadAll, navigate, refresh, region } from "./regions.js";
 
 /** Replaces an excerpt with the whole value, from the page that the link leads to. @param {HTMLElement} link */
 async function expand(link) {
@@ -61,9 +61,15 @@ function pin() {
   }
 }
 
-function highlight() {
-  const shown = find(".pane [data-shown]")?.dataset.shown;
-  findAll(".entry").forEach((entry) => (entry.ariaCurrent = entry.dataset.tx === shown ? "true" : null));
+/** Marks the pane's transaction in the list, and lets a pane that follows catch up. @param {Event} event */
+function matchPane(event) {
+  const shown = find(".pane [data-shown]")?.dataset;
+  findAll(".entry").forEach((entry) => (entry.ariaCurrent = entry.dataset.tx === shown?.shown ? "true" : null));
+  const isBehind = Number(find(".entry")?.dataset.no ?? 0) > Number(shown?.no ?? 0);
+  // A pane that has just come back empty would do so again.
+  if (isBehind && (shown || !closest(event, ".pane"))) {
+    refresh(find("main:not([data-chosen]) .pane:not([aria-busy])"));
+  }
 }
 
 /** The first that matches what was clicked applies. @type {Record<string, (control: HTMLElement) => unknown>} */
@@ -118,12 +124,12 @@ for (const type of ["pointerdown", "focusin", "wheel"]) {
 }
 
 document.addEventListener("loaded", (event) => {
-  highlight();
+  matchPane(event);
   if (closest(event, "[data-region]:has(> [data-after])")) {
     follow();
   }
 });
-document.addEventListener("updated", highlight);
+document.addEventListener("updated", matchPane);
 document.addEventListener("navigated", follow);
 document.addEventListener("visibilitychange", follow);
 document.addEventListener("unreachable", () => toast("dbw does not answer. Start dbw ui again if it has ended."));

@@ -36,6 +36,7 @@ record EntryList(
 
   record Change(
       String id,
+      long lastNo,
       String href,
       String time,
       Author author,
@@ -94,6 +95,7 @@ record EntryList(
     int shown = counts.size() <= MOST_TABLES + 1 ? counts.size() : MOST_TABLES;
     return new Change(
         TerminalText.escape(entry.transaction().id()),
+        entry.numbers().last(),
         request.filtered("").with("tx", entry.transaction().id()).toString(),
         Times.brief(entry.transaction().at()),
         Author.of(entry.transaction()),

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TransactionPane(
     String id,
+    long lastNo,
     String href,
     String title,
     String back,
@@ -103,6 +104,7 @@ record TransactionPane(
     boolean stored = request.database().isStored();
     return new TransactionPane(
         id,
+        numbers.last(),
         here.toString(),
         isOne ? "Operation " + numbers.first() : "Transaction " + id,
         request.filtered("").toString(),
