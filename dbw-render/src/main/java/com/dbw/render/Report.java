@@ -45,7 +45,7 @@ public final class Report implements Output {
   /**
    * How much is kept.
    *
-   * @param rowsPerTable of one table in one transaction
+   * @param rowsPerTable of one table and kind in one transaction
    * @param chars the length of all values
    */
   public record Limits(long rowsPerTable, long rows, long chars) {

@@ -1,4 +1,7 @@
-/** The text, line and JSON formats. None of them is thread-safe, and none closes its stream. */
+/**
+ * The text, line, JSON and Markdown formats. None of them is thread-safe, and none closes its
+ * stream.
+ */
 @NullMarked
 package com.dbw.render;
 
