@@ -77,6 +77,12 @@ public interface Timeline {
   Table rowsAt(String table, Point point, RowVisitor rows);
 
   /**
+   * Like {@link #rowsAt} for the present, where the history does not matter. It reads no more rows
+   * than the visitor takes, and finds a row by its key through the table's index.
+   */
+  Table rowsNow(String table, RowVisitor rows);
+
+  /**
    * Sends the net operations that lead from {@link #rowsAt} to the table as it is now.
    *
    * @throws DbwException as {@link #rowsAt} does

@@ -3,6 +3,7 @@ package com.dbw.spi;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Transaction;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -20,4 +21,13 @@ public interface TableReader {
    * @throws DatabaseException also if the table has other columns by now, or a row may be hidden
    */
   Optional<Predicate<Transaction>> read(Table table, Consumer<Row> rows);
+
+  /**
+   * Like {@link #read}, but it may leave out the rows that lack some values.
+   *
+   * @param values canonical texts by the positions of their columns; a number may have other digits
+   */
+  default void readMatching(Table table, Map<Integer, String> values, Consumer<Row> rows) {
+    var unused = read(table, rows);
+  }
 }

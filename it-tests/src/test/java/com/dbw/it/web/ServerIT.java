@@ -162,6 +162,19 @@ class ServerIT {
   }
 
   @Test
+  void aRowOfTodayIsFoundByAnyValue() throws IOException {
+    ui.shop.execute("insert into line values (7000, 'it''s {fn a}\\'), (7001, null)");
+
+    for (String row : List.of("id%3D7000", "id%3D7000.0", "note%3Dit%27s+%7Bfn+a%7D%5C")) {
+      assertThat(get("parts/current?table=line&row=" + row)).as(row).contains(">7000<");
+    }
+    assertThat(get("parts/current?table=line&row=note%3Dnull&row=id%3D7001")).contains(">7001<");
+    for (String row : List.of("id%3Dabc", "id%3D99999999999", "note%3D%00")) {
+      assertThat(get("parts/current?table=line&row=" + row)).as(row).contains("No row has this");
+    }
+  }
+
+  @Test
   void aPreviewIsAppliedOnce() throws IOException {
     ui.write("once", "insert into line values (5000)");
     String apply = values("data-apply", post("undo?app=once")).get(0);

@@ -12,16 +12,10 @@ import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.Transaction;
-import com.dbw.UsageException;
 import com.dbw.Value;
-import com.dbw.config.TableList;
-import com.dbw.feed.Filter;
-import com.dbw.feed.View;
 import com.dbw.internal.history.SelectedRange;
-import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.pipeline.Pipeline;
 import com.dbw.internal.source.SourceHistory.Reading;
-import com.dbw.internal.text.Names;
 import com.dbw.internal.text.Words;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
@@ -29,7 +23,6 @@ import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.TableReader;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -45,50 +38,23 @@ final class PastTableReader {
   private final SharedHistory history;
   private final AuditLog log;
   private final Point point;
+  private final WatchedTable watched;
   private final Table table;
 
-  PastTableReader(SharedHistory history, String name, Point point) {
+  PastTableReader(SharedHistory history, WatchedTable watched, Point point) {
     this.history = history;
     this.log = history.log();
     this.point = point;
-    this.table = find(name);
+    this.watched = watched;
+    this.table = watched.table();
   }
 
-  private Table find(String name) {
-    var unused = open(); // throws where there is no history
-    history.reader().formerNames(); // a gap has the name that its table had then
-    EventFilter shown = history.filter(View::unfiltered);
-    List<Table> tables =
-        StoredTimeline.watchedTables(history).stream().filter(shown::showsTable).toList();
-    List<TableName> names = tables.stream().map(Table::name).toList();
-    TableList list = TableList.of(List.of(name), "Among the watched tables");
-    list.check(names, null);
-    List<TableName> found = names.stream().filter(list.matcher(names, null)).toList();
-    if (found.size() != 1) {
-      throw new UsageException(
-          "'%s' must name one watched table, and means %s."
-              .formatted(name, found.isEmpty() ? "none" : Words.abridged(found)));
-    }
-    return tables.get(names.indexOf(found.get(0)));
-  }
-
-  /** Returns those of the rows that pass a filter. The caller closes it. */
-  PastTable read(Filter values) {
-    values.row().keySet().forEach(this::requireColumn);
-    TableReader reader =
-        log.tableReader()
-            .orElseThrow(
-                () ->
-                    new UsageException(
-                        "This kind of database (%s) cannot show a table as it was. --row shows a row's changes."
-                            .formatted(history.database().type())));
+  /** Returns those of the rows that pass the table's filter. The caller closes it. */
+  PastTable read() {
+    TableReader reader = watched.reader();
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       PastTable past =
-          new PastTable(
-              history.database(),
-              table,
-              history.filter(view -> view.withFilter(values).whole()),
-              history.filter(view -> view.unfiltered().withUnchanged()));
+          new PastTable(history.database(), table, watched.wanted(), watched.columns());
       boolean isFilled = false;
       try {
         isFilled = fill(past, reader);
@@ -102,19 +68,6 @@ final class PastTableReader {
       }
     }
     throw refusal("It kept changing while it was read. Try again when it is quiet.");
-  }
-
-  /** No rows would pass for "there was no such row". */
-  private void requireColumn(String name) {
-    int position = Filter.columnOrRootOf(table, name);
-    if (position < 0) {
-      throw new UsageException(
-          "%s has no column '%s'.%s"
-              .formatted(table.name(), name, Names.suggestion(name, table.columnNames())));
-    } else if (history.reader().columnRules().masked(table).get(position)) {
-      throw new UsageException(
-          "'%s' is masked, so no row matches by it. Filter by another column.".formatted(name));
-    }
   }
 
   /** Returns false if the table changed meanwhile, and the rows may or may not include that. */

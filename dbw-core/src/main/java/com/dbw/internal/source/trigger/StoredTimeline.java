@@ -263,6 +263,11 @@ final class StoredTimeline implements Timeline {
   }
 
   @Override
+  public Table rowsNow(String table, RowVisitor rows) {
+    return inTurn(() -> new WatchedTable(history, table, valueFilter()).visit(rows));
+  }
+
+  @Override
   public void differences(String table, Point point, Output output) {
     try (PastTable past = past(table, point)) {
       past.showDifferences(output);
@@ -270,8 +275,14 @@ final class StoredTimeline implements Timeline {
   }
 
   private PastTable past(String table, Point point) {
-    Filter values = Filter.ALL.withRow(filter.row()).withGrep(filter.grep());
-    return inTurn(() -> new PastTableReader(history, table, point).read(values));
+    return inTurn(
+        () ->
+            new PastTableReader(history, new WatchedTable(history, table, valueFilter()), point)
+                .read());
+  }
+
+  private Filter valueFilter() {
+    return Filter.ALL.withRow(filter.row()).withGrep(filter.grep());
   }
 
   private View adjust(View view) {

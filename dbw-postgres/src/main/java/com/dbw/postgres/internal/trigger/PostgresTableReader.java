@@ -1,5 +1,6 @@
 package com.dbw.postgres.internal.trigger;
 
+import com.dbw.Column;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Transaction;
@@ -16,8 +17,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -46,6 +49,37 @@ final class PostgresTableReader implements TableReader {
 
   @Override
   public Optional<Predicate<Transaction>> read(Table table, Consumer<Row> rows) {
+    return read(table, "", rows);
+  }
+
+  @Override
+  public void readMatching(Table table, Map<Integer, String> values, Consumer<Row> rows) {
+    StringJoiner where = new StringJoiner(" and ", " where ", "").setEmptyValue("");
+    values.forEach(
+        (position, text) -> {
+          Column column = table.columns().get(position);
+          if (isComparable(column.type(), text)) {
+            where.add("t." + Quote.name(column.name()) + " = " + literal(column, text));
+          }
+        });
+    var unused = read(table, where.toString(), rows);
+  }
+
+  /** The usual types of keys, with a text that the server is sure to accept for them. */
+  private static boolean isComparable(String type, String text) {
+    return switch (type) {
+      case "smallint", "integer", "bigint" -> text.matches("-?\\d{1,18}");
+      case "uuid" -> text.matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+      case "text", "character varying" -> text.matches("[ -~]*");
+      default -> false;
+    };
+  }
+
+  private static String literal(Column column, String text) {
+    return column.kind() == Column.Kind.NUMBER ? text : Quote.literal(text);
+  }
+
+  private Optional<Predicate<Transaction>> read(Table table, String where, Consumer<Row> rows) {
     boolean isPartitioned =
         Catalog.readByIds(sql, Set.of(table.id())).relations().stream()
             .anyMatch(
@@ -56,7 +90,7 @@ final class PostgresTableReader implements TableReader {
             connection -> {
               connection.setAutoCommit(false);
               try {
-                return Optional.of(read(connection, source, table, rows));
+                return Optional.of(read(connection, source, where, table, rows));
               } finally {
                 connection.rollback();
                 connection.setAutoCommit(true);
@@ -65,7 +99,8 @@ final class PostgresTableReader implements TableReader {
   }
 
   private static Predicate<Transaction> read(
-      Connection connection, String source, Table table, Consumer<Row> rows) throws SQLException {
+      Connection connection, String source, String where, Table table, Consumer<Row> rows)
+      throws SQLException {
     String key =
         table.key().stream()
             .map(position -> "t." + Quote.name(table.columns().get(position).name()))
@@ -76,7 +111,8 @@ final class PostgresTableReader implements TableReader {
       statement.setFetchSize(ROWS_PER_FETCH);
       String order = key.isEmpty() ? "" : " order by " + key;
       try (ResultSet result =
-          statement.executeQuery("select textin(record_out(t.*)) from " + source + " t" + order)) {
+          statement.executeQuery(
+              "select textin(record_out(t.*)) from " + source + " t" + where + order)) {
         while (result.next()) {
           RecordLiteral row = new RecordLiteral(result.getBytes(1), table.columns().size(), null);
           rows.accept(new Row(table, row.values()));

@@ -1,9 +1,8 @@
 package com.dbw.web.internal.page;
 
-import com.dbw.Operation;
+import com.dbw.Output;
 import com.dbw.Point;
 import com.dbw.Row;
-import com.dbw.Selection;
 import com.dbw.Summary;
 import com.dbw.Table;
 import com.dbw.Timeline;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -71,30 +71,26 @@ record PastRows(
 
   static PastRows of(Request request) {
     Address address = request.address();
-    String name = address.get("table");
-    boolean onlyDifferences = address.has("diff");
+    Optional<Point> point = request.point("at");
+    boolean onlyDifferences = point.isPresent() && address.has("diff");
     Page page = new Page(request.number("skip", 0));
     Summary differences = new Summary();
     Set<String> columns = new LinkedHashSet<>();
+    Output changes =
+        change -> {
+          differences.add(change);
+          columns.addAll(change.changed());
+          if (onlyDifferences) {
+            page.add(change.before(), change.after());
+          }
+        };
     request
         .database()
         .browse(
             scope(request),
             timeline -> {
-              Point point = point(request, timeline);
-              if (address.has("at")) {
-                timeline.differences(
-                    name,
-                    point,
-                    (Operation change) -> {
-                      differences.add(change);
-                      columns.addAll(change.changed());
-                      if (onlyDifferences) {
-                        page.add(change.before(), change.after());
-                      }
-                    });
-              }
-              return onlyDifferences ? name : timeline.rowsAt(name, point, page::add);
+              point.ifPresent(then -> timeline.differences(address.get("table"), then, changes));
+              return onlyDifferences ? page : visit(request, timeline, page::add);
             });
     String caption =
         !address.has("at")
@@ -115,11 +111,7 @@ record PastRows(
 
   static Current current(Request request) {
     Page page = new Page(0);
-    request
-        .database()
-        .browse(
-            scope(request),
-            timeline -> timeline.rowsAt(request.address().get("table"), now(timeline), page::add));
+    request.database().browse(scope(request), timeline -> visit(request, timeline, page::add));
     Versions found = page.rows.isEmpty() ? null : page.rows.get(0);
     String whole = request.address().at("row").with("whole", 1).toString();
     return new Current(found == null ? null : request.rows().card(found.any(), "now", whole));
@@ -136,15 +128,15 @@ record PastRows(
           format.row(then);
           return true;
         };
-    format.finish(timeline.rowsAt(request.address().get("table"), point(request, timeline), rows));
+    format.finish(visit(request, timeline, rows));
   }
 
-  private static Point point(Request request, Timeline timeline) {
-    return request.point("at").orElseGet(() -> now(timeline));
-  }
-
-  private static Point now(Timeline timeline) {
-    return new Point.No(timeline.before(Selection.all(), Long.MAX_VALUE, 0).covers().last());
+  private static Table visit(Request request, Timeline timeline, Timeline.RowVisitor rows) {
+    String table = request.address().get("table");
+    Optional<Point> point = request.point("at");
+    return point.isPresent()
+        ? timeline.rowsAt(table, point.get(), rows)
+        : timeline.rowsNow(table, rows);
   }
 
   private static RowViews.Grid grid(Request request, Page page) {

@@ -291,6 +291,11 @@ final class RecentTimeline implements Timeline {
   }
 
   @Override
+  public Table rowsNow(String table, RowVisitor rows) {
+    throw needsHistory("Showing a table's rows");
+  }
+
+  @Override
   public void differences(String table, Point point, Output output) {
     throw needsHistory("Showing a table's rows");
   }
