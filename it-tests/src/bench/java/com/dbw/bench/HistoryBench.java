@@ -7,6 +7,7 @@ import com.dbw.Session;
 import com.dbw.Timeline;
 import com.dbw.it.support.DatabaseTest;
 import com.dbw.it.support.Programs;
+import com.dbw.it.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,12 +21,12 @@ import org.junit.jupiter.api.Test;
  * {@code -Ddbw.operations} sets its size.
  */
 class HistoryBench extends DatabaseTest {
-  private static final int OPERATIONS = Integer.getInteger("dbw.operations", 2_000_000);
+  static final int OPERATIONS = Integer.getInteger("dbw.operations", 2_000_000);
   private static final int ROUNDS = 5;
 
   @Test
   void searchesAgainstTheLatestThree() throws Exception {
-    fill();
+    fill(db);
     StartBench.warmLauncher();
     String[] latest = {"-l", "3", "-o"};
     String[] rare = {"-l", "20", "-t", "rare", "-o"};
@@ -104,7 +105,7 @@ class HistoryBench extends DatabaseTest {
     }
   }
 
-  private void fill() {
+  static void fill(TestDatabase db) {
     db.execute(
         "create table item (id int primary key, name text)",
         "create table account (id int primary key, balance int)",

@@ -92,11 +92,8 @@ async function poll(signal) {
 /** Entries must not move away under the pointer, or from someone who has scrolled to them. */
 function isBeingRead() {
   const list = region("list");
-  return list ? list.matches(":hover, :has(:focus-visible)") || list.scrollTop > 0 : scrollOf("main") > 0;
+  return list ? list.matches(":hover, :has(:focus-visible)") || list.scrollTop > 0 : Boolean(find("main")?.scrollTop);
 }
-
-/** @param {string} selector */
-const scrollOf = (selector) => find(selector)?.scrollTop ?? 0;
 
 /** @param {HTMLElement} update @param {HTMLElement} shown @param {number} count of new transactions */
 function show(update, shown, count) {
@@ -109,7 +106,7 @@ function show(update, shown, count) {
   }
   const known = new Map(findAll("[data-entry]", shown).map((each) => [each.dataset.entry, each]));
   const entries = findAll("[data-entry]", update);
-  if (count === 0 && entries.every((each) => known.has(each.dataset.entry))) {
+  if (count === 0 && entries.every((each) => known.get(each.dataset.entry)?.textContent === each.textContent)) {
     return;
   }
   if (find(".older", update)) {

@@ -4,7 +4,7 @@ import { apply, preview, setMark, share, toast } from "./actions.js";
 import "./chart.js";
 import "./keys.js";
 import { catchUp, follow, togglePause } from "./live.js";
-import { closest, find, findAll, fragment, load, loadAll, navigate, refresh, region } from "./regions.js";
+import { cancel, closest, find, findAll, fragment, load, loadAll, navigate, refresh } from "./regions.js";
 
 /** Replaces an excerpt with the whole value, from the page that the link leads to. @param {HTMLElement} link */
 async function expand(link) {
@@ -52,12 +52,14 @@ function switchTheme() {
 
 /** Stops the pane from following the latest transaction, once someone has begun to use it. */
 function pin() {
-  const address = find("main:not([data-chosen]) .pane [data-address]")?.dataset.address;
+  const pane = find("main:not([data-chosen]) .pane:not([aria-busy])");
+  const address = pane && find("[data-address]", pane)?.dataset.address;
   if (address) {
+    cancel(pane);
     history.replaceState(null, "", address);
     find("main")?.toggleAttribute("data-chosen", true);
     find(".pane h1 + .tag")?.remove();
-    region("pane")?.setAttribute("data-src", `parts/pane${location.search}`);
+    pane.dataset.src = `parts/pane${location.search}`;
   }
 }
 

@@ -45,7 +45,7 @@ export async function fragment(address, options = {}) {
  * @param {HTMLElement} target @param {boolean} quietly keeps the place, and shows no progress
  */
 export async function load(target, quietly = false) {
-  loading.get(target)?.abort();
+  cancel(target);
   const request = new AbortController();
   loading.set(target, request);
   if (!quietly) {
@@ -71,6 +71,14 @@ export async function load(target, quietly = false) {
   }
 }
 
+/** Leaves a region as it is, although it was to be filled. @param {HTMLElement} target */
+export function cancel(target) {
+  loading.get(target)?.abort();
+  loading.delete(target);
+  outdated.delete(target);
+  target.ariaBusy = null;
+}
+
 /** Fills a region again, after any request that is under way. @param {HTMLElement | null} target */
 export function refresh(target) {
   if (target && loading.has(target)) {
@@ -93,7 +101,8 @@ export async function navigate(address, isNew = true) {
     document.dispatchEvent(new Event("unreachable"));
     return;
   }
-  if (isNew && new URL(address, location.href).href !== location.href) {
+  const isRepeated = isNew && new URL(address, location.href).href === location.href;
+  if (isNew && !isRepeated) {
     history.pushState(null, "", address);
   }
   const page = new DOMParser().parseFromString(html, "text/html");
@@ -112,13 +121,13 @@ export async function navigate(address, isNew = true) {
     main.toggleAttribute("data-chosen", next.hasAttribute("data-chosen"));
     for (const { dataset } of findAll("[data-region]", next)) {
       const target = region(dataset.region ?? "");
-      if (target && (target.dataset.src !== dataset.src || find(".empty.error", target))) {
+      if (target && (isRepeated || target.dataset.src !== dataset.src || find(".empty.error", target))) {
         target.dataset.src = dataset.src;
         void load(target);
       }
     }
   } else {
-    findAll("[data-region]", main).forEach((each) => loading.get(each)?.abort());
+    findAll("[data-region]", main).forEach(cancel);
     main.replaceWith(next);
     loadAll();
   }

@@ -19,14 +19,14 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
 
 /** A headless browser from the PATH. Since both programs are named, Selenium downloads nothing. */
-final class Chromium implements AutoCloseable {
+public final class Chromium implements AutoCloseable {
   private static final Optional<File> BROWSER =
       onPath("chromium", "chromium-browser", "google-chrome");
   private static final Optional<File> DRIVER = onPath("chromedriver");
 
-  final ChromeDriver driver;
+  public final ChromeDriver driver;
 
-  Chromium(Path downloads) {
+  public Chromium(Path downloads) {
     assumeTrue(isInstalled(), "These tests need chromium and chromedriver on the PATH.");
     ChromeOptions options =
         new ChromeOptions()
@@ -65,7 +65,7 @@ final class Chromium implements AutoCloseable {
         .findFirst();
   }
 
-  void open(URI base, String path) {
+  public void open(URI base, String path) {
     driver.get(base + path);
     awaitIdle();
   }
@@ -90,7 +90,7 @@ final class Chromium implements AutoCloseable {
     return String.join(" ", texts(selector));
   }
 
-  void await(String selector, String text) {
+  public void await(String selector, String text) {
     try {
       Waiting.until(selector + " shows " + text, () -> text(selector).contains(text));
     } catch (RuntimeException e) {

@@ -26,7 +26,11 @@ class ServerIT {
 
   @BeforeAll
   static void start() throws IOException {
-    ui = new RunningUi(dir, "create table line (id int primary key, note text)");
+    ui =
+        new RunningUi(
+            dir,
+            "create table line (id int primary key, note text)",
+            "create table login (id int primary key, pin text, password text, api_key text)");
   }
 
   @AfterAll
@@ -125,6 +129,42 @@ class ServerIT {
   }
 
   @Test
+  void theCommandsReportsMaskSecretsUnlessTheyAreUnmasked() {
+    String psql = ui.shop.server().tool("psql").toString();
+    String insert = "insert into login values (1, 'PIN-1', 'PASS-1', 'KEY-1')";
+
+    String markdown =
+        DbwProcess.run(
+                dir,
+                "run",
+                "shop.yml",
+                "--format",
+                "markdown",
+                "--unmask",
+                "pin,api_key",
+                "--",
+                psql,
+                ui.shop.url(),
+                "-c",
+                insert)
+            .succeeded()
+            .out();
+    String html =
+        DbwProcess.run(dir, "shop.yml", "-t", "login", "-l", "1", "-o", "--format", "html")
+            .succeeded()
+            .out();
+
+    assertThat(markdown)
+        .startsWith("## Database changes")
+        .contains("KEY-1", "`login.password`")
+        .doesNotContain("PIN-", "PASS-");
+    assertThat(html)
+        .startsWith("<!doctype html>")
+        .contains("login.api_key")
+        .doesNotContain("PIN-", "PASS-", "KEY-");
+  }
+
+  @Test
   void anExportWithoutHistoryMasksSecretsToo() throws IOException {
     ui.streamed.execute("insert into event values (1, 'hello', 'KEY-1')");
     Waiting.until("it arrives", () -> get("parts/pane?db=stream").contains("KEY-1"));
@@ -196,7 +236,8 @@ class ServerIT {
   }
 
   @Test
-  void aUrlShowsStatementsAndNewTablesAndItsPortIsItsOwn(@TempDir Path own) throws IOException {
+  void aUrlIsWatchedWithStatementsAndNewTablesAndLeavesNothing(@TempDir Path own)
+      throws IOException {
     try (TestDatabase db = TestServer.shared().createDatabase()) {
       db.execute("create table film (id int primary key)");
       try (DbwProcess process = RunningUi.start(own, db.url())) {
@@ -204,6 +245,8 @@ class ServerIT {
         db.execute("insert into film select 6 * 7");
         assertThat(send(address, "GET", "parts/pane")).contains("insert into film select 6 * 7");
 
+        assertThat(send(address, "GET", "export")).contains("id: 42");
+        assertThat(send(address, "POST", "mark?name=one")).contains("after No. 1");
         db.execute("create table later (id int primary key); insert into later values (99)");
         Waiting.until(
             "it is found", () -> send(address, "GET", "parts/pane?table=later").contains("99"));
@@ -216,6 +259,7 @@ class ServerIT {
 
         assertThat(process.interrupt().succeeded().lines()).containsExactly(address.toString());
       }
+      assertThat(db.query("select 1 from pg_namespace where nspname = 'dbw'")).isEmpty();
     }
   }
 }

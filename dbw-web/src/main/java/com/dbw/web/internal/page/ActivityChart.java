@@ -18,6 +18,11 @@ record ActivityChart(
   private static final int MOST_BARS = 150;
   private static final long LEAST_SECONDS = 40;
   private static final int MOST_TICKS = 7;
+  private static final double LOWEST_BAR = 0.05;
+
+  /** The names of marks stand above it. */
+  private static final double HIGHEST_BAR = 0.8;
+
   private static final long DAY = 86_400;
   private static final long[] STEPS = {
     1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, DAY
@@ -113,7 +118,7 @@ record ActivityChart(
     double height =
         bucket.operations() == 0
             ? 0
-            : Math.max(0.06, Math.sqrt(bucket.operations() / (double) highest));
+            : Math.max(LOWEST_BAR, HIGHEST_BAR * Math.sqrt(bucket.operations() / (double) highest));
     long from = bucket.from().getEpochSecond();
     return new Bar(
         window.x((double) from),
