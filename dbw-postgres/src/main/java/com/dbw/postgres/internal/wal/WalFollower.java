@@ -113,6 +113,11 @@ final class WalFollower implements TransactionDecoder.Scope, AutoCloseable {
     return reader.position();
   }
 
+  /** Tells whether it has yet to reach the position from which commits are shown. */
+  boolean isCatchingUp() {
+    return reader.position() < present;
+  }
+
   /** Says why it cannot go on after the current transaction, if that is so. */
   @Nullable String whyLost() {
     return whyLost;

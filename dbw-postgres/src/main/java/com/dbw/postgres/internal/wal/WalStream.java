@@ -2,6 +2,7 @@ package com.dbw.postgres.internal.wal;
 
 import com.dbw.Event;
 import com.dbw.Notice;
+import com.dbw.internal.connection.RetryPolicy;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.postgres.internal.wal.catalog.CatalogSnapshot;
 import com.dbw.postgres.internal.wal.catalog.LiveCatalog;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** WAL capture's connections, and what becomes of its reading when they are lost. */
 final class WalStream implements LogStream {
+  private static final Duration BETWEEN_STARTS = Duration.ofSeconds(1);
+
   private final Link link;
   private final LogicalCapture.Connections connections;
   private final Listener listener;
@@ -114,6 +117,9 @@ final class WalStream implements LogStream {
       disconnect(DirectConnection.closed());
       giveUp(lost);
       if (end == Long.MAX_VALUE) {
+        if (current.isCatchingUp()) {
+          RetryPolicy.pause(BETWEEN_STARTS); // the next may fail at the same record
+        }
         connect(); // now, so that whatever commits after the gap has been shown is seen
       }
       return State.MORE;
