@@ -7,6 +7,7 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass
 import com.dbw.it.support.TestDatabase;
 import com.dbw.it.support.TestServer;
 import com.dbw.test.DbwExtension;
+import com.github.database.rider.core.api.configuration.Orthography;
 import com.github.database.rider.core.api.connection.ConnectionHolder;
 import com.github.database.rider.core.configuration.DBUnitConfig;
 import com.github.database.rider.core.configuration.DataSetConfig;
@@ -26,7 +27,9 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.testkit.engine.EngineTestKit;
+import org.junit.platform.testkit.engine.Events;
 
 /**
  * What it costs per test to start from the same rows and sequences. Each table has 10 rows, an
@@ -86,11 +89,21 @@ class TestResetBench {
       dbwTimes.clear();
       peerTimes.clear();
       Map<String, List<String>> before = first.db.dump();
-      EngineTestKit.engine("junit-jupiter")
-          .selectors(selectClass(Suite.class))
-          .execute()
-          .testEvents()
-          .assertStatistics(tests -> tests.succeeded(TESTS));
+      Events events =
+          EngineTestKit.engine("junit-jupiter")
+              .selectors(selectClass(Suite.class))
+              .execute()
+              .allEvents();
+      assertThat(
+              events.failed().stream()
+                  .map(
+                      event ->
+                          event
+                              .getRequiredPayload(TestExecutionResult.class)
+                              .getThrowable()
+                              .orElseThrow())
+                  .limit(1))
+          .isEmpty();
       assertThat(first.db.dump()).isEqualTo(before);
       assertThat(second.db.dump()).isEqualTo(before);
       return new Times(Figures.median(dbwTimes), Figures.median(peerTimes));
@@ -175,7 +188,10 @@ class TestResetBench {
       Connection connection = db.connect();
       ConnectionHolder holder = () -> connection;
       DataSetExecutorImpl executor =
-          DataSetExecutorImpl.instance(db.name(), holder, new DBUnitConfig(db.name()));
+          DataSetExecutorImpl.instance(
+              db.name(),
+              holder,
+              new DBUnitConfig(db.name()).caseInsensitiveStrategy(Orthography.LOWERCASE));
       return () -> executor.createDataSet(new DataSetConfig("rows.yml"));
     }
 

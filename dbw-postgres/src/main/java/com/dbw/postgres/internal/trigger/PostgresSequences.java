@@ -15,11 +15,12 @@ record PostgresSequences(Sql sql) implements Sequences {
   /** The time to plan a UNION grows with the square of its branches. */
   private static final int MOST_IN_A_QUERY = 200;
 
+  /** After a SET of search_path, the driver would prepare all its statements anew. */
   @Override
   public List<Definition> definitions() {
     return sql.list(
         """
-        set local search_path = pg_catalog, pg_temp; set local jit = off;
+        select set_config('search_path', 'pg_catalog, pg_temp', true), set_config('jit', 'off', true);
         select oid, name[1], name[2], seqincrement, dbw.sequence_users(oid)
         from dbw.application_relations() s, pg_sequence, dbw.names(oid) name
         where seqrelid = oid and pg_has_role(relowner, 'usage') and has_schema_privilege(relnamespace, 'usage')

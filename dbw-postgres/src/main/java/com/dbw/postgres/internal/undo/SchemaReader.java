@@ -25,8 +25,9 @@ import java.util.stream.Stream;
 
 /** Reads a {@link Schema} from the catalog. */
 public final class SchemaReader {
+  /** After a SET of search_path, the driver would prepare all its statements anew. */
   private static final String QUALIFIED =
-      "set local search_path = pg_catalog; set local jit = off; ";
+      "select set_config('search_path', 'pg_catalog', true), set_config('jit', 'off', true); ";
 
   /** An expression in {@code rel}, the same here and in a script. It names no OID. */
   static final String SIGNATURE = Resources.text(SchemaReader.class, "signature.sql").strip();
