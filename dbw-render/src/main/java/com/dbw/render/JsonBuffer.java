@@ -1,5 +1,6 @@
 package com.dbw.render;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -16,11 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class JsonBuffer {
   private static final int BATCH = 1 << 16;
   private static final int HUGE_LINE = 1 << 20;
-  private static final int SLICE = 1024;
+  private static final int SLICE = 1 << 15;
   private static final int LONGEST_ESCAPE = 6;
 
   private final OutputStream stream;
-  private final char[] slice = new char[SLICE];
   private final StringBuilder escape = new StringBuilder();
   private byte[] bytes = new byte[256];
   private int size;
@@ -86,8 +86,7 @@ final class JsonBuffer {
       if (to < text.length() && Character.isHighSurrogate(text.charAt(to - 1))) {
         to--;
       }
-      text.getChars(from, to, slice, 0);
-      encode(to - from);
+      encode(text.substring(from, to));
       if (size >= HUGE_LINE) {
         drain();
       }
@@ -111,22 +110,27 @@ final class JsonBuffer {
     }
   }
 
-  private void encode(int length) {
-    reserve(length * LONGEST_ESCAPE);
-    char[] from = slice;
+  /**
+   * Goes through the text's Latin-1 bytes, which the JDK gives in one bulk copy. There a question
+   * mark stands for each code point that Latin-1 lacks.
+   */
+  private void encode(String text) {
+    byte[] from = text.getBytes(ISO_8859_1);
+    reserve(text.length() * LONGEST_ESCAPE);
     byte[] to = bytes;
     int at = size;
-    for (int i = 0; i < length; i++) {
-      char c = from[i];
-      if (c < ' ' || c > '~') {
-        int point = Character.codePointAt(from, i, length);
-        i += Character.charCount(point) - 1;
+    int pairs = 0;
+    for (int i = 0; i < from.length; i++) {
+      byte next = from[i];
+      if (next == '"' || next == '\\') {
+        to[at++] = '\\';
+      } else if (next < ' ' || next > '~' || next == '?') {
+        int point = text.codePointAt(i + pairs);
+        pairs += Character.charCount(point) - 1;
         at = encodeOther(point, at);
         continue;
-      } else if (c == '"' || c == '\\') {
-        to[at++] = '\\';
       }
-      to[at++] = (byte) c;
+      to[at++] = next;
     }
     size = at;
   }

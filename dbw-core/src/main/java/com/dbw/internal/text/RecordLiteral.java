@@ -83,16 +83,18 @@ public final class RecordLiteral {
 
   /** Reads a field, and returns its end. */
   private int readPlain(int field, int start, int last) {
+    byte[] from = bytes;
     int at = start;
-    while (at < last && bytes[at] != ',') {
-      at++;
+    int bits = 0;
+    for (byte next; at < last && (next = from[at]) != ','; at++) {
+      bits |= next;
     }
     if (at == start) {
       values[field] = Value.Absent.NULL;
     } else if (bytes[start] == '\\') {
       values[field] = Value.Absent.UNKNOWN;
     } else {
-      values[field] = new Value.Text(new String(bytes, start, at - start, UTF_8));
+      values[field] = decode(from, start, at - start, bits);
     }
     return at;
   }
@@ -101,8 +103,9 @@ public final class RecordLiteral {
   private int readQuoted(int field, int start, int last) {
     byte[] from = bytes;
     int at = start;
-    while (at < last && from[at] != '"' && from[at] != '\\') {
-      at++;
+    int bits = 0;
+    for (byte next; at < last && (next = from[at]) != '"' && next != '\\'; at++) {
+      bits |= next;
     }
     byte[] text = from;
     int offset = start;
@@ -122,12 +125,25 @@ public final class RecordLiteral {
           }
           at++;
         }
+        bits |= next;
         text[length++] = next;
       }
     }
     require(at < last && from[at] == '"' && (at + 1 == last || from[at + 1] == ','));
-    values[field] = new Value.Text(new String(text, offset, length, UTF_8));
+    values[field] = decode(text, offset, length, bits);
     return at + 1;
+  }
+
+  /**
+   * Copies ASCII as it is. Decoding would go through the bytes again, and slowly in a JVM that has
+   * just started.
+   *
+   * @param bits the OR of all the bytes, which is negative unless they are ASCII
+   */
+  @SuppressWarnings("deprecation") // It takes bytes for characters, which in ASCII they are.
+  private static Value decode(byte[] text, int offset, int length, int bits) {
+    return new Value.Text(
+        bits < 0 ? new String(text, offset, length, UTF_8) : new String(text, 0, offset, length));
   }
 
   private static void require(boolean condition) {

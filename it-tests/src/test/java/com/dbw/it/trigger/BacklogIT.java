@@ -8,6 +8,7 @@ import com.dbw.contract.Tap;
 import com.dbw.it.support.DatabaseTest;
 import java.sql.Connection;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -79,6 +80,42 @@ class BacklogIT extends DatabaseTest {
     }
 
     assertThat(latest(2)).containsExactly("insert t 1", "insert t 2");
+  }
+
+  @Test
+  void chunksStaySmallWhenTheSizeOfRowsJumps() {
+    db.execute(
+        "alter table t add note text",
+        "insert into t select n, repeat('x', case when n % 1000 > 970 then 50000 else 1 end)"
+            + " from generate_series(1, 3000) n");
+
+    assertThat(Tap.history(db.target(), Selection.all()).operations())
+        .extracting(operation -> operation.row().get("id").asInt())
+        .isEqualTo(IntStream.rangeClosed(1, 3000).boxed().toList());
+    assertThat(db.query("select max(weight) < 1e6, count(*) < 60 from dbw.dbw_chunk"))
+        .containsExactly("t|t");
+  }
+
+  @Test
+  void recordsWithOnePositionStayInOneChunk() {
+    db.execute(
+        "insert into t select generate_series(1, 2000)",
+        "update dbw.dbw_audit set pos = '0/1' where tx <> 0");
+
+    assertThat(Tap.history(db.target(), Selection.all()).operations()).hasSize(2000);
+  }
+
+  @Test
+  void theSnapshotAfterACommitAddsNoOtherTransaction() {
+    assertThat(
+            db.query(
+                """
+                select pg_visible_in_snapshot((own - back)::text::xid8, dbw.after_commit(before))
+                from (select pg_current_xact_id()::text::bigint) o (own), generate_series(4, -1, -1) back,
+                     dbw.snapshot_of(own - 2, array[own - 4]) before
+                order by back desc
+                """))
+        .containsExactly("f", "t", "f", "f", "t", "f");
   }
 
   private List<String> latest(int count) {

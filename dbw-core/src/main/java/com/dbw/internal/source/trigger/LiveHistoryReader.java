@@ -32,6 +32,7 @@ final class LiveHistoryReader implements AuditSource {
   private final List<TableScanner> scanners;
   private final Optional<HistoryTrimmer> trimmer;
   private final FailureLog failures;
+  private final ReadingPace pace = new ReadingPace(System.nanoTime());
   private final List<Event> events = new ArrayList<>();
 
   /** Null once the selection has been read. */
@@ -132,14 +133,16 @@ final class LiveHistoryReader implements AuditSource {
       longest = scanner.limit(longest);
     }
     try {
-      if (!extentIsStale && !log.await(longest)) {
+      if (!extentIsStale && !pace.pauseIfBusy(longest) && !log.await(longest)) {
         return known;
       }
     } catch (InterruptedException e) {
       throw RetryPolicy.interrupted(e);
     }
     scanners.forEach(TableScanner::markDue);
+    long start = System.nanoTime();
     Extent current = log.advanceLive();
+    pace.found(current.stored().last() - known.stored().last(), start);
     if (current.lastSchemaChange() != known.lastSchemaChange()) {
       // A new table's notice comes before the next look, and its parent's masks must hold for it.
       history.sources().forEach(source -> source.provisioner().readHierarchy());

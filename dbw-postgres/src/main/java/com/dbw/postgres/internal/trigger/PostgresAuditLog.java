@@ -50,7 +50,7 @@ final class PostgresAuditLog implements AuditLog {
   private static final Duration ALERT_FOR = Duration.ofSeconds(3);
 
   private static final int ALERT_STEP_MS = 2;
-  private static final int IDLE_STEP_MS = 6;
+  private static final int IDLE_STEP_MS = 10;
 
   /** With more tables, a look at the catalog would be felt between a commit and the screen. */
   private static final int MOST_TABLES_LIVE = 200;
@@ -141,7 +141,14 @@ final class PostgresAuditLog implements AuditLog {
   @Override
   public Extent advanceLive() {
     // In this order, the changes that precede the numbered operations are all stored.
-    return advance("dbw.review_schema(false, " + MOST_TABLES_LIVE + ")");
+    return Numbering.thenSelect(
+        sql,
+        "*, dbw.review_schema(false, " + MOST_TABLES_LIVE + "), dbw.after_commit(snapshot) as next",
+        row -> {
+          Extent extent = extent(row);
+          seen = row.getString("next"); // or the commit of the numbers would end the next wait
+          return extent;
+        });
   }
 
   @Override

@@ -22,7 +22,7 @@ returns text language sql stable as $$
   select format('%s', row(first_no, last_no, tx_last, tx, context[1], context[2], context[3], context[4], context[5]))
 $$;
 
--- About half a megabyte of whole chunks. Each starts with a row of op 'C', whose image is its header.
+-- Whole chunks that weigh about a megabyte. Each starts with a row of op 'C', whose image is its header.
 create or replace function dbw.page(after_no bigint, up_to bigint, with_query boolean)
 returns table (op "char", at bytea, layout text, image text, new_image text, query text)
 language plpgsql stable set search_path = pg_catalog, pg_temp
@@ -34,7 +34,7 @@ declare
     select last_no
     from (select last_no, sum(weight) over (order by last_no rows unbounded preceding) as so_far
           from dbw.dbw_chunk where last_no > after_no) c
-    where so_far >= 393216 or last_no >= up_to order by last_no limit 1);
+    where so_far >= 1048576 or last_no >= up_to order by last_no limit 1);
 begin
   return query
   select r.*

@@ -31,14 +31,15 @@ end $$;
 
 -- The snapshot in which the transactions below next_tx have finished, but for the given ones.
 create or replace function dbw.snapshot_of(next_tx bigint, unfinished bigint[]) returns pg_snapshot
-language sql stable as $$
-  select format('%s:%s:%s', coalesce(min(tx), next_tx), next_tx, string_agg(tx::text, ',' order by tx))::pg_snapshot
-  from (select distinct tx from unnest(unfinished) tx where tx < next_tx) u
-$$;
+language plpgsql stable as $$
+begin
+  return (select format('%s:%s:%s', coalesce(min(tx), next_tx), next_tx, string_agg(tx::text, ',' order by tx))
+          from (select distinct tx from unnest(unfinished) tx where tx < next_tx) u)::pg_snapshot;
+end $$;
 
 create or replace function dbw.unfinished(snapshot pg_snapshot) returns bigint[]
 language sql stable as $$
-  select array(select pg_snapshot_xip(snapshot)::text::bigint)
+  select string_to_array(split_part(snapshot::text, ':', 3), ',')::bigint[]
 $$;
 
 -- pg_current_snapshot() counts the calling transaction as finished once a later one is. Stored as
@@ -54,6 +55,20 @@ begin
   return now;
 end $$;
 
+-- What a snapshot will be once the calling transaction has finished too, and no other.
+create or replace function dbw.after_commit(snapshot pg_snapshot) returns pg_snapshot
+language plpgsql volatile set search_path = pg_catalog, pg_temp set plan_cache_mode = force_generic_plan as $$
+declare
+  own bigint := pg_current_xact_id_if_assigned()::text;
+  next_tx bigint := pg_snapshot_xmax(snapshot)::text;
+begin
+  if own is null then
+    return snapshot;
+  end if;
+  return dbw.snapshot_of(greatest(next_tx, own + 1),
+                         array_remove(dbw.unfinished(snapshot), own) || array(select generate_series(next_tx, own - 1)));
+end $$;
+
 -- Whether a transaction that finished between two snapshots has changed a watched table.
 create or replace function dbw.has_new_records(seen pg_snapshot, now pg_snapshot) returns boolean
 language plpgsql volatile as $$
@@ -63,23 +78,60 @@ begin
       select from dbw.dbw_audit where server = dbw.server() and tx >= lower(r) and tx < upper(r) limit 1) a);
 end $$;
 
+-- Cuts the records of a range of transactions into chunks that weigh about 400 kB, or of one larger record.
+-- `statement` is where a chunk's last statement began.
+--
+-- It sums up batches of records, and sizes each batch by the weights in the one before. A running sum
+-- over all records would cut more evenly, but takes three times as long.
+create or replace function dbw.pieces(of_server bigint, low bigint, high bigint)
+returns table (tx bigint, first_pos pg_lsn, last_pos pg_lsn, size bigint, weight bigint, at timestamptz, statement pg_lsn)
+language plpgsql stable
+${index plans}
+as $$
+declare
+  aim constant bigint := 393216;
+  batch bigint := 256;
+  done_tx bigint := low;
+  done_pos pg_lsn := '0/0';
+  taken bigint;
+  total bigint;
+begin
+  <<batches>>
+  loop
+    taken := 0;
+    total := 0;
+    for tx, first_pos, last_pos, size, weight, at, statement in
+      select a.tx, min(a.pos), max(a.pos), count(*), sum(a.weight), max(a.at), max(a.pos) filter (where a.starts)
+      from (select r.tx, r.pos, r.at, r.context is not null as starts,
+                   1500 + coalesce(octet_length(r.layout), 0) + coalesce(octet_length(r.image), 0)
+                   + coalesce(octet_length(r.new_image), 0) + coalesce(octet_length(r.query), 0) as weight
+            from dbw.dbw_audit r
+            where r.server = of_server and (r.tx, r.pos) > (done_tx, done_pos) and r.tx < high
+            order by r.tx, r.pos
+            fetch first (batch) rows with ties) a -- records with the same pos cannot be told apart
+      group by a.tx order by a.tx
+    loop
+      if weight > 2 * aim and least(size, batch) > 1 then
+        batch := greatest(1, least(size, batch) * aim / weight);
+        continue batches;
+      end if;
+      return next;
+      done_tx := tx;
+      done_pos := last_pos;
+      taken := taken + size;
+      total := total + weight;
+    end loop;
+    exit when taken < batch;
+    batch := greatest(1, least(2 * batch, taken * aim / total));
+  end loop;
+end $$;
+
 -- Numbers these transactions in the order of their last changes, and returns the last number. That
 -- order respects each row's history: a second writer of a row waits for the first one's commit.
 create or replace function dbw.number(of_server bigint, ranges int8range[], after_no bigint) returns bigint
 language plpgsql volatile as $$
 begin
-  with piece as (
-    select p.*
-    from unnest(ranges) r, lateral (
-      select tx, min(pos) as first_pos, max(pos) as last_pos, count(*) as size, sum(weight) as weight,
-             max(at) as at, max(pos) filter (where starts) as statement
-      from (select tx, pos, at, weight, starts, sum(weight) over (partition by tx order by pos) / 131072 as part
-            from (select tx, pos, at, context is not null as starts,
-                         200 + octet_length(layout) + coalesce(octet_length(image), 0)
-                         + coalesce(octet_length(new_image), 0) + coalesce(octet_length(query), 0) as weight
-                  from dbw.dbw_audit
-                  where server = of_server and tx >= lower(r) and tx < upper(r)) a) a
-      group by tx, part) p),
+  with piece as (select p.* from unnest(ranges) r, dbw.pieces(of_server, lower(r), upper(r)) p),
   placed as (
     select *, max(last_pos) over whole as tx_pos, max(at) over whole as tx_at,
            sum(size) over whole as tx_size, max(statement) over whole as tx_statement,

@@ -28,7 +28,7 @@ create table if not exists dbw.dbw_chunk (
   tx        bigint not null,
   first_pos pg_lsn not null,
   last_pos  pg_lsn not null,
-  weight    bigint not null, -- about the bytes to fetch
+  weight    bigint not null, -- about the bytes that it takes in a reader
   query_pos pg_lsn,          -- where the statement under way at first_pos began
   context   text[]
 );
