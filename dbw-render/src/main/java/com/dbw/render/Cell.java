@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param width in terminal cells
  * @param end the index in the value at which the excerpt ends
  * @param cut whether anything is left out, before the excerpt or after it
+ * @param ascii whether the text is known to be ASCII, which needs no encoding
  */
-record Cell(String text, int width, int end, boolean cut, Form form) {
+record Cell(String text, int width, int end, boolean cut, Form form, boolean ascii) {
   /** More marks on one letter than any script needs; the rest count towards the width. */
   private static final int MOST_MARKS = 4;
 
@@ -28,7 +29,7 @@ record Cell(String text, int width, int end, boolean cut, Form form) {
       return window(text.text(), 0, width, false, Literal.NOWHERE);
     }
     String marker = value == null ? Literal.ABSENT : Literal.marker((Value.Absent) value);
-    return new Cell(marker, marker.length(), 0, false, Form.MARKER);
+    return new Cell(marker, marker.length(), 0, false, Form.MARKER, true);
   }
 
   /** Shows a name, which is escaped but never quoted. */
@@ -38,7 +39,8 @@ record Cell(String text, int width, int end, boolean cut, Form form) {
     if (cut) {
       safe = safe.substring(0, TerminalText.fit(safe, 0, width - ELLIPSIS.length())) + ELLIPSIS;
     }
-    return new Cell(safe, TerminalText.width(safe), 0, cut, Form.BARE);
+    boolean ascii = TerminalText.isPrintableAscii(safe, safe.length());
+    return new Cell(safe, TerminalText.width(safe), 0, cut, Form.BARE, ascii);
   }
 
   /**
@@ -50,11 +52,11 @@ record Cell(String text, int width, int end, boolean cut, Form form) {
     int length = text.length();
     if (from == 0 && !quoted && TerminalText.isPrintableAscii(text, Math.min(length, width + 1))) {
       if (length <= width) {
-        return new Cell(text, length, length, false, Form.BARE);
+        return new Cell(text, length, length, false, Form.BARE, true);
       }
       int end = width - ELLIPSIS.length();
       if (end > 0) {
-        return new Cell(text.substring(0, end).concat(ELLIPSIS), width, end, true, Form.BARE);
+        return new Cell(text.substring(0, end).concat(ELLIPSIS), width, end, true, Form.BARE, true);
       }
     }
     return measured(text, from, width, quoted, spellFrom);
@@ -95,9 +97,10 @@ record Cell(String text, int width, int end, boolean cut, Form form) {
         keptWidth = used + ELLIPSIS.length();
       } else if (used + closing.length() > Math.max(width, keptWidth)) {
         shown.setLength(keptLength);
-        return new Cell(shown.append(ELLIPSIS).toString(), keptWidth, keptEnd, true, form);
+        return new Cell(shown.append(ELLIPSIS).toString(), keptWidth, keptEnd, true, form, false);
       }
     }
-    return new Cell(shown.append(closing).toString(), used + closing.length(), i, from > 0, form);
+    return new Cell(
+        shown.append(closing).toString(), used + closing.length(), i, from > 0, form, false);
   }
 }

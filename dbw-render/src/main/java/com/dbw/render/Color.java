@@ -12,7 +12,9 @@ enum Color {
   CHANGE("\033[33m"),
   FRAME("\033[36m");
 
-  private final String code;
+  static final String RESET = "\033[0m";
+
+  final String code;
 
   Color(String code) {
     this.code = code;
@@ -28,7 +30,7 @@ enum Color {
 
   void write(StringBuilder to, String text, boolean colored) {
     if (colored && this != PLAIN) {
-      to.append(code).append(text).append("\033[0m");
+      to.append(code).append(text).append(RESET);
     } else {
       to.append(text);
     }

@@ -104,7 +104,7 @@ final class Grid {
       Slot slot = band.get(i);
       side(slot, slot.start - 1);
       Color nameInk = slot.border == null ? Color.FAINT : Color.BOLD;
-      page.put(slot.start, nameInk, slot.name.text(), slot.name.width());
+      page.put(slot.start, nameInk, slot.name);
       page.fill(Color.FAINT, '_', slot.end);
       side(slot, slot.end);
     }
@@ -119,7 +119,7 @@ final class Grid {
         boxedValue(slot, "-", Color.OLD, slot.first);
       } else {
         Color valueColor = slot.first.form() == Cell.Form.MARKER ? Color.FAINT : color;
-        page.put(slot.start, valueColor, slot.first.text(), slot.first.width());
+        page.put(slot.start, valueColor, slot.first);
       }
     }
     page.endLine();
@@ -138,7 +138,7 @@ final class Grid {
   private void boxedValue(Slot slot, String valueSign, Color valueColor, Cell value) {
     page.put(slot.start - 2, valueColor, valueSign);
     side(slot, slot.start - 1);
-    page.put(slot.start, valueColor, value.text(), value.width());
+    page.put(slot.start, valueColor, value);
     side(slot, slot.end);
   }
 

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.BitSet;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON object per line, in UTF-8. A failing stream gives an {@link UncheckedIOException}. */
@@ -31,6 +32,10 @@ public final class JsonFormat implements Output {
   private final BitSet changed = new BitSet();
   private final BitSet unknown = new BitSet();
   private final BitSet masked = new BitSet();
+  private final TransactionFields origin =
+      new TransactionFields(each -> origin(each.database(), each.id()));
+  private final TransactionFields author =
+      new TransactionFields(each -> author(each.user(), each.app(), each.tag()));
 
   /** Makes a format whose lines have a {@code query} field only if {@code withQuery}. */
   public JsonFormat(OutputStream stream, boolean withQuery) {
@@ -49,7 +54,10 @@ public final class JsonFormat implements Output {
     unknown.clear();
     masked.clear();
 
-    begin(Long.toString(operation.no()), transaction.database(), transaction.id(), operation.at());
+    out.raw("{\"no\":");
+    out.raw(Long.toString(operation.no()));
+    origin.write(transaction);
+    time(operation.at());
     out.raw(op(operation.kind()));
     out.raw(shape.table);
     out.raw(",\"key\":");
@@ -65,10 +73,11 @@ public final class JsonFormat implements Output {
       out.raw(",\"changed\":null");
     }
     if (operation.found()) {
-      author(null, null, null, null);
+      noAuthor();
       out.raw(",\"found\":true");
     } else {
-      author(transaction.user(), transaction.app(), transaction.tag(), operation.query());
+      author.write(transaction);
+      query(operation.query());
     }
     if (!unknown.isEmpty()) {
       names(",\"unknown\":[", shape, unknown);
@@ -85,11 +94,13 @@ public final class JsonFormat implements Output {
     if (notice.kind() == Notice.Kind.STATUS) {
       return;
     }
-    begin("null", notice.database(), null, notice.at());
+    out.raw("{\"no\":null");
+    origin(notice.database(), null);
+    time(notice.at());
     out.raw("\",\"op\":\"" + notice.kind().name().toLowerCase(Locale.ROOT) + '"');
     out.raw(table(notice.table()));
     out.raw(",\"key\":null,\"before\":null,\"after\":null,\"changed\":null");
-    author(null, null, null, null);
+    noAuthor();
     field(",\"message\":", notice.message());
     out.raw('}');
     out.endLine();
@@ -100,21 +111,30 @@ public final class JsonFormat implements Output {
     out.flush();
   }
 
-  private void begin(String no, Database database, @Nullable String transaction, Instant at) {
-    out.raw("{\"no\":");
-    out.raw(no);
+  private void origin(Database database, @Nullable String transaction) {
     field(",\"db\":", database.name());
     field(",\"tx\":", transaction);
+    out.raw(",\"at\":\"");
+  }
+
+  private void time(Instant at) {
     scratch.setLength(0);
-    timestamps.append(scratch.append(",\"at\":\""), at);
+    timestamps.append(scratch, at);
     out.raw(scratch.toString());
   }
 
-  private void author(
-      @Nullable String user, @Nullable String app, @Nullable String tag, @Nullable String query) {
+  private void author(@Nullable String user, @Nullable String app, @Nullable String tag) {
     field(",\"user\":", user);
     field(",\"app\":", app);
     field(",\"tag\":", tag);
+  }
+
+  private void noAuthor() {
+    author(null, null, null);
+    query(null);
+  }
+
+  private void query(@Nullable String query) {
     if (withQuery) {
       field(",\"query\":", query);
     }
@@ -206,6 +226,29 @@ public final class JsonFormat implements Output {
     String schema = JsonBuffer.quote(name == null ? null : name.schema());
     String table = JsonBuffer.quote(name == null ? null : name.name());
     return (",\"schema\":" + schema + ",\"table\":" + table).getBytes(UTF_8);
+  }
+
+  /** A part of a line that depends on the transaction alone, and so is encoded once for each. */
+  private final class TransactionFields {
+    private final Consumer<Transaction> writer;
+    private @Nullable Transaction last;
+    private byte @Nullable [] encoded;
+
+    TransactionFields(Consumer<Transaction> writer) {
+      this.writer = writer;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Only a cache: an equal instance is encoded again.
+    void write(Transaction transaction) {
+      if (transaction == last && encoded != null) {
+        out.raw(encoded);
+        return;
+      }
+      long start = out.position();
+      writer.accept(transaction);
+      last = transaction;
+      encoded = out.since(start);
+    }
   }
 
   /** The parts of a line that depend on the table alone. */

@@ -2,68 +2,54 @@ package com.dbw.render;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 
-/** A buffer that passes whole lines to a stream, and only a huge line in pieces. */
-final class LineBuffer {
-  private static final int BATCH = 1 << 15;
-  private static final int HUGE_LINE = 1 << 20;
+/** Lines of text on their way to a stream, in UTF-8. */
+final class LineBuffer extends OutputBuffer {
+  private static final int PIECE = 1 << 15;
 
-  /** What has not been passed on yet. Formats append to it directly. */
+  /** The end of the line, which is not encoded yet. Write bytes only while it is empty. */
   final StringBuilder text = new StringBuilder();
 
-  private final OutputStream stream;
-
   LineBuffer(OutputStream stream) {
-    this.stream = stream;
+    super(stream);
   }
 
+  @Override
   void endLine() {
-    text.append('\n');
-    if (text.length() >= BATCH) {
-      drain();
-    }
+    encode();
+    super.endLine();
   }
 
   /** Appends a substring of any length without holding a second copy of it. */
   void append(String source, int from, int to) {
     int start = from;
     do {
-      int end = to - start > BATCH ? start + BATCH : to;
+      int end = to - start > PIECE ? start + PIECE : to;
       if (end < to && Character.isLowSurrogate(source.charAt(end))) {
         end++;
       }
       // A substring is copied in bulk, whereas append(source, start, end) goes char by char.
       String piece = source.substring(start, end);
       text.append(piece);
-      if (text.length() >= HUGE_LINE) {
-        drain();
+      if (text.length() >= PIECE) {
+        encode();
+        drainIfHuge();
       }
       start = end;
     } while (start < to);
   }
 
+  @Override
   void flush() {
-    drain();
-    try {
-      stream.flush();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    encode();
+    super.flush();
   }
 
-  private void drain() {
-    if (text.length() == 0) {
-      return;
-    }
-    byte[] bytes = text.toString().getBytes(UTF_8);
-    text.setLength(0);
-    try {
-      stream.write(bytes);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private void encode() {
+    if (text.length() > 0) {
+      raw(text.toString().getBytes(UTF_8));
+      text.setLength(0);
     }
   }
 }

@@ -1,5 +1,7 @@
 package com.dbw.render;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.OutputStream;
 
 /** Lines of a fixed greatest width, made of text that is already safe for a terminal. */
@@ -12,41 +14,62 @@ final class Page {
   /** Keeps an absurd setting from filling memory with rules. */
   private static final int MOST_WIDTH = 100_000;
 
-  private static final int LONGEST_KEPT_RUN = 256;
-
   final LineBuffer lines;
   final int width;
-  private final StringBuilder line;
   private final boolean colored;
-  private final String[][] runs = new String[128][];
   private int column;
 
   Page(OutputStream stream, Style style) {
     this.lines = new LineBuffer(stream);
-    this.line = lines.text;
     this.width = Math.min(MOST_WIDTH, Math.max(LEAST_WIDTH, style.rowWidth()));
     this.colored = style.color();
   }
 
-  /** Writes text of a known width at a column that the line has not passed. */
-  void put(int at, Color color, String text, int cells) {
-    if (at > column) {
-      line.append(run(' ', at - column));
+  /** Writes a cell at a column that the line has not passed. */
+  void put(int at, Color color, Cell cell) {
+    if (cell.ascii()) {
+      put(at, color, cell.text());
+    } else {
+      put(at, color, cell.text(), cell.width());
     }
-    color.write(line, text, colored);
-    column = at + cells;
   }
 
   /** Writes ASCII at a column that the line has not passed. */
   void put(int at, Color color, String ascii) {
-    put(at, color, ascii, ascii.length());
+    begin(at, color);
+    lines.raw(ascii);
+    end(at + ascii.length(), color);
+  }
+
+  private void put(int at, Color color, String text, int cells) {
+    begin(at, color);
+    lines.raw(text.getBytes(UTF_8));
+    end(at + cells, color);
   }
 
   /** Repeats an ASCII character up to a column. */
   void fill(Color color, char c, int end) {
     if (end > column) {
-      put(column, color, run(c, end - column));
+      begin(column, color);
+      lines.fill(c, end - column);
+      end(end, color);
     }
+  }
+
+  private void begin(int at, Color color) {
+    if (at > column) {
+      lines.fill(' ', at - column);
+    }
+    if (colored && color != Color.PLAIN) {
+      lines.raw(color.code);
+    }
+  }
+
+  private void end(int at, Color color) {
+    if (colored && color != Color.PLAIN) {
+      lines.raw(Color.RESET);
+    }
+    column = at;
   }
 
   void endLine() {
@@ -107,19 +130,5 @@ final class Page {
     String piece = text.substring(from, end);
     put(column, color, piece, TerminalText.width(piece));
     return next;
-  }
-
-  /** Most of a page is padding, and appending a kept string is one bulk copy. */
-  private String run(char c, int length) {
-    if (length >= LONGEST_KEPT_RUN) {
-      return String.valueOf(c).repeat(length);
-    }
-    if (runs[c] == null) {
-      runs[c] = new String[LONGEST_KEPT_RUN];
-    }
-    if (runs[c][length] == null) {
-      runs[c][length] = String.valueOf(c).repeat(length);
-    }
-    return runs[c][length];
   }
 }
