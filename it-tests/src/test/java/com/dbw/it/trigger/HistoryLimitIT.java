@@ -79,6 +79,31 @@ class HistoryLimitIT extends DatabaseTest {
   }
 
   @Test
+  void eachStopIsReportedThoughAnOldTransactionStaysOpen() throws Exception {
+    try (Connection old = db.connect()) {
+      old.setAutoCommit(false);
+      Subject.execute(old, "select pg_current_xact_id()");
+      db.execute("begin; " + FLOOD + "; rollback");
+      new Tap().start(target, new Selection.Nothing()).close();
+      awaitNoDbw();
+      db.execute(FLOOD);
+
+      assertThat(Tap.history(target, new Selection.SinceNo(0)).gaps()).hasSize(2);
+    }
+  }
+
+  @Test
+  void aReaderAsksForNoLockThatAnOpenWriterHolds() throws Exception {
+    try (Connection open = db.connect()) {
+      open.setAutoCommit(false);
+      Subject.execute(open, FLOOD);
+
+      assertThatThrownBy(() -> db.query("select from dbw.advance()"))
+          .hasMessageContaining("can go on once the transaction of process");
+    }
+  }
+
+  @Test
   void aConnectedDbwOrAHigherLimitLetsItGoOn() throws IOException {
     try (Tap tap = Tap.on(target)) {
       db.execute(FLOOD);

@@ -41,8 +41,34 @@ exception when undefined_table or insufficient_privilege then
   return false; -- a damaged installation must not fail the write
 end $$;
 
+-- Fails unless the transactions that are writing now end within 0.1 s. To find that out by asking for
+-- the lock would make all other writers queue behind each attempt, for as long as one stays open.
+create or replace function dbw.await_writers() returns void
+language plpgsql volatile as $$
+declare
+  still_open text[];
+  process int;
+begin
+  for attempt in 0 .. 5 loop
+    perform pg_sleep(0.02) where attempt > 0;
+    select array_agg(virtualtransaction), min(pid) into still_open, process from pg_locks
+    where relation = 'dbw.dbw_stopped'::regclass and granted and pid is distinct from pg_backend_pid()
+      and database = (select oid from pg_database where datname = current_database())
+      and (attempt = 0 or virtualtransaction = any (still_open));
+    if still_open is null then
+      return;
+    end if;
+  end loop;
+  raise lock_not_available using message = format(
+    'recording has stopped at historyLimit, and can go on once %s has ended',
+    coalesce('the transaction of process ' || process, 'a prepared transaction'));
+end $$;
+
 -- For readers, once the backlog has its numbers: ends a stop and stores its gap, which reaches back
 -- over the transactions that may have been cut short. Returns the snapshot up to which all is numbered.
+--
+-- Whoever has read the sequence holds a lock on it until the transaction ends. So the restart comes
+-- after all writers that have left rows out, and no second reader can end the same stop.
 create or replace function dbw.resume_recording() returns pg_snapshot
 language plpgsql volatile as $$
 declare
@@ -51,18 +77,16 @@ declare
   from_no bigint := (select min(tx_first) - 1 from dbw.dbw_chunk where tx >= oldest);
   now pg_snapshot;
 begin
-  -- Every writer has read the sequence, and so holds a lock on it. This waits for those that have
-  -- left rows out, which puts the gap after all of them.
+  perform dbw.await_writers();
   set local lock_timeout = 100;
   perform dbw.run_ddl('alter sequence dbw.dbw_stopped restart');
   now := dbw.number_all();
-  if oldest > 0 then -- else another reader was quicker
-    perform dbw.insert_gap(
-      'limit/' || oldest, 'HISTORY_FULL', null,
-      format('Recording had stopped: the history takes %s, its limit is %s, and no dbw was connected. '
-             'Changes made meanwhile cannot be known. Free the space with dbw purge, or raise historyLimit.',
-             pg_size_pretty(dbw.history_bytes()), pg_size_pretty(dbw.history_limit())),
-      least(from_no, numbered));
-  end if;
+  -- Without a key: one long transaction anywhere on the server gives several stops the same `oldest`.
+  perform dbw.insert_gap(
+    null, 'HISTORY_FULL', null,
+    format('Recording had stopped: the history takes %s, its limit is %s, and no dbw was connected. '
+           'Changes made meanwhile cannot be known. Free the space with dbw purge, or raise historyLimit.',
+           pg_size_pretty(dbw.history_bytes()), pg_size_pretty(dbw.history_limit())),
+    least(from_no, numbered));
   return now;
 end $$;
