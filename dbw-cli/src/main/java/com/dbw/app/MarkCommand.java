@@ -55,9 +55,14 @@ final class MarkCommand implements Command {
   static String markOf(Arguments arguments) {
     List<String> operands = arguments.operands();
     String name = operands.isEmpty() ? "" : operands.get(operands.size() - 1);
-    if (!Moments.isMarkName(name) || name.contains(":")) {
+    // Else a connection string would be stored as a mark, with its password.
+    boolean isOnlyATarget =
+        operands.size() == 1
+            && Targets.isUrl(name)
+            && Flag.TARGETS.stream().noneMatch(arguments::has);
+    if (!Moments.isMarkName(name) || name.contains(":") || isOnlyATarget) {
       throw new UsageException(
-          "The last word must be the mark's name, which starts with a letter and has no colon.");
+          "The last word must be the mark's name, which starts with a letter and has no colon. The target comes before it.");
     }
     return name;
   }

@@ -51,6 +51,7 @@ final class Targets {
       throw new UsageException("Only 'dbw run' takes a command after --.");
     }
     arguments.requireAtMostOne(Flag.TARGETS);
+    requireQuotedConnectionStrings(operands);
     operands.forEach(this::addOperand);
     arguments.items(Flag.CONFIG).forEach(this::addFile);
     if (arguments.has(Flag.REUSE)) {
@@ -190,6 +191,20 @@ final class Targets {
     return word.matches(URL) || word.matches(CONNECTION_STRING);
   }
 
+  /** The shell splits {@code host=staging dbname=shop} into two targets, and neither is meant. */
+  private static void requireQuotedConnectionStrings(List<String> operands) {
+    long names =
+        operands.stream()
+            .filter(word -> word.matches("[a-z_]+=\\S*"))
+            .map(word -> word.substring(0, word.indexOf('=')))
+            .distinct()
+            .count();
+    if (names > 1 && operands.stream().anyMatch(word -> word.matches(CONNECTION_STRING))) {
+      throw new UsageException(
+          "Put a connection string in quotes, as in 'host=localhost dbname=shop'.");
+    }
+  }
+
   private void addOperand(String word) {
     if (isUrl(word)) {
       urls.add(word);
@@ -214,7 +229,7 @@ final class Targets {
   }
 
   private void addFile(String path) {
-    if (path.contains("://") || path.startsWith("jdbc:")) {
+    if (path.contains("://") || path.startsWith("jdbc:") || path.matches(CONNECTION_STRING)) {
       throw new UsageException("-c takes config files. Give a URL without -c.");
     }
     try {

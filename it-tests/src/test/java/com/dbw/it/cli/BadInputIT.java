@@ -100,6 +100,15 @@ class BadInputIT extends CliTest {
   }
 
   @Test
+  void aConnectionStringInTheWrongPlace() {
+    String whole = "host=127.0.0.1 password=" + db.password();
+
+    assertFails(dbw("status", "-c", whole), 2, "without -c");
+    assertFails(dbw("mark", whole), 2, "The target comes before it");
+    assertFails(dbw("status", "host=127.0.0.1", "port=" + db.port()), 2, "in quotes");
+  }
+
+  @Test
   void aMissingPrivilege() {
     String guest = db.createRole();
     assertFails(dbw(db.urlAs(guest)), 1, "public.film belongs to role " + db.owner());
