@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a JSON document means, whatever its white space, order of keys and escapes. */
@@ -42,9 +43,14 @@ public final class JsonDocument {
 
   /** Tells whether another document has the same leaves. 1.0 is the same number as 1. */
   public boolean meansTheSameAs(JsonDocument other) {
-    return leaves.size() == other.leaves.size()
-        && leaves.keySet().stream()
-            .allMatch(path -> isSame(leaves.get(path), other.leaves.get(path)));
+    return differingPaths(other).findAny().isEmpty();
+  }
+
+  /** Returns the paths of the leaves that differ, or that only one of the documents has. */
+  public Stream<String> differingPaths(JsonDocument other) {
+    return Stream.concat(leaves.keySet().stream(), other.leaves.keySet().stream())
+        .filter(path -> !isSame(leaves.get(path), other.leaves.get(path)))
+        .distinct();
   }
 
   private static boolean isSame(@Nullable String one, @Nullable String other) {

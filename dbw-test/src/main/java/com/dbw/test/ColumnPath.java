@@ -7,6 +7,8 @@ import com.dbw.UsageException;
 import com.dbw.Value;
 import com.dbw.internal.text.JsonPath;
 import com.dbw.internal.text.Names;
+import com.dbw.render.JsonDocument;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +80,39 @@ record ColumnPath(int position, @Nullable JsonPath path) {
     return (before == null || after == null)
         ? !Objects.equals(before, after)
         : !ExpectedValue.isSameJson(before, after);
+  }
+
+  /**
+   * Returns the path of a change in a changed column that none of the named places covers. The
+   * empty path is the column as a whole.
+   */
+  static Optional<String> changeBeside(List<ColumnPath> named, Operation update, int position) {
+    List<ColumnPath> inColumn = named.stream().filter(each -> each.position == position).toList();
+    if (inColumn.stream().anyMatch(each -> each.path == null)) {
+      return Optional.empty();
+    } else if (inColumn.isEmpty()) {
+      return Optional.of("");
+    }
+    JsonDocument before = document(Objects.requireNonNull(update.before()).get(position));
+    JsonDocument after = document(Objects.requireNonNull(update.after()).get(position));
+    return (before == null || after == null)
+        ? Optional.of("")
+        : before
+            .differingPaths(after)
+            .filter(leaf -> inColumn.stream().noneMatch(each -> each.overlaps(leaf)))
+            .findFirst();
+  }
+
+  private static @Nullable JsonDocument document(Value value) {
+    return JsonDocument.of(value.isNull() ? "null" : value.toString()).orElse(null);
+  }
+
+  /** A leaf above this place counts too, such as the {@code {}} that now has a first key. */
+  private boolean overlaps(String leaf) {
+    List<Object> own = Objects.requireNonNull(path).steps();
+    List<Object> other = JsonPath.parse(leaf).map(JsonPath::steps).orElse(List.of());
+    int common = Math.min(own.size(), other.size());
+    return own.subList(0, common).equals(other.subList(0, common));
   }
 
   private @Nullable String json(Row row) {

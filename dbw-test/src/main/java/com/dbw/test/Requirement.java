@@ -96,14 +96,15 @@ record Requirement(String description, Function<Operation, Optional<String>> mis
         "and no other column",
         operation -> {
           Row row = row(operation);
-          List<Integer> named =
-              columns.stream().map(name -> ColumnPath.of(row, name).position()).toList();
+          List<ColumnPath> named = columns.stream().map(name -> ColumnPath.of(row, name)).toList();
           List<String> others = new ArrayList<>();
           for (int i = 0; i < row.values().size(); i++) {
-            if (!named.contains(i) && (operation.isChanged(i) || operation.isUnknown(i))) {
-              others.add(
-                  row.table().columns().get(i).name()
-                      + (operation.isChanged(i) ? " changed too" : " may have changed too"));
+            String column = row.table().columns().get(i).name();
+            if (operation.isChanged(i)) {
+              ColumnPath.changeBeside(named, operation, i)
+                  .ifPresent(place -> others.add(column + place + " changed too"));
+            } else if (operation.isUnknown(i) && !named.contains(new ColumnPath(i, null))) {
+              others.add(column + " may have changed too");
             }
           }
           return others.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", others));

@@ -116,6 +116,19 @@ class AssertionsIT extends ApiTest {
   }
 
   @Test
+  void aPathDoesNotCoverTheRestOfItsColumn() {
+    db.execute(
+        "create table cart (id int primary key, doc jsonb)",
+        "insert into cart values (1, '{\"a\": {}, \"b\": [1]}')");
+    Changes changes = capture("update cart set doc = '{\"a\": {\"x\": 1}, \"b\": [2]}'");
+
+    assertThat(changes).hasUpdated("cart").changing("doc.a.x").changing("doc.b").andNoOtherColumn();
+    fails(
+        () -> assertThat(changes).hasUpdated("cart").changing("doc.a.x").andNoOtherColumn(),
+        "doc.b[0] changed too");
+  }
+
+  @Test
   void aForeignKeyIsComparedWithTheExpectedRow() {
     db.execute("create table line (item_id int references item)");
     Changes changes =
