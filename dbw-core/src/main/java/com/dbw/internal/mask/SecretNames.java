@@ -1,5 +1,6 @@
 package com.dbw.internal.mask;
 
+import com.dbw.Column;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.config.ColumnList;
@@ -40,7 +41,9 @@ public final class SecretNames {
       boolean secret =
           (SECRET.matcher(words).find() && !ABOUT_A_SECRET.matcher(words).find())
               || (tableOfSecrets && CONTENT.matcher(words).matches());
-      positions.set(i, secret && !isExcepted.test(table.watchedName(), column));
+      // Masked, must_change_password would read the same in a snapshot whether it is true or false.
+      boolean isFlag = table.columns().get(i).kind() == Column.Kind.BOOLEAN;
+      positions.set(i, secret && !isFlag && !isExcepted.test(table.watchedName(), column));
     }
     return positions;
   }

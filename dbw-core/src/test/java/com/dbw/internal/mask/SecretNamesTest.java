@@ -34,6 +34,14 @@ class SecretNamesTest {
   }
 
   @Test
+  void aBooleanIsNoSecret() {
+    Column flag = new Column("must_change_password", "boolean", Column.Kind.BOOLEAN);
+    Table table = new Table("1", new TableName("public", "account"), List.of(flag), List.of());
+
+    assertThat(SHARED.likelySecrets(table)).isEmpty();
+  }
+
+  @Test
   void aTableOfSecretsHasThemInPlainlyNamedColumns() {
     assertThat(SHARED.likelySecrets(table("authtoken_token", "key created user_id")))
         .containsExactly("key");

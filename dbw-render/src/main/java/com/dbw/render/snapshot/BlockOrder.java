@@ -35,6 +35,9 @@ final class BlockOrder {
     long hash;
     long nextHash;
     int visit = -1;
+
+    /** When the walk came to those of a block's symbols that are mentioned elsewhere too. */
+    int[] sharedVisits = {};
   }
 
   private final List<Node> blockNodes = new ArrayList<>();
@@ -61,7 +64,7 @@ final class BlockOrder {
             Comparator.comparing(
                 graph.blockNodes::get,
                 Comparator.<Node>comparingInt(node -> node.textRank)
-                    .thenComparingInt(node -> node.visit)))
+                    .thenComparing(node -> node.sharedVisits, Arrays::compare)))
         .map(byText::get)
         .toList();
   }
@@ -121,6 +124,15 @@ final class BlockOrder {
       for (visit(start, visited); next < visited.size(); next++) {
         visited.get(next).neighbours.forEach(neighbour -> visit(neighbour, visited));
       }
+    }
+    // Not by a block's own visit: where three like users are each in three like groups, the walk
+    // meets each group's links in the order of the writes.
+    for (Node block : blockNodes) {
+      block.sharedVisits =
+          block.neighbours.stream()
+              .filter(symbol -> symbol.neighbours.size() > 1)
+              .mapToInt(symbol -> symbol.visit)
+              .toArray();
     }
   }
 

@@ -7,6 +7,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,11 +29,11 @@ final class StableTimes {
   /** With the slack it is less than a minute, so that at most one distance fits a time. */
   private static final Duration LONGEST_BEFORE_WRITE = Duration.ofSeconds(50);
 
-  private record Unit(String letter, long seconds, int most) {}
+  private record Unit(String letter, ChronoUnit unit, int most) {}
 
-  private static final Unit DAYS = new Unit("d", 86_400, 400);
+  private static final Unit DAYS = new Unit("d", ChronoUnit.DAYS, 400);
   private static final List<Unit> UNITS =
-      List.of(DAYS, new Unit("h", 3600, 72), new Unit("m", 60, 120));
+      List.of(DAYS, new Unit("h", ChronoUnit.HOURS, 72), new Unit("m", ChronoUnit.MINUTES, 120));
 
   private final Instant earliest;
 
@@ -58,19 +59,26 @@ final class StableTimes {
     if (readings.stream().anyMatch(reading -> isNow(reading, written))) {
       return NOW;
     }
-    for (Instant reading : relative ? readings : List.<Instant>of()) {
-      long ahead = Duration.between(written.plus(SLACK), reading).toSeconds();
-      for (Unit unit : ahead < 0 ? List.<Unit>of() : UNITS) {
-        long count = ahead / unit.seconds + 1;
-        Instant base = reading.minusSeconds(count * unit.seconds);
-        if (count <= unit.most
-            && isNow(base, written)
-            && base.isAfter(written.minus(LONGEST_BEFORE_WRITE))) {
-          return "<now+" + count + unit.letter + ">";
+    List<Instant> ahead = readings.stream().filter(written::isBefore).toList();
+    // Days come first: a UTC time a day ahead also reads as 23 hours ahead in Berlin.
+    for (Unit unit : relative ? UNITS : List.<Unit>of()) {
+      for (Instant reading : ahead) {
+        for (ZoneId zone : zones) {
+          long count =
+              unit.unit.between(written.plus(SLACK).atZone(zone), reading.atZone(zone)) + 1;
+          // A calendar's day has 23 or 25 hours where the clocks change; in UTC it always has 24.
+          if (count <= unit.most
+              && isJustBefore(reading.atZone(zone).minus(count, unit.unit).toInstant(), written)) {
+            return "<now+" + count + unit.letter + ">";
+          }
         }
       }
     }
     return null;
+  }
+
+  private boolean isJustBefore(Instant time, Instant written) {
+    return isNow(time, written) && time.isAfter(written.minus(LONGEST_BEFORE_WRITE));
   }
 
   /** Tells whether a number is a time of the run, in seconds or milliseconds since 1970. */
@@ -92,8 +100,7 @@ final class StableTimes {
     Matcher time = TIME.matcher(value);
     return time.matches()
         && time.group("date").compareTo(date(written, ZoneOffset.UTC)) > 0
-        && time.group("date")
-                .compareTo(date(written.plusSeconds(DAYS.seconds * DAYS.most), ZoneOffset.UTC))
+        && time.group("date").compareTo(date(written.plus(DAYS.most, DAYS.unit), ZoneOffset.UTC))
             < 0
         && name(time, written, true) == null;
   }

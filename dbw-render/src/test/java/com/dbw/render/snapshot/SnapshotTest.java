@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -158,6 +159,25 @@ class SnapshotTest {
               bodies[i]));
     }
     Collections.shuffle(inserts, random);
+    return text(inserts.toArray(Operation[]::new));
+  }
+
+  @Test
+  void linksBetweenRowsThatAreAlikeHaveOneOrder() {
+    assertThat(IntStream.range(0, 20).mapToObj(SnapshotTest::allLinked).distinct()).hasSize(1);
+  }
+
+  private static String allLinked(int seed) {
+    List<UUID> ids = Stream.generate(UUID::randomUUID).limit(6).toList();
+    List<Operation> inserts = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      inserts.add(insert(NOTE, ids.get(i), "user"));
+      inserts.add(insert(NOTE, ids.get(3 + i), "group"));
+      for (UUID group : ids.subList(3, 6)) {
+        inserts.add(insert(table("link", "code", "a", "b"), UUID.randomUUID(), ids.get(i), group));
+      }
+    }
+    Collections.shuffle(inserts, new Random(seed));
     return text(inserts.toArray(Operation[]::new));
   }
 
