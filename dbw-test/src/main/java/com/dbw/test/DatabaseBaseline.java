@@ -88,10 +88,11 @@ final class DatabaseBaseline {
     if (rows.total() > 0) {
       lines.add("These rows were written by " + KilledRun.names(left.writers()) + ".");
     }
-    left.notices().stream().limit(MOST_NOTICES).map(Notice::message).forEach(lines::add);
-    if (left.notices().size() > MOST_NOTICES) {
-      lines.add(
-          "And %d more schema changes or gaps.".formatted(left.notices().size() - MOST_NOTICES));
+    // Each context that Hibernate's create-drop starts gives the same notices again.
+    List<String> notices = left.notices().stream().map(Notice::message).distinct().toList();
+    notices.stream().limit(MOST_NOTICES).forEach(lines::add);
+    if (notices.size() > MOST_NOTICES) {
+      lines.add("And %d more schema changes or gaps.".formatted(notices.size() - MOST_NOTICES));
     }
     first
         .windBackSequences(keptSequences())
