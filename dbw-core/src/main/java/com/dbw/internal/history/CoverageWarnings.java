@@ -8,6 +8,7 @@ import com.dbw.internal.text.Words;
 import com.dbw.spi.Coverage;
 import com.dbw.spi.Coverage.Pause;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -29,15 +30,41 @@ record CoverageWarnings(Database database, Coverage coverage, Instant to) {
    */
   Optional<Notice> gap(
       Instant from, Predicate<TableName> tables, Predicate<TableName> wanted, boolean acceptsRuns) {
-    List<Pause> within =
-        coverage.pauses().stream()
-            .filter(pause -> tables.test(pause.table()))
-            .filter(pause -> pause.isOver() || wanted.test(pause.table()))
-            .filter(pause -> pause.until().isAfter(from) && pause.from().isBefore(to))
-            .toList();
-    if (within.isEmpty()) {
-      return Optional.empty();
+    List<Pause> within = pauses(from, tables, wanted);
+    return within.isEmpty() ? Optional.empty() : gapOf(within, tables, acceptsRuns);
+  }
+
+  /** Like {@link #gap}, with one for each time of overlapping pauses, dated at its start. */
+  List<Notice> separateGaps(
+      Instant from, Predicate<TableName> tables, Predicate<TableName> wanted) {
+    List<Pause> sorted =
+        pauses(from, tables, wanted).stream().sorted(Comparator.comparing(Pause::from)).toList();
+    List<Notice> gaps = new ArrayList<>();
+    Instant end = Instant.MIN;
+    for (int first = 0, i = 0; i < sorted.size(); i++) {
+      end = Collections.max(List.of(end, sorted.get(i).until()));
+      if (i + 1 == sorted.size() || sorted.get(i + 1).from().isAfter(end)) {
+        Notice gap = gapOf(sorted.subList(first, i + 1), tables, false).orElseThrow();
+        gaps.add(
+            new Notice(
+                database, sorted.get(first).from(), gap.kind(), gap.cause(), null, gap.message()));
+        first = i + 1;
+      }
     }
+    return gaps;
+  }
+
+  private List<Pause> pauses(
+      Instant from, Predicate<TableName> tables, Predicate<TableName> wanted) {
+    return coverage.pauses().stream()
+        .filter(pause -> tables.test(pause.table()))
+        .filter(pause -> pause.isOver() || wanted.test(pause.table()))
+        .filter(pause -> pause.until().isAfter(from) && pause.from().isBefore(to))
+        .toList();
+  }
+
+  private Optional<Notice> gapOf(
+      List<Pause> within, Predicate<TableName> tables, boolean acceptsRuns) {
     List<TableName> names =
         within.stream()
             .map(Pause::table)

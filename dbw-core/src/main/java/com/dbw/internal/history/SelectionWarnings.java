@@ -8,12 +8,14 @@ import com.dbw.Notice.Cause;
 import com.dbw.Operation;
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.Timeline.NoticeEntry;
 import com.dbw.feed.View;
 import com.dbw.internal.history.SelectedRange.Start;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.spi.AuditLog.Extent;
 import com.dbw.spi.AuditLog.Gap;
 import com.dbw.spi.AuditLog.Range;
+import com.dbw.spi.Coverage;
 import com.dbw.spi.TriggerCapture;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +23,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a selection lacks, apart from the gaps stored inside it: deleted operations, tables without
@@ -42,12 +46,13 @@ record SelectionWarnings(
    * Returns the warnings.
    *
    * @param startHasTold whether the start has notices, which name the tables that it has taken up
+   * @param placed if given, takes each time without triggers in its place, rather than one warning
    */
-  List<Notice> all(boolean startHasTold) {
+  List<Notice> all(boolean startHasTold, @Nullable Consumer<NoticeEntry> placed) {
     List<Notice> notices = new ArrayList<>();
     deleted().ifPresent(notices::add);
     if (range.start() != Start.AT_OPERATION || range.after() < extent.stored().last()) {
-      notices.addAll(uncovered(startHasTold));
+      notices.addAll(uncovered(startHasTold, placed));
     }
     notices.addAll(laterGaps());
     splitTransaction().ifPresent(notices::add);
@@ -70,7 +75,7 @@ record SelectionWarnings(
             : notice(Cause.PARTIAL_SELECTION, message.formatted(oldest)));
   }
 
-  private List<Notice> uncovered(boolean startHasTold) {
+  private List<Notice> uncovered(boolean startHasTold, @Nullable Consumer<NoticeEntry> placed) {
     Instant from = startTime();
     Instant to = range.endTime();
     if (to == null) {
@@ -82,7 +87,13 @@ record SelectionWarnings(
     // An undo of named operations finds each row as they left it, or refuses. One of all that
     // happened since some moment cannot know what it misses.
     boolean namesOperations = view.wholeRows() && range.start() == Start.AT_OPERATION;
-    coverage.gap(from, this::isShown, wanted, namesOperations).ifPresent(notices::add);
+    if (placed == null) {
+      coverage.gap(from, this::isShown, wanted, namesOperations).ifPresent(notices::add);
+    } else {
+      coverage.separateGaps(from, this::isShown, wanted).stream()
+          .map(this::inPlace)
+          .forEach(placed);
+    }
     if (!startHasTold && coverage.watchedLate(from, this::isShown).isPresent()) {
       // Every table was first watched at some time. That is news only if the history is older.
       Instant known = range.start() == Start.AT_MARK ? from : timeOf(extent.stored().first());
@@ -110,6 +121,12 @@ record SelectionWarnings(
                     || wanted.test(requireNonNull(gap.notice().table())))
         .map(Gap::notice)
         .toList();
+  }
+
+  private NoticeEntry inPlace(Notice gap) {
+    long last = Math.min(range.upTo(), extent.stored().last());
+    long next = capture.log().firstSince(Coverage.storable(gap.at())).orElse(last + 1);
+    return new NoticeEntry(Math.max(range.after(), Math.min(next - 1, last)), gap);
   }
 
   private boolean isShown(TableName table) {

@@ -5,6 +5,7 @@ import com.dbw.Notice;
 import com.dbw.Selection;
 import com.dbw.Table;
 import com.dbw.TableName;
+import com.dbw.Timeline.NoticeEntry;
 import com.dbw.feed.View;
 import com.dbw.spi.AuditLog;
 import com.dbw.spi.AuditLog.Extent;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One database's stored history, as one watch reads it. */
 public final class StoredHistory {
@@ -96,17 +98,22 @@ public final class StoredHistory {
     return cursorAt(end(extent));
   }
 
-  /** Returns a source that reads a range, after the given notices and its own warnings. */
+  /**
+   * Returns a source that reads a range, after the given notices and its own warnings.
+   *
+   * @param pauses if given, takes each time without triggers in its place, rather than one warning
+   */
   public HistoryReader open(
       Selection selection,
       SelectedRange range,
       Extent extent,
       Predicate<Table> shown,
-      List<Notice> notices) {
+      List<Notice> notices,
+      @Nullable Consumer<NoticeEntry> pauses) {
     List<Notice> first = new ArrayList<>(notices);
     List<Notice> warnings =
         new SelectionWarnings(database, capture, view, shown, wanted, range, extent)
-            .all(!notices.isEmpty());
+            .all(!notices.isEmpty(), pauses);
     if (range.isBounded()) {
       // These are about the present, so for a part of the past they are only remarks.
       first.addAll(

@@ -40,7 +40,7 @@ class StoredHistoryTest {
     EventFilter filter = new EventFilter(View.ALL, shown);
     SelectionResolver resolver = new SelectionResolver(db.capture().log(), extent, filter);
     SelectedRange range = SelectionResolver.resolve(selection, List.of(resolver)).get(0);
-    HistoryReader reader = history.open(selection, range, extent, shown, List.of());
+    HistoryReader reader = history.open(selection, range, extent, shown, List.of(), null);
     List<Event> events = new ArrayList<>();
     AuditSource.Batch batch;
     do {

@@ -260,6 +260,15 @@ class ServerIT {
         assertThat(process.interrupt().succeeded().lines()).containsExactly(address.toString());
       }
       assertThat(db.query("select 1 from pg_namespace where nspname = 'dbw'")).isEmpty();
+
+      try (DbwProcess again = RunningUi.start(own, db.url())) {
+        URI address = RunningUi.addressOf(again);
+        db.execute("insert into film values (3)");
+        assertThat(send(address, "GET", "parts/list"))
+            .containsSubsequence("No. 3<", "dbw was not recording", "No. 2<", "No. 1<")
+            .containsOnlyOnce("dbw was not recording");
+        again.interrupt().succeeded();
+      }
     }
   }
 }

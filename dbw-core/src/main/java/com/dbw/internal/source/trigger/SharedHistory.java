@@ -174,18 +174,21 @@ public final class SharedHistory implements SourceHistory {
 
       @Override
       public List<NoticeEntry> notices(SelectedRange range) {
-        return reader(range).notices();
+        List<NoticeEntry> entries = new ArrayList<>();
+        List<NoticeEntry> others = reader(range, entries::add).notices();
+        entries.addAll(others);
+        return entries;
       }
 
-      private HistoryReader reader(SelectedRange range) {
+      private HistoryReader reader(SelectedRange range, @Nullable Consumer<NoticeEntry> pauses) {
         notices.addAll(takeNotices());
         return history.open(
-            selection, range, extent, tables.and(SharedHistory.this::shows), notices);
+            selection, range, extent, tables.and(SharedHistory.this::shows), notices, pauses);
       }
 
       @Override
       public Pipeline.Input input(SelectedRange range, boolean live) {
-        HistoryReader past = reader(range);
+        HistoryReader past = reader(range, null);
         latest = past;
         Predicate<Operation> inTime = range.cut(extent);
         EventFilter filter =

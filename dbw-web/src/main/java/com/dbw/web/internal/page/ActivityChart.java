@@ -41,7 +41,12 @@ record ActivityChart(
       String to,
       String tip) {}
 
-  record Tick(String x, String label) {}
+  record Tick(String x, String label) {
+    /** Tells whether its label needs the room on its left. */
+    boolean nearEnd() {
+      return Double.parseDouble(x.replace("%", "")) > 85;
+    }
+  }
 
   static Optional<ActivityChart> of(Request request) {
     return request

@@ -15,13 +15,18 @@ import java.util.Locale;
 record Author(String name, String initial, int hue, String user, String tag) {
   private static final int HUES = 8;
 
-  static Author of(Transaction transaction) {
+  static Author of(Request request, Transaction transaction) {
     List<Fact> facts = Fact.of(transaction);
     String app = text(facts, "app");
     String user = text(facts, "user");
     String name = app.isEmpty() ? user : app;
     if (name.isEmpty()) {
-      return new Author("Transaction " + TerminalText.escape(transaction.id()), "#", HUES, "", "");
+      // A stored history knows every writer, apart from that of the rows found in a new table.
+      String label =
+          request.database().isStored()
+              ? "Rows found by dbw"
+              : "Transaction " + TerminalText.escape(transaction.id());
+      return new Author(label, "#", HUES, "", "");
     }
     return new Author(
         name,

@@ -98,7 +98,7 @@ record EntryList(
         entry.numbers().last(),
         request.filtered("").with("tx", entry.transaction().id()).toString(),
         Times.brief(entry.transaction().at()),
-        Author.of(entry.transaction()),
+        Author.of(request, entry.transaction()),
         Numbers.span(entry.numbers().first(), entry.numbers().last()),
         counts.subList(0, shown),
         shown == counts.size() ? null : Numbers.count(counts.size() - shown, "more table"));

@@ -204,6 +204,6 @@ record PastRows(
         : new Empty(
             "No rows",
             "The table was empty at this point. Choose another point, or another table.",
-            null);
+            here.has("at") ? new Link("Show the rows added since", here.with("diff", 1)) : null);
   }
 }

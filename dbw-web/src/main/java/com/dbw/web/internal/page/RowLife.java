@@ -106,12 +106,12 @@ record RowLife(
   private static Change change(Request request, RowViews rows, Operation operation) {
     Transaction transaction = operation.transaction();
     return new Change(
-        Author.of(transaction),
+        Author.of(request, transaction),
         Times.full(operation.at()),
         new Link(
             "Transaction " + TerminalText.escape(transaction.id()),
             request.to("").with("tx", transaction.id())),
-        request.database().isStored()
+        request.database().isStored() && operation.before() != null
             ? request.filtered("table").with("at", operation.no() - 1).toString()
             : null,
         otherKey(request, operation),

@@ -32,7 +32,6 @@ record TransactionPane(
     String title,
     String back,
     String time,
-    Author author,
     List<FactLink> facts,
     String numbers,
     List<TableCounts> counts,
@@ -109,7 +108,6 @@ record TransactionPane(
         isOne ? "Operation " + numbers.first() : "Transaction " + id,
         request.filtered("").toString(),
         Times.full(transaction.at()),
-        Author.of(transaction),
         facts(request, transaction),
         Numbers.span(numbers.first(), numbers.last()),
         TableCounts.of(entry.summary().counts()),
@@ -122,7 +120,7 @@ record TransactionPane(
         stored ? tablesBefore(request, entry) : List.of());
   }
 
-  static List<FactLink> facts(Request request, Transaction transaction) {
+  private static List<FactLink> facts(Request request, Transaction transaction) {
     return Fact.of(transaction).stream()
         .map(
             fact ->
