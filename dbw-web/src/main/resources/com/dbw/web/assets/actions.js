@@ -31,13 +31,16 @@ function discard(content) {
 async function showAnswer(address) {
   const own = ++turn;
   dialog.ariaBusy = "true";
-  const { content } = await fragment(address, { method: "POST" });
+  const { ok, content } = await fragment(address, { method: "POST" });
   if (own !== turn) {
     discard(content);
     return;
   }
   dialog.ariaBusy = null;
   dialog.replaceChildren(content);
+  if (!ok && address.startsWith("apply")) {
+    find("p", dialog)?.append(" It may have been applied: look at the timeline before you repeat it.");
+  }
   find("[data-retry]", dialog)?.replaceWith(parse('<button type="button" data-close autofocus>Close</button>'));
   if (!dialog.open) {
     dialog.showModal();

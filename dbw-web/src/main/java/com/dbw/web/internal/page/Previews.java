@@ -67,9 +67,13 @@ final class Previews implements AutoCloseable {
       String result,
       Runnable release,
       Session session) {
-    void close() {
+    /** Returns what went wrong, or nothing. That must not pass for a failure of the undo. */
+    String close() {
       try (session) {
         release.run();
+        return "";
+      } catch (DbwException e) {
+        return " " + TerminalText.escape(String.valueOf(e.getMessage()));
       }
     }
   }
@@ -265,17 +269,16 @@ final class Previews implements AutoCloseable {
               "It was applied or replaced. Look at the timeline, and preview it again if need be.",
               null));
     }
+    String remark;
     try {
       prepared.apply.run();
-      return new Dialog(
-          TerminalText.escape(prepared.title),
-          null,
-          new Outcome(true, "Done", prepared.result, null));
     } catch (DbwException e) {
       return failure(prepared.title, prepared.origin, e);
     } finally {
-      prepared.close();
+      remark = prepared.close();
     }
+    Outcome done = new Outcome(true, "Done", prepared.result + remark, null);
+    return new Dialog(TerminalText.escape(prepared.title), null, done);
   }
 
   void discard(String id) {
@@ -297,7 +300,7 @@ final class Previews implements AutoCloseable {
     String heading =
         error instanceof UndoRefusedException
             ? "Refused, and nothing was changed"
-            : "It did not succeed";
+            : "dbw met an error";
     return new Dialog(
         TerminalText.escape(title),
         null,
