@@ -51,6 +51,7 @@ public final class Session implements AutoCloseable {
   private final SourceOptions options;
   private volatile @Nullable Selection planned;
   private volatile boolean started;
+  private boolean checksNames = true;
 
   Session(ConnectedSources sources, SourceOptions options) {
     this.sources = sources;
@@ -154,7 +155,10 @@ public final class Session implements AutoCloseable {
     if (options.view().filter().namesWriter()) {
       requireHistory("A filter by user, application or tag must know who wrote");
     }
-    NameCheck check = new NameCheck(sources, options.scope().list(), options.view().mask());
+    NameCheck check =
+        checksNames
+            ? new NameCheck(sources, options.scope().list(), options.view().mask())
+            : new NameCheck(sources, TableList.ALL, ColumnList.NONE);
     List<TableName> names;
     try {
       names = planSources(true);
@@ -404,6 +408,7 @@ public final class Session implements AutoCloseable {
     private @Nullable ChecksumCache cache;
     private @Nullable BaselineUse baselines;
     private boolean temporary;
+    private boolean checksNames = true;
     private boolean awaitsMissingDatabases;
     private @Nullable Path historyFolder;
     private boolean keepsTriggers;
@@ -432,6 +437,15 @@ public final class Session implements AutoCloseable {
     /** Also applies the masks of targets that other sessions watch, which may share a database. */
     public Builder masksOf(List<Target> others) {
       otherMasks = otherMasks.and(Target.masksOf(others));
+      return this;
+    }
+
+    /**
+     * Accepts {@link #tables} and masks of the {@link #view} that match nothing here. It is for a
+     * session on some of another's targets, since that one has checked them against all.
+     */
+    public Builder namesAreChecked() {
+      checksNames = false;
       return this;
     }
 
@@ -521,10 +535,13 @@ public final class Session implements AutoCloseable {
               temporary,
               historyFolder,
               keepsTriggers);
-      return new Session(
-          new SourceFactory(options, passwords)
-              .connect(targets, connectors.get(), awaitsMissingDatabases),
-          options);
+      Session session =
+          new Session(
+              new SourceFactory(options, passwords)
+                  .connect(targets, connectors.get(), awaitsMissingDatabases),
+              options);
+      session.checksNames = checksNames;
+      return session;
     }
   }
 }

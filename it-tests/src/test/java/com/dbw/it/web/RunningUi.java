@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /**
  * One {@code dbw ui} on two databases: a shop with triggers, whose column {@code pin} is masked,
- * and one under logical capture, which has no history.
+ * and one under logical capture, which has no history. A flag masks a column that only the second
+ * has.
  */
 final class RunningUi implements AutoCloseable {
   final TestDatabase shop = TestServer.shared().createDatabase();
@@ -22,13 +23,13 @@ final class RunningUi implements AutoCloseable {
   RunningUi(Path dir, String... statements) throws IOException {
     shop.execute("create table account (id int primary key, name text, pin text, password text)");
     shop.execute(statements);
-    streamed.execute("create table event (id int primary key, note text, api_key text)");
+    streamed.execute("create table event (id int primary key, note text, api_key text, code text)");
     streamed.server().execute("alter role " + streamed.owner() + " replication");
     Files.writeString(
         dir.resolve("shop.yml"),
         config(shop, "shop", "trigger") + "settings: {maskColumns: [pin]}\n");
     Files.writeString(dir.resolve("stream.yml"), config(streamed, "stream", "logical"));
-    process = start(dir, "-c", "shop.yml,stream.yml");
+    process = start(dir, "-c", "shop.yml,stream.yml", "--mask", "event.code");
     address = addressOf(process);
   }
 

@@ -166,9 +166,10 @@ class ServerIT {
 
   @Test
   void anExportWithoutHistoryMasksSecretsToo() throws IOException {
-    ui.streamed.execute("insert into event values (1, 'hello', 'KEY-1')");
+    ui.streamed.execute("insert into event values (1, 'hello', 'KEY-1', 'CODE-1')");
     Waiting.until("it arrives", () -> get("parts/pane?db=stream").contains("KEY-1"));
 
+    assertThat(get("parts/pane?db=stream")).doesNotContain("CODE-1");
     assertThat(get("export?db=stream")).contains("hello", "event.api_key").doesNotContain("KEY-1");
     assertThat(post("undo?db=stream&no=1")).contains("needs a stored history");
     assertThat(get("parts/list?db=stream&app=x"))

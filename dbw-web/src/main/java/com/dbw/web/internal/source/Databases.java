@@ -52,7 +52,11 @@ public final class Databases implements Output, AutoCloseable {
             all.put(
                 database,
                 new StoredDatabase(
-                    state, live, () -> builders.apply(own).masksOf(targets), view, shared));
+                    state,
+                    live,
+                    () -> builders.apply(own).masksOf(targets).namesAreChecked(),
+                    view,
+                    shared));
           } else {
             RecentEvents events = new RecentEvents(database, MOST_BYTES / grouped.size());
             recent.put(database, events);
