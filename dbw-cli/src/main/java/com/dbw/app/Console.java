@@ -22,11 +22,19 @@ final class Console {
 
   /** Not System.out, which would hide a closed pipe. */
   private final OutputStream out =
-      new FileOutputStream(FileDescriptor.out) {
+      new OutputStream() {
+        // Wrapped, not extended: each of its write methods goes to the system by itself.
+        private final OutputStream file = new FileOutputStream(FileDescriptor.out);
+
+        @Override
+        public void write(int oneByte) throws IOException {
+          write(new byte[] {(byte) oneByte});
+        }
+
         @Override
         public void write(byte[] bytes, int from, int length) throws IOException {
           beforeOutput.run();
-          super.write(bytes, from, length);
+          file.write(bytes, from, length);
         }
       };
 
@@ -49,8 +57,7 @@ final class Console {
 
   void print(String text) {
     try {
-      byte[] bytes = text.getBytes(UTF_8);
-      out.write(bytes, 0, bytes.length);
+      out.write(text.getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
