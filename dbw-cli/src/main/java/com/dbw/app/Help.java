@@ -37,7 +37,7 @@ final class Help {
           """
 
           TARGET is one or more database URLs, or -c with config files. Without it, dbw
-          offers the YAML files of this folder.
+          offers the YAML files of this folder, else takes DATABASE_URL or PG variables.
           """);
     }
     text.append("\nExamples:\n");
