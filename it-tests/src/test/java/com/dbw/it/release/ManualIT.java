@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,13 +30,7 @@ class ManualIT extends CliTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "README.md",
-        "docs/configuration.md",
-        "docs/watching.md",
-        "docs/undo.md",
-        "docs/snapshots.md"
-      })
+      strings = {"README.md", "docs/configuration.md", "docs/watching.md", "docs/snapshots.md"})
   void eachCommandWorks(String page) throws IOException {
     db.execute(
         "create table film (id int primary key, cost numeric, fulltext text, updated_at date)",
@@ -68,6 +64,39 @@ class ManualIT extends CliTest {
   }
 
   @Test
+  void theWalkThroughShowsWhatHappens() throws IOException {
+    String step = "(?m)^\\$ (.*\\n(?:(?!\\$ |```).*\\n)*)";
+    Map<String, String> environment = Map.of("DATABASE_URL", db.url());
+    List<String> steps = found("docs/walk-through.md", step);
+
+    assertThat(steps).isNotEmpty();
+    for (String text : steps) {
+      List<String> lines = text.lines().toList();
+      String[] words = words(lines.get(0).replace("$DATABASE_URL", db.url()));
+      String[] arguments = Arrays.copyOfRange(words, 1, words.length);
+      String output = "";
+      switch (words[0]) {
+        case "export" -> {}
+        case "cat" -> output = Files.readString(dir.resolve(arguments[0]));
+        case "dbw" -> {
+          DbwProcess.Result result = DbwProcess.run(dir, environment, arguments);
+          assertThat(result.status()).as("%s", result).isEqualTo(text.contains("differ") ? 1 : 0);
+          output = result.out() + result.err();
+        }
+        default -> db.execute(words[words.length - 1]); // psql's -c
+      }
+      String shown = String.join("\n", lines.subList(1, lines.size()));
+      assertThat(untimed(output).replace(db.owner(), "app").replace(db.name(), "shop"))
+          .as(lines.get(0))
+          .contains(untimed(shown).replace("app (psql)", "app (PostgreSQL JDBC Driver)"));
+    }
+  }
+
+  private static String untimed(String text) {
+    return text.replaceAll("\\d{4}-\\d\\d-\\d\\d [\\d:.]+", "TIME");
+  }
+
+  @Test
   void theSchemaHasTheKeysThatAConfigHas() throws IOException {
     Map<?, ?> sections =
         (Map<?, ?>)
@@ -84,7 +113,7 @@ class ManualIT extends CliTest {
   }
 
   @Test
-  void everyLinkLeadsToAFile() throws IOException {
+  void everyLinkLeadsToAFileAndItsHeading() throws IOException {
     List<Path> pages = new ArrayList<>();
     for (Path folder : List.of(ROOT, ROOT.resolve("docs"))) {
       try (Stream<Path> files = Files.list(folder)) {
@@ -92,10 +121,22 @@ class ManualIT extends CliTest {
       }
     }
     for (Path page : pages) {
-      for (String link : found(page.toString(), "]\\((?!http|#)([^)#]+)")) {
-        assertThat(page.resolveSibling(link)).as("a link in %s", page).exists();
+      for (String link : found(page.toString(), "]\\((?!http)([^)]+)")) {
+        String[] parts = link.split("#", 2);
+        Path file = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+        assertThat(file).as("a link in %s", page).exists();
+        if (parts.length == 2) {
+          assertThat(anchors(file)).as("%s in %s", link, page).contains(parts[1]);
+        }
       }
     }
+  }
+
+  /** Returns the anchors that GitHub gives a page's headings. */
+  private static List<String> anchors(Path page) throws IOException {
+    return found(page.toString(), "(?m)^#+ (.*)").stream()
+        .map(text -> text.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .toList();
   }
 
   /** dbw lists a section's keys when it finds plain text in their place. */

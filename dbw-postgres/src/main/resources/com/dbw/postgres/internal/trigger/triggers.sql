@@ -40,6 +40,8 @@ end $$;
 
 -- The statements that a table still needs. Row triggers are copied to partitions, so their names
 -- carry the OID: ATTACH PARTITION fails if both tables have a trigger of one name.
+-- That copying locks all partitions at once, but triggers put on one partition after another would
+-- miss the first rows of each new partition.
 create or replace function dbw.repairs(rel oid) returns table (target oid, ddl text, loses_rows boolean)
 language plpgsql stable set search_path = pg_catalog, pg_temp
 ${index plans}
