@@ -5,7 +5,7 @@ import { find, findAll, parse, refresh, region } from "./regions.js";
 
 const GONE = "dbw ui does not answer. If it has ended, start it again: this page follows once you open the new address.";
 
-/** After this many updates in quick succession, the database counts as busy. */
+/** After this many updates in quick succession, or transactions at once, the database counts as busy. */
 const BUSY = 5;
 const BUSY_INTERVAL_MS = 250;
 const RETRY_MS = 1000;
@@ -13,6 +13,7 @@ const CHART_INTERVAL_MS = 1500;
 const MOST_ENTRIES = 400;
 
 let paused = false;
+let isWanted = false;
 let trouble = "";
 let streak = 0;
 let chartTimer = 0;
@@ -26,6 +27,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export function togglePause() {
   paused = !paused;
+  isWanted = true;
   showState();
   follow();
 }
@@ -33,7 +35,7 @@ export function togglePause() {
 /** Shows what has been held back, and goes on from there. */
 export function catchUp() {
   paused = false;
-  streak = 0;
+  isWanted = true;
   region("list")?.scrollTo(0, 0);
   showState();
   follow();
@@ -71,10 +73,13 @@ async function poll(signal) {
       continue;
     }
     const count = findAll(".entry", update).length;
-    streak = count > 0 && performance.now() - start < BUSY_INTERVAL_MS ? streak + 1 : 0;
+    // Transactions that the filters hide end a wait too.
+    streak = performance.now() - start < BUSY_INTERVAL_MS ? streak + 1 : 0;
+    streak = Math.max(streak, count);
     showTraffic(update.dataset.traffic ?? "");
     const isRevised = wasTroubled || update.dataset.revision !== main.dataset.revision;
-    const held = paused || (streak > BUSY && isBeingRead());
+    const held = paused || (streak > BUSY && isBeingRead() && !isWanted);
+    isWanted = false;
     showHeld(held ? count : 0, find(".older", update) !== null);
     if (held && (count > 0 || isRevised)) {
       await sleep(RETRY_MS / 2);
@@ -84,7 +89,9 @@ async function poll(signal) {
       await sleep(BUSY_INTERVAL_MS);
     } else if (shown && !held) {
       show(update, shown, count);
-      await sleep(streak > BUSY ? BUSY_INTERVAL_MS : 0);
+    }
+    if (streak > BUSY) {
+      await sleep(BUSY_INTERVAL_MS);
     }
   }
 }
