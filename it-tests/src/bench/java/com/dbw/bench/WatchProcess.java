@@ -75,6 +75,7 @@ final class WatchProcess implements AutoCloseable {
 
   static WatchProcess wal2json(TestDatabase db) throws IOException {
     fullRows(db);
+    allowWal2json(db);
     db.executeAsSuperuser(
         "select pg_create_logical_replication_slot(current_database(), 'wal2json')");
     return new WatchProcess(
@@ -143,6 +144,18 @@ final class WatchProcess implements AutoCloseable {
     String slots = " from pg_replication_slots where database = current_database()";
     Waiting.until("the slot is free", () -> db.query("select" + slots + " and active").isEmpty());
     db.executeAsSuperuser("select pg_drop_replication_slot(slot_name)" + slots);
+  }
+
+  /** Recent releases of the server load only the output plug-ins that a setting lists. */
+  private static void allowWal2json(TestDatabase db) {
+    db.executeAsSuperuser(
+        """
+        do $$ begin
+          if current_setting('output_plugin_libraries', true) is not null then
+            execute format('alter database %I set output_plugin_libraries = wal2json', current_database());
+          end if;
+        end $$
+        """);
   }
 
   /** So that a peer prints old rows too, as dbw does. */

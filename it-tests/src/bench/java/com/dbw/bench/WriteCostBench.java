@@ -72,6 +72,25 @@ class WriteCostBench {
     }
   }
 
+  @Test
+  void sizeOfTheHistory() throws Exception {
+    int rows = 20_000;
+    try (TestDatabase db = Shape.NARROW.create(rows);
+        Connection connection = db.connect()) {
+      Tap.on(db.target()).close();
+      for (int id = 1; id <= rows; id++) {
+        Subject.execute(connection, "update t set mark = 'x' where id = " + id);
+      }
+      assertThat(db.query("select last_no from dbw.advance()")).containsExactly("" + rows);
+      String bytes =
+          db.query(
+                  "select pg_total_relation_size('dbw.dbw_audit') + pg_total_relation_size('dbw.dbw_chunk')")
+              .get(0);
+      Figures.within(
+          "History per one-row transaction", "bytes", Double.parseDouble(bytes) / rows, 400);
+    }
+  }
+
   static void addTextbookTriggers(TestDatabase db) {
     List<String> tables = db.query("select tablename from pg_tables where schemaname = 'public'");
     db.execute(TEXTBOOK);

@@ -84,7 +84,7 @@ end $$;
 -- It sums up batches of records, and sizes each batch by the weights in the one before. A running sum
 -- over all records would cut more evenly, but takes three times as long.
 create or replace function dbw.pieces(of_server bigint, low bigint, high bigint)
-returns table (tx bigint, first_pos pg_lsn, last_pos pg_lsn, size bigint, weight bigint, at timestamptz, statement pg_lsn)
+returns table (tx bigint, first_pos pg_lsn, last_pos pg_lsn, size int, weight bigint, at timestamptz, statement pg_lsn)
 language plpgsql stable
 ${index plans}
 as $$
