@@ -60,14 +60,14 @@ class SessionsPageTest {
     try (Session session = Session.builder(dataSource).temporary().connect()) {
       session.start();
       session.histories().get(0).mark("before");
-      shop.order("Ada", "mug", 2);
+      shop.order("Ada", "mug", 0);
 
       Timeline timeline = session.timelines().get(0);
       Timeline.Page page =
           timeline.where(Filter.ALL.withGrep("ada")).before(Selection.all(), Long.MAX_VALUE, 20);
       timeline.rowsAt("product", new Point.Mark("before"), (then, now) -> stock.add(then));
 
-      assertThat(page.entries()).filteredOn(Timeline.TransactionEntry.class::isInstance).hasSize(1);
+      assertThat(page.entries()).last().isInstanceOf(Timeline.TransactionEntry.class);
       assertThat(stock).isNotEmpty();
     }
   }

@@ -159,7 +159,7 @@ class SchemaChangesIT extends SchemaTest {
         "create table split (id int, v int) partition by list (id)",
         "create table part partition of split default",
         "create index on split (v)",
-        "create table keyed (v int primary key)",
+        "create table keyed (v int primary key, later int)",
         "create table code (v varchar(5))");
     mark();
     db.execute(

@@ -50,8 +50,11 @@ public final class CatalogScan {
    * A column.
    *
    * @param settings what other commands than ALTER COLUMN … TYPE write to its row
+   * @param stamp PostgreSQL 15.20 writes a converted column's new pg_attver to each later column
+   *     too, which gives them this in common
    */
-  private record Attribute(ColumnDefinition definition, String xmin, String settings) {}
+  private record Attribute(
+      ColumnDefinition definition, String xmin, String settings, String stamp) {}
 
   public CatalogScan(Sql sql) {
     String query =
@@ -93,12 +96,14 @@ public final class CatalogScan {
    * column's catalog row again just as it was.
    */
   private static Set<String> converted(Scanned before, Scanned after) {
+    Set<String> stamps = new HashSet<>();
     return after.columns.stream()
         .filter(
             now ->
                 before.columns.stream()
                     .anyMatch(
                         old -> old.settings.equals(now.settings) && !old.xmin.equals(now.xmin)))
+        .filter(column -> stamps.add(column.stamp))
         .map(column -> column.definition.name())
         .collect(Collectors.toSet());
   }
@@ -158,7 +163,8 @@ public final class CatalogScan {
     return new Attribute(
         new ColumnDefinition(number, facts[1], facts[2], Boolean.valueOf(facts[3]), null),
         facts[4],
-        facts[5]);
+        facts[5],
+        facts[6]);
   }
 
   private static Part part(String[] facts) {

@@ -4,7 +4,8 @@ set local search_path = pg_catalog, pg_temp;
 set local jit = off;
 select c.oid, n.nspname, c.relname, case when c.relispartition then pg_partition_root(c.oid)::oid end, c.relfilenode,
   array(select array[attnum::text, attname::text, format_type(atttypid, atttypmod), attnotnull::text, xmin::text,
-                     concat_ws('/', attnotnull, atthasdef, attidentity, attstattarget, attacl, attname)]
+                     concat_ws('/', attnotnull, atthasdef, attidentity, attstattarget, attacl, attname),
+                     coalesce(substring(attoptions::text from 'pg_attver=\d+'), attnum::text)]
         from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped order by attnum),
   array(select array[oid::text, conname::text] from pg_constraint
         where conrelid = c.oid and contype in ('p', 'u', 'f', 'c', 'x') and conparentid = 0

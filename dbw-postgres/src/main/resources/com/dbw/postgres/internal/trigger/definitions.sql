@@ -87,7 +87,8 @@ as $$
            else format(case attgenerated when '' then 'default %s' else 'generated always as (%s)' end,
                        coalesce(case when readable then pg_get_expr(adbin, adrelid, true) end, '...')) end,
       concat_ws('/', atttypid, atttypmod, attcollation),
-      concat_ws('/', attstattarget, attstorage, attoptions, attacl, attinhcount, attislocal), a.xmin, a.cmin)
+      concat_ws('/', attstattarget, attstorage, attacl, attinhcount, attislocal,
+                array(select o from unnest(attoptions) o where o !~ '^pg_attver=')), a.xmin, a.cmin)
     from pg_attribute a left join pg_attrdef d on (adrelid, adnum) = (attrelid, attnum)
     where attrelid = c.oid and attnum > 0
     union all

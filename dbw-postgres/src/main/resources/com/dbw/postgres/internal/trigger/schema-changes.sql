@@ -102,6 +102,14 @@ exception when insufficient_privilege or lock_not_available then
   return false;
 end $$;
 
+-- PostgreSQL 15.20 gives a converted column a new pg_attver in its options, and writes the same one
+-- to each later column. So of the columns with one pg_attver, this keeps only the first.
+create or replace function dbw.without_restamped(rel oid, keys text[]) returns text[]
+language sql stable as $$
+  select array(select 'c' || min(attnum) from pg_attribute where attrelid = rel and 'c' || attnum = any (keys)
+               group by coalesce(substring(attoptions::text from 'pg_attver=\d+'), attnum::text))
+$$;
+
 -- The columns whose values may have been computed anew, even if their type has stayed.
 --
 -- ALTER COLUMN ... TYPE ... USING gives the table new files and the column's row a new xmin. But so
@@ -237,7 +245,7 @@ begin
         old.rel := new.rel;
         old.items := dbw.items_after_restore(old.items, new.items);
       else
-        converted := dbw.converted_columns(old, new, state);
+        converted := dbw.without_restamped(new.rel, dbw.converted_columns(old, new, state));
       end if;
       continue when converted = '{}' and not dbw.items_differ(old.items, new.items);
     end if;
