@@ -119,10 +119,12 @@ final class Targets {
 
   /** Connects for a command that takes every kind of source. */
   Session watch(View view) {
+    boolean isWatch = arguments.command() instanceof WatchCommand;
+    // Under 'dbw run', --net only folds what is recorded anyway.
+    boolean onlyLooks = isWatch && Flag.ENDING.stream().anyMatch(arguments::has);
     // Neither a script nor a look at the history has a place for a query's changes.
-    boolean goesOn = Flag.ENDING.stream().noneMatch(arguments::has);
-    boolean withQueries = !view.wholeRows() && goesOn;
-    boolean isLive = goesOn && arguments.command() instanceof WatchCommand;
+    boolean withQueries = !view.wholeRows() && !onlyLooks;
+    boolean isLive = isWatch && !onlyLooks;
     Session.Builder builder = session(withQueries ? read() : tablesOnly(), view);
     return connect(isLive ? builder.awaitingMissingDatabases() : builder);
   }
