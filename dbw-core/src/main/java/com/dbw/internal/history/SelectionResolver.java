@@ -1,6 +1,7 @@
 package com.dbw.internal.history;
 
 import com.dbw.Event;
+import com.dbw.Notice;
 import com.dbw.Operation;
 import com.dbw.Point;
 import com.dbw.Selection;
@@ -45,6 +46,9 @@ public final class SelectionResolver {
   private long end;
 
   private long firstTaken;
+
+  /** The earliest number that could not be read, and so may pass the filter. */
+  private long firstUnreadable = Long.MAX_VALUE;
 
   private record Match(long no, Instant transactionTime) {}
 
@@ -169,6 +173,8 @@ public final class SelectionResolver {
     while (matches.isEmpty()) {
       Optional<Range> earlier = unread.next();
       if (earlier.isEmpty()) {
+        // Too few were found, so the selection takes in the damage, and its reading reports that.
+        firstTaken = Math.min(firstTaken, firstUnreadable);
         return false;
       }
       Range part = earlier.get();
@@ -176,6 +182,7 @@ public final class SelectionResolver {
       read.addFirst(isAdjacent ? new Range(part.first(), read.removeFirst().last()) : part);
       for (long next = part.first(); next <= part.last(); ) {
         Page page = log.read(new Range(next, part.last()), false);
+        noteUnreadable(page);
         for (Event event : filter.apply(page.events())) {
           if (event instanceof Operation found) {
             matches.add(new Match(found.no(), found.transaction().at()));
@@ -185,5 +192,16 @@ public final class SelectionResolver {
       }
     }
     return true;
+  }
+
+  private void noteUnreadable(Page page) {
+    long no = page.covers().first();
+    for (Event event : page.events()) {
+      if (event instanceof Operation operation) {
+        no = operation.no() + 1;
+      } else if (((Notice) event).cause() == Notice.Cause.UNREADABLE) {
+        firstUnreadable = Math.min(firstUnreadable, no);
+      }
+    }
   }
 }

@@ -112,7 +112,8 @@ final class HistoryFolder {
           try {
             Index changed = change.apply(kept);
             write(changed);
-            kept = changed;
+            kept = changed; // the new index names its segments, even if the next step fails
+            forceNames();
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           } finally {
@@ -137,7 +138,10 @@ final class HistoryFolder {
       file.force(true);
     }
     Files.move(path.resolve(draft), path.resolve(INDEX), StandardCopyOption.ATOMIC_MOVE);
-    // The database's copy is dropped next, so the new names must outlast a power cut.
+  }
+
+  /** The database's copy is dropped next, so the new names must outlast a power cut. */
+  private void forceNames() throws IOException {
     if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
       try (FileChannel folder = FileChannel.open(path)) {
         folder.force(true);

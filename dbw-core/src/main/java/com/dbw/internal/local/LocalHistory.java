@@ -2,6 +2,7 @@ package com.dbw.internal.local;
 
 import com.dbw.DbwException;
 import com.dbw.Operation;
+import com.dbw.Transaction;
 import com.dbw.internal.connection.ManagedLink;
 import com.dbw.internal.pipeline.EventFilter;
 import com.dbw.internal.spill.StateFiles;
@@ -183,10 +184,39 @@ public final class LocalHistory {
   }
 
   private Index withRun(Index index, String installation) {
-    return index.runOf(installation).isPresent()
-        ? index
-        : index.withRun(
-            installation, base(transfer.continuation()), transfer.tables(), link.database(), now());
+    return index.runOf(installation).isPresent() ? index : withNewRun(index, installation);
+  }
+
+  private Index withNewRun(Index index, String installation) {
+    return index.withRun(
+        installation, base(transfer.continuation()), transfer.tables(), link.database(), now());
+  }
+
+  /**
+   * Tells whether the installation has gone back behind what is saved of it. Say a dump was taken
+   * at No. 5 of a run that went on to No. 9. Once that is restored, the installation has the same
+   * id and gives No. 6 again, which would count as saved.
+   */
+  private boolean wasRestored(Index index, Extent extent) {
+    Run run = index.runOf(extent.installation()).orElse(null);
+    if (run == null || index.last() == run.after()) {
+      return false;
+    }
+    long no = index.last() - run.shift();
+    if (extent.stored().last() < no) {
+      return true;
+    }
+    Optional<Transaction> saved = transactionAt(new LocalLog(folder(), index), index.last());
+    Optional<Transaction> stored = transactionAt(database.log(), no);
+    return saved.isPresent() && stored.isPresent() && !saved.equals(stored);
+  }
+
+  /** Returns the transaction of an operation, unless that is deleted or cannot be read. */
+  public static Optional<Transaction> transactionAt(AuditLog log, long no) {
+    return log.read(new Range(no, no), false).events().stream()
+        .filter(Operation.class::isInstance)
+        .map(event -> ((Operation) event).transaction())
+        .findFirst();
   }
 
   private static long base(Optional<Continuation> continuation) {
@@ -220,7 +250,10 @@ public final class LocalHistory {
                   // log.
                   List<TableVersion> tables = transfer.tables();
                   Extent extent = database.log().advanceWithSchema();
-                  Index index = withRun(old, extent.installation());
+                  Index index =
+                      wasRestored(old, extent)
+                          ? withNewRun(old, extent.installation())
+                          : withRun(old, extent.installation());
                   Optional<Continuation> start = transfer.continuation();
                   before[0] = index.last();
                   return new HistoryExport(
@@ -238,14 +271,16 @@ public final class LocalHistory {
   }
 
   /**
-   * Lets the installation record an undo from an operation to a number. The undo's own rows have
-   * the values that were masked in those, so it inherits their masks.
+   * Lets the installation record an undo of some operations. The undo's own rows have the values
+   * that were masked in those, so it inherits their masks.
+   *
+   * @param first the transaction of the first of them
    */
-  public void expectUndo(Operation first, long lastNo) {
+  public void expectUndo(Range numbers, Transaction first) {
     LocalLog local = parts().local;
-    if (local != null && first.no() <= local.index().last()) {
-      transfer.expectUndo(first.no(), first.transaction().id());
-      transfer.addMasks(local.index().masksOf(new Range(first.no(), lastNo)));
+    if (local != null && numbers.first() <= local.index().last()) {
+      transfer.expectUndo(numbers.first(), first.id());
+      transfer.addMasks(local.index().masksOf(numbers));
     }
   }
 

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * <p>An update or a delete continues the earlier change whose new row equals its old row. An insert
  * continues the delete of a row with the same key. Folding does not reach across a truncate or a
  * change of the table's name or columns. Any number of rows fits in a small heap.
+ *
+ * <p>A change with a masked value, as a local history has them, is left as it is: two rows that
+ * differ only in that value look alike.
  */
 public final class NetEffect implements Iterable<Operation>, AutoCloseable {
   // Each operation has these longs in `links`. One that names an operation is its index plus 1.
@@ -45,6 +48,7 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
   private final PagedBuffer ends = new PagedBuffer();
 
   private final boolean truncateEndsAll;
+  private boolean hasMaskedValues;
 
   /** How many {@link #ends} there are, or -1 before folding. */
   private int rows = -1;
@@ -59,14 +63,14 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
     this.truncateEndsAll = truncateEndsAll;
   }
 
-  /** Takes the next operation, which must not be masked. All must come before the first reading. */
+  /** Takes the next operation. All must come before the first reading. */
   public void add(Operation operation) {
     if (rows >= 0) {
       throw new IllegalStateException("The net effect has been read already.");
     }
     changes.add(operation);
-    noteUnneeded(operation.before());
-    noteUnneeded(operation.after());
+    noteAbsentValues(operation.before());
+    noteAbsentValues(operation.after());
   }
 
   /** Returns the operations as they were added. */
@@ -110,12 +114,17 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
     ends.close();
   }
 
-  private void noteUnneeded(@Nullable Row row) {
+  private void noteAbsentValues(@Nullable Row row) {
     for (int i = 0; row != null && i < row.values().size(); i++) {
       if (row.get(i) == Value.Absent.UNNEEDED) {
         unneeded.computeIfAbsent(Shape.of(row.table()), shape -> new BitSet()).set(i);
       }
+      hasMaskedValues |= row.get(i).isMasked();
     }
+  }
+
+  private static boolean isMasked(@Nullable Row row) {
+    return row != null && row.values().stream().anyMatch(Value::isMasked);
   }
 
   /** Links each change to the one that it continues. */
@@ -129,6 +138,8 @@ public final class NetEffect implements Iterable<Operation>, AutoCloseable {
         if (change.kind() == Kind.TRUNCATE) {
           hashers.values().removeIf(each -> truncateEndsAll || each.table.id().equals(table.id()));
           hashersByTable.clear();
+          continue;
+        } else if (hasMaskedValues && (isMasked(change.before()) || isMasked(change.after()))) {
           continue;
         }
         Hasher hasher = hashersByTable.get(table);

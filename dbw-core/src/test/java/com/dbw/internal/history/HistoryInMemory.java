@@ -34,6 +34,7 @@ final class HistoryInMemory {
   Coverage coverage = new Coverage(Map.of(), List.of());
   String lineage = "first";
   long first = 1;
+  long unreadable;
 
   private final List<Operation> operations = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
@@ -127,7 +128,11 @@ final class HistoryInMemory {
     if (from > to) {
       return new Page(List.of(), new Range(range.last() + 1, range.last()), false);
     }
-    List<Event> events = List.copyOf(operations.subList((int) from - 1, (int) to));
+    List<Event> events = new ArrayList<>(operations.subList((int) from - 1, (int) to));
+    if (from <= unreadable && unreadable <= to) {
+      events.set(
+          (int) (unreadable - from), Notice.now(DATABASE, Notice.Cause.UNREADABLE, null, ""));
+    }
     return new Page(events, new Range(from, to), false);
   }
 

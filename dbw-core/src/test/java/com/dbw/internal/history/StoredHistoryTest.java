@@ -130,6 +130,16 @@ class StoredHistoryTest {
   }
 
   @Test
+  void theLatestOperationsMayBeAmongThoseThatCannotBeRead() {
+    List.of("b", "a", "b", "a").forEach(db::commit);
+    db.unreadable = 2;
+    shown = table -> table.id().equals("a");
+
+    assertThat(read(new Selection.Latest(1))).isEqualTo("4");
+    assertThat(read(new Selection.Latest(2))).isEqualTo("GAP:UNREADABLE 4");
+  }
+
+  @Test
   void anUnknownMarkOrTransactionIsAnError() {
     db.mark("before");
 

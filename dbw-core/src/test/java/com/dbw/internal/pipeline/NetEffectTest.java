@@ -61,6 +61,20 @@ class NetEffectTest {
   }
 
   @Test
+  void leavesChangesWithMaskedValuesAsTheyAre() {
+    Table table = table(Keys.FIXED);
+    Row maskedValue = new Row(table, List.of(new Value.Text("1"), Value.Absent.MASKED));
+    record(maskedValue, null);
+    record(null, maskedValue);
+    Row one = new Row(table, List.of(Value.Absent.MASKED, new Value.Text("1")));
+    Row two = new Row(table, List.of(Value.Absent.MASKED, new Value.Text("2")));
+    record(one, two);
+    record(two, one);
+
+    assertThat(fold()).isEqualTo(history);
+  }
+
+  @Test
   void doesNotReachAcrossATruncate() {
     Row row = row(Keys.FIXED, 1, 0);
     record(row, null);

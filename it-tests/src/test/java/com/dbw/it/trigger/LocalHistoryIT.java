@@ -15,6 +15,7 @@ import com.dbw.contract.Tap;
 import com.dbw.feed.Filter;
 import com.dbw.feed.View;
 import com.dbw.it.support.DatabaseTest;
+import com.dbw.it.support.Programs;
 import com.dbw.it.support.Traces;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +26,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sessions that leave the database, and the history that they take along. */
 class LocalHistoryIT extends DatabaseTest {
@@ -152,6 +155,28 @@ class LocalHistoryIT extends DatabaseTest {
     assertThat(read(elsewhere).operations())
         .map(each -> each.no() + " " + each.kind())
         .containsExactly("1 UPDATE", "2 DELETE");
+    assertThat(Traces.all(db)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void whatFollowsTheRestoreOfADumpFromAnEarlierRunIsSaved(int rows) {
+    String dump = dir.resolve("dump").toString();
+    try (Session session = builder().connect()) {
+      session.start();
+      Programs.run(db.server(), "pg_dump", "-Fc", "-f", dump, db.url()).succeeded();
+      db.execute("update t set v = 0");
+    }
+    Programs.run(db.server(), "pg_restore", "-c", "--if-exists", "-d", db.url(), dump).succeeded();
+    db.execute("update dbw.dbw_watch set pid = 2000000000"); // as if that process had ended
+
+    // The restored installation stops short of the saved numbers, or reaches them.
+    run("insert into t (id) select generate_series(11, 10 + %d)".formatted(rows));
+
+    assertThat(read(builder()).operations())
+        .map(each -> each.no() + " " + each.kind())
+        .containsExactlyElementsOf(
+            List.of("1 UPDATE", "2 UPDATE", "3 INSERT", "4 INSERT").subList(0, 2 + rows));
     assertThat(Traces.all(db)).isEmpty();
   }
 

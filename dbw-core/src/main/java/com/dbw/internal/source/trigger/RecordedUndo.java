@@ -1,8 +1,8 @@
 package com.dbw.internal.source.trigger;
 
 import com.dbw.Notice;
-import com.dbw.Operation;
 import com.dbw.Summary;
+import com.dbw.Transaction;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.Writer;
@@ -26,22 +26,18 @@ record RecordedUndo(Undo undo, TriggerSource source, LocalHistory local) impleme
     if (numbers.isPresent()) {
       checkSchema();
       long no = numbers.get().first();
-      Operation first = stored(no);
+      Transaction first = stored(no);
       source.startForUndo();
-      if (!stored(no).transaction().equals(first.transaction())) {
+      if (!stored(no).equals(first)) {
         throw replaced(no);
       }
-      local.expectUndo(first, numbers.get().last());
+      local.expectUndo(numbers.get(), first);
     }
     undo.apply(progress);
   }
 
-  private Operation stored(long no) {
-    return source.capture().log().read(new Range(no, no), false).events().stream()
-        .filter(Operation.class::isInstance)
-        .map(Operation.class::cast)
-        .findFirst()
-        .orElseThrow(() -> replaced(no));
+  private Transaction stored(long no) {
+    return LocalHistory.transactionAt(source.capture().log(), no).orElseThrow(() -> replaced(no));
   }
 
   private static UndoRefusedException replaced(long no) {
