@@ -2,6 +2,7 @@ package com.dbw.test;
 
 import com.dbw.Baseline;
 import com.dbw.Baseline.Leftovers;
+import com.dbw.Capture;
 import com.dbw.DbwException;
 import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
@@ -45,8 +46,10 @@ final class KilledRun {
     }
     long asked = System.nanoTime();
     for (Baseline killed : watcher.abandonedBaselines()) {
-      Instant begin =
-          watcher.start().baseline().at().minus(age).minusNanos(System.nanoTime() - asked);
+      Capture now = watcher.start();
+      // Taken before the baseline, whose reading may be slow and would move the begin back.
+      Duration running = age.plusNanos(System.nanoTime() - asked);
+      Instant begin = now.baseline().at().minus(running);
       Predicate<Transaction> earlier = each -> each.at().isBefore(begin);
       Predicate<Transaction> ofTests = earlier.and(each -> TestWriters.mayBeOfTest(watcher, each));
       Leftovers left = killed.leftovers(earlier);
