@@ -4,6 +4,7 @@ import com.dbw.DbwException;
 import com.dbw.Watcher;
 import com.dbw.test.ConnectionSource.OfDataSource;
 import com.dbw.test.ConnectionSource.OfUrl;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +32,7 @@ final class TestRun implements StoreResource {
   private final Map<String, DatabaseBaseline> baselines = new ConcurrentHashMap<>();
   private final Set<DataSource> closingExpected = ConcurrentHashMap.newKeySet();
   private final List<String> report = new CopyOnWriteArrayList<>();
-  private final TestGate gate = new TestGate();
+  private final TestGate gate = new TestGate(Duration.ofMinutes(2));
 
   /** A watcher, with the {@link Login#database} that it watches. */
   record SharedWatcher(Watcher watcher, String database) {}
