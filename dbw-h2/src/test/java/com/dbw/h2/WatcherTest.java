@@ -3,6 +3,7 @@ package com.dbw.h2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.dbw.Baseline;
 import com.dbw.Capture;
 import com.dbw.Changes;
 import com.dbw.Notice;
@@ -248,16 +249,20 @@ class WatcherTest {
         Connection connection = watcher.connect()) {
       connection.setAutoCommit(false);
       Capture capture = watcher.start();
+      Baseline baseline = capture.baseline();
       Subject.execute(connection, INSERT);
       assertThat(capture.changesWith(connection).operations())
           .map(Operation::kind)
           .containsExactly(Operation.Kind.INSERT);
       connection.commit();
+      var first = db.rows("orders");
       watcher.undo(capture.changes());
       assertThat(db.rows("orders")).isEmpty();
+      assertThat(baseline.windBackSequences(List.of())).isEmpty();
       try (Session session = new Tap().start(Target.ofUrl(url), new Selection.Nothing())) {
         session.histories().get(0).mark("clean");
         db.execute(INSERT);
+        assertThat(db.rows("orders")).as("the same id").isEqualTo(first);
         try (Reset reset = session.reset("clean")) {
           reset.apply(done -> {});
           assertThat(reset.sequences()).map(String::valueOf).containsExactly("PUBLIC.ORDERS.ID");

@@ -4,6 +4,7 @@ import com.dbw.Baseline;
 import com.dbw.Event;
 import com.dbw.Notice;
 import com.dbw.Operation;
+import com.dbw.Row;
 import com.dbw.Summary;
 import com.dbw.TableName;
 import com.dbw.Transaction;
@@ -38,6 +39,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -150,7 +152,7 @@ final class HistoryBaseline implements Baseline {
 
   @Override
   public Leftovers leftovers(Predicate<Transaction> transactions) {
-    return collector.call(connection -> fold(look(), transactions));
+    return collector.call(connection -> fold(look(), transactions, row -> {}));
   }
 
   @Override
@@ -174,7 +176,8 @@ final class HistoryBaseline implements Baseline {
     return new Look(collector.refresh(start, notices), notices);
   }
 
-  private Leftovers fold(Look look, Predicate<Transaction> transactions) {
+  /** It also passes on each row that is left, as it is now. */
+  private Leftovers fold(Look look, Predicate<Transaction> transactions, Consumer<Row> present) {
     Summary rows = new Summary();
     Set<Writer> writers = new LinkedHashSet<>();
     List<Notice> notices = new ArrayList<>();
@@ -193,6 +196,7 @@ final class HistoryBaseline implements Baseline {
       for (Operation folded : effect) {
         rows.add(folded);
         writers.add(Writer.of(folded.transaction()));
+        Optional.ofNullable(folded.after()).ifPresent(present);
       }
     }
     return new Leftovers(rows, writers, notices);
@@ -248,11 +252,16 @@ final class HistoryBaseline implements Baseline {
     if (moved.isEmpty()) {
       return Map.of();
     }
-    Leftovers left = fold(look, anyone -> true);
+    Map<Definition, DrawnValues> inNoKey = new HashMap<>();
+    moved.forEach(
+        (each, now) ->
+            inNoKey.put(each, new DrawnValues(Objects.requireNonNull(sequences.get(each)), now)));
+    Leftovers left =
+        fold(look, anyone -> true, row -> inNoKey.values().removeIf(each -> each.areInKeyOf(row)));
     Map<TableName, String> staying = new LinkedHashMap<>();
     List<SequenceValue> free = new ArrayList<>();
     for (Definition each : moved.keySet()) {
-      String obstacle = obstacle(each, left);
+      String obstacle = obstacle(each, left, !inNoKey.containsKey(each));
       if (obstacle == null) {
         free.add(sequences.get(each));
       }
@@ -293,7 +302,7 @@ final class HistoryBaseline implements Baseline {
   }
 
   /** A sequence that no table names, such as an ORM's, may serve any table. */
-  private @Nullable String obstacle(Definition sequence, Leftovers left) {
+  private @Nullable String obstacle(Definition sequence, Leftovers left, boolean isInKey) {
     List<TableName> users = sequence.users();
     Set<TableName> changed = left.rows().counts().keySet();
     if (Math.abs(sequence.increment()) != 1) {
@@ -302,7 +311,8 @@ final class HistoryBaseline implements Baseline {
           .formatted(sequence.increment());
     } else if (left.notices().stream().anyMatch(notice -> notice.kind() == Notice.Kind.GAP)) {
       return "dbw has not seen all changes";
-    } else if (users.isEmpty() ? !changed.isEmpty() : !Collections.disjoint(users, changed)) {
+    } else if (isInKey
+        || (users.isEmpty() ? !changed.isEmpty() : !Collections.disjoint(users, changed))) {
       return "a row that is left may have one of its values";
     } else if (users.isEmpty() ? mayWriteUnwatched() : !source.tables().containsAll(users)) {
       return "a table that is not watched may draw from it";
