@@ -39,6 +39,14 @@ public interface Replayer {
     return this;
   }
 
+  /**
+   * Tells whether {@link #apply} gives its transaction the application name {@link
+   * com.dbw.Writer#DBW}. If not, dbw renames a borrowed connection meanwhile, in two round trips.
+   */
+  default boolean setsAppName() {
+    return false;
+  }
+
   /** Returns client settings that must precede even a script's opening comment, as whole lines. */
   default String preamble() {
     return "";

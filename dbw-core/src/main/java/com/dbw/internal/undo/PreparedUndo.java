@@ -10,6 +10,7 @@ import com.dbw.internal.connection.ApplicationConnections;
 import com.dbw.spi.AuditLog.Range;
 import com.dbw.spi.Link;
 import com.dbw.spi.Replay;
+import com.dbw.spi.Replayer;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -137,8 +138,13 @@ final class PreparedUndo implements Undo {
         connection -> {
           guard.checkAgain(buffer, rowsOnly);
           Replay replay = replay();
-          ApplicationConnections.asDbw(
-              connection, () -> sources.get().replayer().apply(replay, inOperations(progress)));
+          Replayer replayer = sources.get().replayer();
+          Runnable apply = () -> replayer.apply(replay, inOperations(progress));
+          if (replayer.setsAppName()) {
+            apply.run();
+          } else {
+            ApplicationConnections.asDbw(connection, apply);
+          }
         });
   }
 

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dbw.Changes;
 import com.dbw.Notice;
+import com.dbw.Transaction;
 import com.dbw.UndoRefusedException;
 import com.dbw.Watcher;
 import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -78,6 +81,20 @@ class WarmWatcherIT extends ApiTest {
         .isInstanceOf(UndoRefusedException.class)
         .hasMessageContaining("referenced by a row of public.part");
     assertThat(db.query("table part")).containsExactly("3");
+  }
+
+  @Test
+  void anUndoIsDbwsAndTheConnectionKeepsItsName() throws SQLException {
+    // The first is made with prepared statements, and the second with the script.
+    for (String sql : List.of(NEW_ITEM, "insert into item select generate_series(3, 200)")) {
+      Changes changes = capture(sql);
+      assertThat(watcher.capture(() -> watcher.undo(changes)).transactions())
+          .extracting(Transaction::app)
+          .containsExactly("dbw");
+      try (Connection connection = pool.getConnection()) {
+        assertThat(connection.getClientInfo("ApplicationName")).isNotEqualTo("dbw");
+      }
+    }
   }
 
   private Changes capture(String sql) {

@@ -3,6 +3,7 @@ package com.dbw.postgres.internal.undo;
 import com.dbw.Table;
 import com.dbw.TableName;
 import com.dbw.UndoRefusedException;
+import com.dbw.Writer;
 import com.dbw.internal.cache.BoundedCache;
 import com.dbw.postgres.internal.sql.Sql;
 import com.dbw.spi.Link;
@@ -25,6 +26,9 @@ import org.postgresql.util.PSQLException;
 
 /** Undo and redo on PostgreSQL. Applying runs the very statements that printing shows. */
 public final class PostgresReplayer implements Resetter {
+  /** A borrowed connection has the application's name, and would pass an undo off as its work. */
+  static final String AS_DBW = "SET LOCAL application_name = '" + Writer.DBW + "';\n";
+
   /** A reset waits only briefly for a lock, since it holds up all writers meanwhile. */
   private static final Set<String> WORTH_ANOTHER_ATTEMPT =
       Set.of(ContextSql.OVERTAKEN, "55P03", "40P01");
@@ -56,6 +60,11 @@ public final class PostgresReplayer implements Resetter {
   @Override
   public Replayer caching() {
     return new PostgresReplayer(link, new BoundedCache<>());
+  }
+
+  @Override
+  public boolean setsAppName() {
+    return true;
   }
 
   /** Writes a script for tables that are known without a connection. */
@@ -90,7 +99,7 @@ public final class PostgresReplayer implements Resetter {
       if (schemas != null && link.call(jdbc -> new PreparedWrites(plan, jdbc).attempt())) {
         progress.accept(replay.size());
       } else {
-        inTransaction(link, statement -> write(link, statement, plan, "", progress));
+        inTransaction(link, statement -> write(link, statement, plan, AS_DBW, progress));
       }
     }
   }
@@ -148,7 +157,7 @@ public final class PostgresReplayer implements Resetter {
   }
 
   private static void write(
-      Link writer, Statement statement, UndoPlan plan, String guard, LongConsumer progress) {
+      Link writer, Statement statement, UndoPlan plan, String first, LongConsumer progress) {
     boolean isReset = plan.replay().context().reset() != null;
     boolean hidesValues = plan.touchesMasked();
     new UndoScript(
@@ -157,7 +166,7 @@ public final class PostgresReplayer implements Resetter {
               execute(writer, statement, part, isReset, hidesValues);
               progress.accept(made);
             })
-        .write(guard);
+        .write(first);
   }
 
   @SuppressWarnings("ReferenceEquality") // Another replay may have equal tables, at a later time.

@@ -95,7 +95,7 @@ final class PreparedWrites {
   }
 
   private boolean write() throws SQLException {
-    execute(BEGIN + UndoScript.exactValues(plan));
+    execute(BEGIN + PostgresReplayer.AS_DBW + UndoScript.exactValues(plan));
     for (StepGroup group : groups()) {
       GroupSql sql = new GroupSql(plan, group);
       JsonRows rows = new JsonRows();

@@ -63,9 +63,9 @@ final class UndoScript {
     write("");
   }
 
-  /** The guard runs as soon as a reset has its locks. */
-  void write(String guard) {
-    emit(opening(guard));
+  /** The given statements run before any write, as soon as a reset has its locks. */
+  void write(String first) {
+    emit(opening(first));
     ReusedKeyGuard.writeAll(plan, query -> emit(guard(query, WRONG_PARENT)));
     for (Phase phase : plan.phases()) {
       phase.groups().forEach(this::write);
@@ -133,9 +133,9 @@ final class UndoScript {
     parts.accept(part, rows == 0 ? plan.replay().size() : plan.replay().size() * rowsMade / rows);
   }
 
-  private String opening(String guard) {
+  private String opening(String first) {
     UndoContext context = plan.replay().context();
-    StringBuilder sql = new StringBuilder(lock(context)).append(guard);
+    StringBuilder sql = new StringBuilder(lock(context)).append(first);
     sql.append(new ContextSql(context).store(plan.replay().firstTransaction()));
     sql.append(exactValues(plan)).append('\n');
     for (Relation table : plan.written()) {
