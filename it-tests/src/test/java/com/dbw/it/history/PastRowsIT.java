@@ -105,6 +105,7 @@ class PastRowsIT extends HistoryTest {
     assertRefuses("keyless", START, "were deleted");
     assertThat(rows(timeline(), "keyless", new Point.No(3))).containsExactly("z", "z", "z");
 
+    mark("migrated");
     Timeline opened = timeline();
     db.execute(
         "alter table keyless disable trigger user",
@@ -113,6 +114,7 @@ class PastRowsIT extends HistoryTest {
     assertRefuses("keyless", new Point.No(3), "Cannot show");
     assertThatThrownBy(() -> rows(opened, "keyless", new Point.No(3)))
         .hasMessageContaining("Cannot show");
+    assertThat(rows(timeline(), "t", new Point.Mark("migrated"))).hasSize(4);
   }
 
   @Test

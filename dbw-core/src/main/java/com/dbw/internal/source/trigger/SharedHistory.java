@@ -159,7 +159,7 @@ public final class SharedHistory implements SourceHistory {
       Predicate<Table> tables,
       boolean forUndo) {
     List<Notice> notices = new ArrayList<>();
-    sources.forEach(source -> source.uncaptured(selection).ifPresent(notices::add));
+    sources.forEach(source -> source.uncaptured(selection, tables).ifPresent(notices::add));
     Extent extent = history.extentFor(selection);
     return new Reading() {
       @Override

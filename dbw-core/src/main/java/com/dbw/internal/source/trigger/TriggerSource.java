@@ -53,6 +53,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -368,8 +369,10 @@ public final class TriggerSource implements ChangeSource {
 
   /**
    * For a history that is read without a start: returns what the start would have found missing.
+   *
+   * @param read which of the shown tables are read
    */
-  Optional<Notice> uncaptured(Selection selection) {
+  Optional<Notice> uncaptured(Selection selection, Predicate<Table> read) {
     if (local != null && !(selection instanceof Selection.Nothing) && local.isHidden()) {
       notifier.tell(
           Cause.NOT_APPLIED,
@@ -386,7 +389,8 @@ public final class TriggerSource implements ChangeSource {
               + " 'dbw wal' may find the changes in the database's own log.");
     }
     tellSkipped();
-    return UncapturedTables.of(database(), plan, installation, this::shows).notice(selection);
+    return UncapturedTables.of(database(), plan, installation, read.and(this::shows))
+        .notice(selection);
   }
 
   private void tellSkipped() {
