@@ -19,6 +19,11 @@ public interface Link {
    */
   <T> T call(Work<T> work);
 
+  /** Tells whether its connections are dbw's alone, and not lent by the application. */
+  default boolean ownsConnections() {
+    return false;
+  }
+
   /** Like {@link #call}, for work without a result. */
   default void run(Action action) {
     call(

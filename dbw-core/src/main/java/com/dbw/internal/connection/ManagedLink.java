@@ -48,6 +48,11 @@ public final class ManagedLink implements Link, AutoCloseable {
     return connector.database();
   }
 
+  @Override
+  public boolean ownsConnections() {
+    return connector.dataSource() == null;
+  }
+
   /**
    * Connects now. If the server wants a password and none was given, it asks for one, which {@link
    * #connector} has from then on.
@@ -96,7 +101,7 @@ public final class ManagedLink implements Link, AutoCloseable {
       running = null;
       lastUse = System.nanoTime();
       // A cancel request that is still on its way must not hit the next call.
-      if (call.isCancelled() || closed || connector.dataSource() != null) {
+      if (call.isCancelled() || closed || !ownsConnections()) {
         disconnect();
       }
     }
@@ -162,8 +167,7 @@ public final class ManagedLink implements Link, AutoCloseable {
     try {
       OpenConnection opened = OpenConnection.open(connector);
       connection = opened;
-      if (connector.dataSource() == null
-          && !connector.dialect().endsWithLastConnection(connector.endpoint())) {
+      if (ownsConnections() && !connector.dialect().endsWithLastConnection(connector.endpoint())) {
         Thread timer = new Thread(() -> closeWhenIdle(opened), "dbw-idle");
         timer.setDaemon(true);
         timer.start();

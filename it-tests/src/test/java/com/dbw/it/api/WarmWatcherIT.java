@@ -97,6 +97,19 @@ class WarmWatcherIT extends ApiTest {
     }
   }
 
+  @Test
+  void aWatcherOfAUrlPreparesItsStatementsToo() {
+    watcher.close();
+    watcher = Watcher.open(db.jdbcUrl(), db.owner(), db.password());
+    // The check runs in the session of the undo.
+    db.execute(
+        "create function prepares() returns boolean language sql as 'select count(*) > 0 from pg_prepared_statements'",
+        "alter table item add check (current_setting('application_name') <> 'dbw' or prepares())");
+    warmUp();
+    watcher.undo(capture("delete from item"));
+    assertThat(db.query("table item")).hasSize(2);
+  }
+
   private Changes capture(String sql) {
     return watcher.capture(() -> db.execute(sql));
   }

@@ -1,7 +1,12 @@
 package com.dbw.it.trigger;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.dbw.Baseline;
+import com.dbw.Capture;
+import com.dbw.Changes;
+import com.dbw.Watcher;
 import com.dbw.config.Target;
 import com.dbw.contract.HistoryContract;
 import com.dbw.contract.Subject;
@@ -18,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** The whole contract, with dbw behind PgBouncer in transaction mode. */
 class PgBouncerIT implements HistoryContract, UndoContract {
@@ -27,6 +33,25 @@ class PgBouncerIT implements HistoryContract, UndoContract {
   public Subject createSubject() throws IOException {
     assumeTrue(Files.isExecutable(PROGRAM), "PgBouncer is not installed");
     return new Pooled(TestServer.shared().createDatabase());
+  }
+
+  /** On a direct connection it would have prepared its statements by the end. */
+  @Test
+  void aWatcherUndoesAgainAndAgain() throws Exception {
+    try (Pooled pooled = (Pooled) createSubject()) {
+      pooled.execute("create table part (id serial primary key)");
+      try (Watcher watcher = Watcher.open(pooled.url(), null, null)) {
+        for (int i = 0; i < 4; i++) {
+          Capture capture = watcher.start();
+          Baseline baseline = capture.baseline();
+          pooled.execute("insert into part default values");
+          Changes changes = capture.changes();
+          assertThat(changes.operations().get(0).key()).hasToString("{id=1}");
+          watcher.undo(changes);
+          baseline.windBackSequences(List.of());
+        }
+      }
+    }
   }
 
   private static final class Pooled extends PostgresSubject {
@@ -84,8 +109,11 @@ class PgBouncerIT implements HistoryContract, UndoContract {
 
     @Override
     public Target target() {
-      return Target.ofUrl(
-          "postgresql://%s@127.0.0.1:%d/%s".formatted(database.owner(), port, database.name()));
+      return Target.ofUrl(url());
+    }
+
+    String url() {
+      return "postgresql://%s@127.0.0.1:%d/%s".formatted(database.owner(), port, database.name());
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
 /**
  * Tells that no DDL has committed, without reading the catalog. Not thread-safe.
@@ -25,6 +26,7 @@ final class CatalogProbe {
    */
   private static final Duration LONGEST_TRUST = Duration.ofSeconds(1);
 
+  private static final int USUAL_PREPARE_THRESHOLD = 5;
   private static final String RELATIONS = "from pg_catalog.pg_class where oid >= 16384";
 
   private final Sql sql;
@@ -37,7 +39,7 @@ final class CatalogProbe {
     this.sql = sql;
   }
 
-  /** Returns the select list that {@link #plan} reads. */
+  /** Returns the select list that {@link #plan} and {@link #prepareUnlessPooled} read. */
   String selectList() {
     return columns;
   }
@@ -45,6 +47,19 @@ final class CatalogProbe {
   /** Returns the id of the probe's plan, or null if the probe does not name every relation. */
   @Nullable String plan(ResultSet row) throws SQLException {
     return row.getInt("relations") == relations.size() ? row.getString("plan") : null;
+  }
+
+  /**
+   * Has the driver keep statements prepared, which dbw's own connections do not at first, since a
+   * transaction pooler would lose them. A pooler shows by the process id that it makes up at login.
+   */
+  void prepareUnlessPooled(ResultSet row) throws SQLException {
+    if (sql.link().ownsConnections()) {
+      PGConnection own = row.getStatement().getConnection().unwrap(PGConnection.class);
+      if (own.getPrepareThreshold() == 0 && own.getBackendPID() == row.getInt("pid")) {
+        own.setPrepareThreshold(USUAL_PREPARE_THRESHOLD);
+      }
+    }
   }
 
   /** Tells whether the catalog is as it was at a recent check. */
@@ -70,7 +85,10 @@ final class CatalogProbe {
   }
 
   private String columns() {
-    return "dbw.plan_id() as plan, (select count(*) %s) as relations, case when false then array[%s]::regclass[] end"
+    return """
+        dbw.plan_id() as plan, pg_catalog.pg_backend_pid() as pid, (select count(*) %s) as relations,
+        case when false then array[%s]::regclass[] end
+        """
         .formatted(
             RELATIONS,
             relations.stream().map("'%s'::regclass"::formatted).collect(Collectors.joining(",")));

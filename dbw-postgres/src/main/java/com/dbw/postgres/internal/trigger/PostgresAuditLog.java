@@ -122,7 +122,10 @@ final class PostgresAuditLog implements AuditLog {
           Numbering.thenSelect(
               sql,
               "*, (select last_change from dbw.dbw_catalog), " + probe.selectList(),
-              row -> new Probed(extent(row), probe.plan(row)));
+              row -> {
+                probe.prepareUnlessPooled(row);
+                return new Probed(extent(row), probe.plan(row));
+              });
       if (probe.isChecked(probed.plan)) {
         return probed.extent;
       }
