@@ -38,10 +38,13 @@ final class RunCoverage {
     Stream<Capture> latestFirst =
         index.runs().stream()
             .flatMap(run -> run.contents().captures().stream())
-            .sorted(Comparator.comparing(Capture::from).reversed());
+            .sorted(Comparator.comparing(Capture::until).reversed());
     latestFirst.forEachOrdered(
         capture -> {
           Instant next = resumed.put(capture.table(), capture.from());
+          if (next != null && next.isBefore(capture.until())) {
+            next = capture.until(); // a restored installation dates its capture from the dump's run
+          }
           // The pause of a table that is gone would last for ever.
           Instant end = existing.contains(capture.table()) ? Instant.MAX : capture.until();
           pauses.add(

@@ -177,6 +177,8 @@ class LocalHistoryIT extends DatabaseTest {
         .map(each -> each.no() + " " + each.kind())
         .containsExactlyElementsOf(
             List.of("1 UPDATE", "2 UPDATE", "3 INSERT", "4 INSERT").subList(0, 2 + rows));
+    undo(LAST);
+    assertThat(db.query("select id from t order by id")).containsExactly("1", "2");
     assertThat(Traces.all(db)).isEmpty();
   }
 

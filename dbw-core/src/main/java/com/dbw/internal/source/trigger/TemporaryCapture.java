@@ -115,10 +115,14 @@ record TemporaryCapture(TriggerSource source, Installation installation, LocalHi
         .watches()
         .forEach(
             (watch, tables) -> {
-              if ((ownToo && watch.equals(own)) || hasEnded(watch)) {
+              if (!(ownToo && watch.equals(own)) && hasEnded(watch)) {
                 ended.put(watch, tables);
               }
             });
+    if (ownToo && snapshot.watches().containsKey(own)) {
+      // Last, since a table's last watch ends its capture, and a restored one has outdated ids.
+      ended.put(own, snapshot.watches().get(own));
+    }
     try {
       end(ended, snapshot);
     } catch (DatabaseException e) {
