@@ -9,6 +9,7 @@ import com.dbw.Session;
 import com.dbw.Watcher;
 import com.dbw.contract.Tap;
 import com.dbw.it.support.Programs;
+import com.dbw.it.support.Waiting;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
@@ -136,6 +137,9 @@ class SchemaChangesIT extends SchemaTest {
         "create type mood as enum ('ok')",
         "alter table t add mood mood",
         "create index by_v on t (v)");
+    // A row proves that t was not converted only if it is older than all that is open at the mark.
+    String isOld = "select age(xmin) > age(pg_snapshot_xmin(pg_current_snapshot())::xid) from t";
+    Waiting.until("older transactions have ended", () -> db.query(isOld).contains("t"));
     mark();
     db.execute(
         "insert into long values (1, 'a')",

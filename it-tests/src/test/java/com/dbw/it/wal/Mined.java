@@ -121,6 +121,13 @@ record Mined(
 
   /** Copies the server's segments from one on, with those kept for later use. */
   static Path copy(TestDatabase db, String first, Path folder) throws IOException {
+    // Outside a commit the server writes whole pages, so the last record on disk may be cut off.
+    db.executeAsSuperuser("select pg_logical_emit_message(true, 'flush', '')");
+    return copyAsTheyAre(db, first, folder);
+  }
+
+  /** Like {@link #copy}, for a server that is down. */
+  static Path copyAsTheyAre(TestDatabase db, String first, Path folder) throws IOException {
     Files.createDirectories(folder);
     for (Path file :
         LogFiles.find(List.of(db.server().dataDirectory().resolve("pg_wal")), List.of())) {

@@ -309,7 +309,7 @@ class WalMiningIT {
       String abandoned = Mined.switchSegment(own);
       own.execute("insert into t values (3)");
       server.crash();
-      Path archive = Mined.copy(own, shared, dir.resolve("archive"));
+      Path archive = Mined.copyAsTheyAre(own, shared, dir.resolve("archive"));
       Files.write(wal.resolve(shared), replicated);
       Files.delete(wal.resolve(abandoned));
       Files.createFile(server.dataDirectory().resolve("standby.signal"));
