@@ -40,13 +40,13 @@ public interface LogStream extends AutoCloseable {
    * A database's tables at one moment.
    *
    * @param all with the partitions, each of which names its partitioned table
-   * @param unlogged those whose changes the log does not hold
+   * @param unseen those whose changes cannot be read from the log, each with the reason
    * @param ofTools those of extensions and other tools, which are watched only when named
    * @param ancestors of each table that inherits from others
    */
   record Tables(
       List<Table> all,
-      Set<TableName> unlogged,
+      Map<TableName, String> unseen,
       Set<TableName> ofTools,
       Map<TableName, List<TableName>> ancestors) {}
 

@@ -20,10 +20,15 @@ import com.dbw.spi.LogRange;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -245,6 +250,67 @@ class WalCaptureIT {
       assertThat(tap.awaitNotice("has recycled WAL").kind()).isEqualTo(Notice.Kind.GAP);
       db.execute("delete from t");
       assertThat(tap.awaitBrief(1)).containsExactly("delete t 1|missed");
+    }
+  }
+
+  @Test
+  void aTableThatWasUnloggedForATimeHasAGap() {
+    try (Tap tap = watch()) {
+      db.execute(
+          "begin; alter table t set unlogged; update t set note = 'unseen'; alter table t set logged; commit",
+          "begin; create unlogged table loaded as select 1; alter table loaded set logged; commit",
+          "create table plain (id int)",
+          "delete from t");
+
+      assertThat(tap.awaitBrief(1)).containsExactly("delete t 1|unseen");
+      assertThat(tap.notices())
+          .filteredOn(notice -> notice.kind() == Notice.Kind.GAP)
+          .extracting(notice -> String.valueOf(notice.table()))
+          .containsExactly("public.t", "public.loaded");
+    }
+  }
+
+  @Test
+  void tablesOfAnotherAccessMethodAreNamed() {
+    db.executeAsSuperuser(
+        "create function handler(internal) returns table_am_handler language internal as 'heap_tableam_handler'",
+        "create access method other type table handler handler");
+    db.execute("create table early (id int) using other");
+    try (Tap tap = watch()) {
+      db.execute("create table late (id int) using other");
+
+      tap.awaitNotice("Skipping public.early: dbw reads the WAL only of the access method heap");
+      tap.awaitNotice("Skipping public.late:");
+    }
+  }
+
+  /** Only then does the server's timeout take the slot from a frozen dbw. */
+  @Test
+  void theSlotsSessionIsNeverIdleOutsideATransaction() throws Exception {
+    // An open writer makes the start take a while.
+    try (Connection early = db.connect()) {
+      early.setAutoCommit(false);
+      Subject.execute(early, "delete from t");
+      db.executeAsSuperuser("checkpoint");
+      CompletableFuture<Tap> starting = CompletableFuture.supplyAsync(this::watch);
+      Set<String> states = new HashSet<>();
+      try (Connection admin = db.connectAsSuperuser();
+          Statement statement = admin.createStatement()) {
+        boolean isLast;
+        do {
+          isLast = starting.isDone();
+          ResultSet rows =
+              statement.executeQuery(
+                  "select (select state from pg_stat_get_activity(active_pid)) from pg_replication_slots");
+          while (rows.next()) {
+            states.add(rows.getString(1));
+          }
+        } while (!isLast);
+      } finally {
+        starting.get().close();
+      }
+
+      assertThat(states).contains("idle in transaction").doesNotContain("idle");
     }
   }
 

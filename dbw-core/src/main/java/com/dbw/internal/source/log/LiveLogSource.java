@@ -36,9 +36,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One target under WAL capture: the database's own log, as it is written. It installs nothing. */
@@ -175,7 +177,7 @@ public final class LiveLogSource implements ChangeSource {
         CascadeCheck.withoutHistory(
             view.filter(),
             table ->
-                tables.unlogged().stream().noneMatch(each -> each.watchedName().equals(table))
+                tables.unseen().stream().noneMatch(each -> each.watchedName().equals(table))
                     && EventFilter.passes(table, tables::shows));
     return Optional.of(
         new ScriptOutputs(
@@ -220,14 +222,15 @@ public final class LiveLogSource implements ChangeSource {
     @Override
     public void tablesChanged(LogStream.Tables now) {
       tables.add(now);
-      List<TableName> unlogged = tables.unlogged().stream().map(Table::name).toList();
-      skipped.retainAll(unlogged);
-      List<TableName> fresh = unlogged.stream().filter(name -> !skipped.contains(name)).toList();
-      if (skipped.addAll(fresh)) {
-        remark(
-            "Skipping %s: the WAL holds no changes of unlogged tables."
-                .formatted(Words.abridged(fresh)));
-      }
+      List<TableName> unseen = tables.unseen().stream().map(Table::name).toList();
+      skipped.retainAll(unseen);
+      unseen.stream()
+          .filter(name -> !skipped.contains(name))
+          .collect(Collectors.groupingBy(now.unseen()::get, TreeMap::new, Collectors.toList()))
+          .forEach(
+              (reason, names) ->
+                  remark("Skipping %s: %s.".formatted(Words.abridged(names), reason)));
+      skipped.addAll(unseen);
     }
 
     @Override

@@ -39,7 +39,7 @@ final class LiveTables {
   private final Map<String, Table> latest = new HashMap<>();
   private volatile Predicate<TableName> matcher = name -> false;
   private volatile LogStream.Tables present =
-      new LogStream.Tables(List.of(), Set.of(), Set.of(), Map.of());
+      new LogStream.Tables(List.of(), Map.of(), Set.of(), Map.of());
 
   /** The schema is that of the list's unqualified names; null for any. */
   LiveTables(TableList list, @Nullable String schema, TableScope scope) {
@@ -106,10 +106,10 @@ final class LiveTables {
                   .formatted(entry.origin(), table.name(), table.partitionOf()));
         } else if (meant.test(table.name())
             && !entry.excludes()
-            && tables.unlogged().contains(table.name())) {
+            && tables.unseen().containsKey(table.name())) {
           throw new UsageException(
-              "%s: %s is unlogged, so the WAL does not hold its changes. Use triggers."
-                  .formatted(entry.origin(), table.name()));
+              "%s: cannot watch %s, since %s. Use triggers."
+                  .formatted(entry.origin(), table.name(), tables.unseen().get(table.name())));
         }
       }
     }
@@ -118,15 +118,15 @@ final class LiveTables {
   /** Returns the tables that are watched now. */
   List<TableName> watched() {
     return covered(
-            table -> table.partitionOf() == null && !present.unlogged().contains(table.name()))
+            table -> table.partitionOf() == null && !present.unseen().containsKey(table.name()))
         .stream()
         .map(Table::name)
         .toList();
   }
 
   /** Returns the tables and partitions that would be, if the log held their changes. */
-  List<Table> unlogged() {
-    return covered(table -> present.unlogged().contains(table.name()));
+  List<Table> unseen() {
+    return covered(table -> present.unseen().containsKey(table.name()));
   }
 
   private List<Table> covered(Predicate<Table> test) {

@@ -48,10 +48,26 @@ public final class Sql {
   private static final Duration LONGEST_LOCK_WAIT = Duration.ofSeconds(60);
 
   private final Link link;
+  private final String opening;
+  private final String closing;
   private long lastDropCheck = System.nanoTime();
 
   public Sql(Link link) {
+    this(link, BEGIN, "\n; commit");
+  }
+
+  private Sql(Link link, String opening, String closing) {
     this.link = link;
+    this.opening = opening;
+    this.closing = closing;
+  }
+
+  /**
+   * For a connection that waits in an empty transaction, so that the server can end it if the
+   * client stalls. Each call ends that transaction and begins the next, in its own round trip.
+   */
+  public static Sql waitingInTransaction(Link link) {
+    return new Sql(link, "commit; " + BEGIN, "\n; commit; begin");
   }
 
   public Link link() {
@@ -139,10 +155,10 @@ public final class Sql {
     }
   }
 
-  private static <T> T transact(
+  private <T> T transact(
       Connection connection, String sql, RowReader<T> reader, @Nullable Object... values)
       throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(BEGIN + sql + "\n; commit")) {
+    try (PreparedStatement statement = connection.prepareStatement(opening + sql + closing)) {
       for (int i = 0; i < values.length; i++) {
         statement.setObject(i + 1, values[i]);
       }

@@ -19,12 +19,14 @@ import java.util.function.Consumer;
 final class TemporarySlot {
   private static final long BETWEEN_ADVANCES_MS = 500;
 
-  /** Should dbw be frozen, the server ends this transaction's session, and with it the slot. */
-  private static final String IDLE = "begin";
+  /**
+   * The session is in a transaction for as long as it has the slot. Should dbw be frozen at any
+   * moment, the server therefore ends the session, and with it the slot.
+   */
+  private static final String IDLE = "set idle_in_transaction_session_timeout = '60s'; begin";
 
   private static final String CREATE =
       """
-      set idle_in_transaction_session_timeout = '60s';
       select case
         when not (select rolsuper or rolreplication from pg_roles where rolname = current_user)
           then format('ALTER ROLE %I REPLICATION', current_user)
@@ -53,12 +55,13 @@ final class TemporarySlot {
 
   TemporarySlot(DirectConnection connection) {
     this.connection = connection;
-    this.sql = new Sql(connection);
+    this.sql = Sql.waitingInTransaction(connection);
   }
 
   /** Connects and makes the slot. If that is not allowed, returns what would allow it. */
   Optional<String> create() {
     connection.open();
+    connection.execute(IDLE);
     return Optional.of(sql.one(CREATE, row -> row.getString(1)))
         .filter(remedy -> !remedy.isEmpty());
   }
@@ -88,11 +91,8 @@ final class TemporarySlot {
 
   private void advanceUntilClosed(Consumer<DatabaseException> onFailure) {
     try {
-      connection.execute(IDLE);
       while (!stop.await(BETWEEN_ADVANCES_MS, TimeUnit.MILLISECONDS)) {
-        connection.execute("commit");
         sql.attempt(ADVANCE, needed);
-        connection.execute(IDLE);
       }
     } catch (DatabaseException e) {
       if (stop.getCount() > 0) {

@@ -236,6 +236,17 @@ final class WalFollower implements TransactionDecoder.Scope, AutoCloseable {
       toast.reset();
       listener.tablesChanged(catalog.tables());
     }
+    for (Table table : catalog.withNewPersistence(next.commit.xid())) {
+      if (shows(table)) {
+        events.add(
+            Notice.now(
+                database,
+                Notice.Cause.UNREADABLE,
+                table.watchedName(),
+                "Transaction %d set %s to logged or unlogged. What is written to a table while it is unlogged is missing."
+                    .formatted(lastId, table.name())));
+      }
+    }
     decoder.commit(
         new TransactionDecoder.Commit(
             next.commit,

@@ -38,6 +38,13 @@ public final class LiveCatalog implements AutoCloseable {
   private static final String OLDEST_RUNNING =
       "select case when pg_visible_in_snapshot(?::xid8, s) then pg_snapshot_xmin(s)::text::bigint else 0 end from pg_current_snapshot() s";
 
+  /** By its handler, since another name for the heap is logged as the heap is. */
+  private static final String NOT_HEAP =
+      """
+      select c.oid::bigint from pg_catalog.pg_class c join pg_catalog.pg_am a on a.oid = c.relam
+      where relkind = 'r' and amhandler <> 'pg_catalog.heap_tableam_handler'::regproc
+      """;
+
   private final Link link;
   private final CatalogDecoder decoder;
   private final HeapDecoder heap;
@@ -56,6 +63,7 @@ public final class LiveCatalog implements AutoCloseable {
   private Map<Integer, Migration> latest = Map.of();
   private RelationFiles relations;
   private SchemaChangeFinder schemaChanges;
+  private Set<Long> notHeap = Set.of();
   private boolean isStale;
   private boolean mayLackTypes;
 
@@ -81,17 +89,46 @@ public final class LiveCatalog implements AutoCloseable {
     snapshot.facts().stream()
         .filter(row -> row.table() == SystemCatalog.PG_CLASS)
         .forEach(this::noteFile);
-    tools.read(link);
+    classifyTables();
     rebuild();
   }
 
   /** Returns the user's tables. */
   public LogStream.Tables tables() {
+    Map<TableName, String> unseen = new HashMap<>();
+    names(row -> notHeap.contains(row.id()))
+        .forEach(name -> unseen.put(name, "dbw reads the WAL only of the access method heap"));
+    names(LiveCatalog::isUnlogged)
+        .forEach(name -> unseen.put(name, "the WAL holds no changes of unlogged tables"));
     return new LogStream.Tables(
         tables.values().stream().map(KnownTable::table).toList(),
-        names(row -> row.text("relpersistence").equals("u") && row.text("relkind").equals("r")),
+        unseen,
         names(tools::contains),
         ancestors);
+  }
+
+  /**
+   * Returns the tables that a transaction has set to logged or unlogged. It must be the latest to
+   * have committed, and the catalog refreshed.
+   */
+  public List<Table> withNewPersistence(int xid) {
+    return !latest.containsKey(xid)
+        ? List.of()
+        : edits().stream()
+            .filter(edit -> edit.before() != null && edit.after() != null)
+            .filter(edit -> isUnlogged(edit.before()) != isUnlogged(edit.after()))
+            .map(edit -> tables.get(Objects.requireNonNull(edit.after()).id()))
+            .filter(Objects::nonNull)
+            .map(KnownTable::table)
+            .distinct()
+            .toList();
+  }
+
+  private static boolean isUnlogged(@Nullable CatalogRow row) {
+    return row != null
+        && row.table() == SystemCatalog.PG_CLASS
+        && row.text("relpersistence").equals("u")
+        && row.text("relkind").equals("r");
   }
 
   public RelationFiles relations() {
@@ -157,7 +194,7 @@ public final class LiveCatalog implements AutoCloseable {
         return false;
       }
       snapshot = snapshot.withCurrentTypes(link);
-      tools.read(link);
+      classifyTables();
       typesReadUpTo = oldestRunning;
     }
     rebuild();
@@ -169,6 +206,12 @@ public final class LiveCatalog implements AutoCloseable {
   @Override
   public void close() {
     heap.close();
+  }
+
+  /** Asks the server for what the edits do not tell. */
+  private void classifyTables() {
+    tools.read(link);
+    notHeap = Set.copyOf(new Sql(link).list(NOT_HEAP, row -> row.getLong(1)));
   }
 
   /** Looks only at the edited relations, so that a migration costs no more in a large catalog. */
