@@ -56,7 +56,9 @@ final class UiCommand implements Command {
 
   @Override
   public int run(Arguments arguments, Console console) {
-    View view = Views.of(arguments).withQueries();
+    // The live feed needs no statements: the page reads them from the history, if there is one.
+    View live = Views.of(arguments);
+    View view = live.withQueries();
     View shared = Views.shared(view, arguments);
     ExitCleanup exit = new ExitCleanup(arguments, console);
     OptionalInt port = port(arguments);
@@ -72,7 +74,7 @@ final class UiCommand implements Command {
     Function<List<Target>, Session.Builder> builders =
         some ->
             targets
-                .session(some, view)
+                .session(some, live)
                 .passwords(place -> answers.computeIfAbsent(place, console::askPassword));
 
     try (WebServer server = WebServer.listen(port);

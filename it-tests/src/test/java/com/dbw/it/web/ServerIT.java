@@ -126,6 +126,16 @@ class ServerIT {
       assertThat(get(export + "&table=account")).contains("cmd()").doesNotContain("PIN-", "PASS-");
     }
     assertThat(get("csv?table=account")).contains("'=cmd()");
+
+    // An export has what the page shows, also if that was found by a value which the export masks.
+    for (String export : List.of("export?format=html", "export?", "export?net=1", "csv?")) {
+      for (String filter : List.of("&grep=PASS-new", "&row=password%3DPASS-new")) {
+        assertThat(get(export + "&table=account" + filter))
+            .containsAnyOf("cmd()", "account.password")
+            .doesNotContain("PIN-", "PASS-");
+      }
+    }
+    assertThat(get("export?table=account&grep=PIN-")).doesNotContain("account.password");
   }
 
   @Test
@@ -171,6 +181,8 @@ class ServerIT {
 
     assertThat(get("parts/pane?db=stream")).doesNotContain("CODE-1");
     assertThat(get("export?db=stream")).contains("hello", "event.api_key").doesNotContain("KEY-1");
+    assertThat(get("export?db=stream&grep=KEY-1")).contains("hello").doesNotContain("KEY-1");
+    assertThat(ui.process.err()).doesNotContain("statement");
     assertThat(post("undo?db=stream&no=1")).contains("needs a stored history");
     assertThat(get("parts/list?db=stream&app=x"))
         .startsWith("HTTP/1.1 400")

@@ -100,11 +100,15 @@ public final class Pages implements AutoCloseable {
                 .database()
                 .share(
                     scope,
-                    timeline ->
+                    (timeline, mask) ->
                         (request.address().has("net")
                                 ? timeline.readNet(selection)
                                 : timeline.read(selection))
-                            .run(isHtml ? htmlReport.apply(out) : new MarkdownFormat(out, false))));
+                            .run(
+                                mask.before(
+                                    isHtml
+                                        ? htmlReport.apply(out)
+                                        : new MarkdownFormat(out, false)))));
   }
 
   private Response csv(Request request) {
@@ -115,7 +119,9 @@ public final class Pages implements AutoCloseable {
         out ->
             request
                 .database()
-                .share(PastRows.scope(request), timeline -> PastRows.csv(request, timeline, out)));
+                .share(
+                    PastRows.scope(request),
+                    (timeline, mask) -> PastRows.csv(request, timeline, mask, out)));
   }
 
   private static String fileName(Request request, String subject) {

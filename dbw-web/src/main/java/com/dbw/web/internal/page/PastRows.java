@@ -11,6 +11,7 @@ import com.dbw.render.RowsFormat;
 import com.dbw.render.TerminalText;
 import com.dbw.web.internal.http.Address;
 import com.dbw.web.internal.source.Scope;
+import com.dbw.web.internal.source.SecretMask;
 import com.dbw.web.internal.view.Numbers;
 import com.dbw.web.internal.view.RowViews;
 import com.dbw.web.internal.view.TableCounts;
@@ -121,11 +122,11 @@ record PastRows(
     return new Scope(request.scope().filter(), TableList.ALL);
   }
 
-  static void csv(Request request, Timeline timeline, OutputStream out) {
+  static void csv(Request request, Timeline timeline, SecretMask mask, OutputStream out) {
     RowsFormat format = RowsFormat.csv(out, false);
     Timeline.RowVisitor rows =
         (then, now) -> {
-          format.row(then);
+          format.row(mask.apply(then));
           return true;
         };
     format.finish(visit(request, timeline, rows));

@@ -224,7 +224,7 @@ final class Previews implements AutoCloseable {
         rows.size() == summary.total() ? "It makes these changes" : "Among its changes";
     Preview preview =
         new Preview(
-            sentence,
+            sentence + (prepared.origin.has("rows-only") ? " The schema stays as it is." : ""),
             TableCounts.of(summary.counts()),
             writers,
             notices.stream().map(NoticeView::of).toList(),

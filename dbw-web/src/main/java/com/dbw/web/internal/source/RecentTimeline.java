@@ -36,12 +36,10 @@ final class RecentTimeline implements Timeline {
   private final List<Held> held;
   private final List<TableName> names;
   private final Scope scope;
-  private final SecretMask mask;
   private final Predicate<TableName> tables;
   private final IdentityHashMap<Table, Predicate<Operation>> tests = new IdentityHashMap<>();
 
-  RecentTimeline(
-      Database database, List<Held> held, List<TableName> names, Scope scope, SecretMask mask) {
+  RecentTimeline(Database database, List<Held> held, List<TableName> names, Scope scope) {
     if (scope.filter().namesWriter()) {
       throw needsHistory("A filter by user, application or tag");
     }
@@ -50,7 +48,6 @@ final class RecentTimeline implements Timeline {
     this.held = held;
     this.names = names;
     this.scope = scope;
-    this.mask = mask;
     this.tables = scope.tables().matcher(names, null);
   }
 
@@ -67,12 +64,12 @@ final class RecentTimeline implements Timeline {
 
   @Override
   public Timeline where(Filter filter) {
-    return new RecentTimeline(database, held, names, new Scope(filter, scope.tables()), mask);
+    return new RecentTimeline(database, held, names, new Scope(filter, scope.tables()));
   }
 
   @Override
   public Timeline tables(TableList only) {
-    return new RecentTimeline(database, held, names, new Scope(scope.filter(), only), mask);
+    return new RecentTimeline(database, held, names, new Scope(scope.filter(), only));
   }
 
   @Override
@@ -137,7 +134,6 @@ final class RecentTimeline implements Timeline {
   private Stream<Operation> matching(Held transaction, Range range) {
     return transaction.operations().stream()
         .filter(operation -> operation.no() >= range.first() && operation.no() <= range.last())
-        .map(mask::apply)
         .filter(operation -> tests.computeIfAbsent(operation.table(), this::test).test(operation));
   }
 
@@ -256,7 +252,7 @@ final class RecentTimeline implements Timeline {
       public void run(Output output) {
         for (Held each : within(selection, range)) {
           if (each.entry() instanceof NoticeEntry entry) {
-            output.notice(mask.apply(entry.notice()));
+            output.notice(entry.notice());
           }
           List<Operation> operations = matching(each, range).toList();
           operations.stream().takeWhile(operation -> !stopped).forEach(output::operation);

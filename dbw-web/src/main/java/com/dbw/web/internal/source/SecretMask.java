@@ -1,7 +1,9 @@
 package com.dbw.web.internal.source;
 
+import com.dbw.ForwardingOutput;
 import com.dbw.Notice;
 import com.dbw.Operation;
+import com.dbw.Output;
 import com.dbw.Row;
 import com.dbw.Table;
 import com.dbw.Value;
@@ -9,10 +11,10 @@ import com.dbw.feed.View;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntPredicate;
 
 /** Masks likely secrets in events that have been read already. Not thread-safe. */
-final class SecretMask {
+public final class SecretMask {
   private final View view;
   private final IdentityHashMap<Table, List<Integer>> positions = new IdentityHashMap<>();
 
@@ -20,28 +22,45 @@ final class SecretMask {
     this.view = view;
   }
 
-  boolean isActive() {
-    return view.masksSecrets();
+  /** Returns an output that masks what it passes on. */
+  public Output before(Output output) {
+    return !view.masksSecrets()
+        ? output
+        : new ForwardingOutput(output) {
+          @Override
+          public void operation(Operation operation) {
+            super.operation(apply(operation));
+          }
+
+          @Override
+          public void notice(Notice notice) {
+            super.notice(apply(notice));
+          }
+        };
   }
 
-  Operation apply(Operation operation) {
-    if (!isActive()) {
-      return operation;
-    }
+  /** Masks a row of a table. */
+  public Row apply(Row row) {
+    return masked(row, position -> false);
+  }
+
+  private Operation apply(Operation operation) {
+    Row before = operation.before();
+    Row after = operation.after();
     return new Operation(
         operation.no(),
         operation.transaction(),
         operation.at(),
         operation.kind(),
         operation.table(),
-        masked(operation.before(), operation, false),
-        masked(operation.after(), operation, true),
+        before == null ? null : apply(before),
+        after == null ? null : masked(after, operation::isChanged),
         null,
         operation.found());
   }
 
   /** A default or a check of a table with a secret may hold one. */
-  Notice apply(Notice notice) {
+  private Notice apply(Notice notice) {
     if (notice.change() == null
         || notice.change().tables().stream().allMatch(table -> secretsOf(table).isEmpty())) {
       return notice;
@@ -51,15 +70,11 @@ final class SecretMask {
         notice.database(), notice.at(), notice.kind(), notice.cause(), notice.table(), message);
   }
 
-  private @Nullable Row masked(@Nullable Row row, Operation operation, boolean isNew) {
-    if (row == null) {
-      return null;
-    }
+  private Row masked(Row row, IntPredicate isNew) {
     List<Value> values = new ArrayList<>(row.values());
     for (int i : secretsOf(row.table())) {
       if (!values.get(i).isUnknown()) {
-        values.set(
-            i, isNew && operation.isChanged(i) ? Value.Absent.MASKED_CHANGED : Value.Absent.MASKED);
+        values.set(i, isNew.test(i) ? Value.Absent.MASKED_CHANGED : Value.Absent.MASKED);
       }
     }
     return new Row(row.table(), values);

@@ -10,7 +10,7 @@ import com.dbw.feed.View;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +23,7 @@ final class StoredDatabase implements WatchedDatabase {
   private final FeedState state;
   private final Session live;
   private final Supplier<Session.Builder> builders;
+  private final View view;
   private final View shared;
   private final SessionPool readers;
   private final SessionPool counters;
@@ -36,6 +37,7 @@ final class StoredDatabase implements WatchedDatabase {
     this.state = state;
     this.live = live;
     this.builders = builders;
+    this.view = view;
     this.shared = shared;
     Supplier<Session> connect = () -> builders.get().view(view).connect();
     this.readers = new SessionPool(MOST_READERS, connect, state::revision);
@@ -63,9 +65,12 @@ final class StoredDatabase implements WatchedDatabase {
   }
 
   @Override
-  public void share(Scope scope, Consumer<Timeline> work) {
-    try (Session session = builders.get().view(shared).connect()) {
-      work.accept(scope.of(session.timelines().get(0)));
+  public void share(Scope scope, BiConsumer<Timeline, SecretMask> work) {
+    // A session's own mask keeps more of a schema change, but no filter matches what it hides.
+    boolean masksLater = scope.filter().testsValues();
+    try (Session session = builders.get().view(masksLater ? view : shared).connect()) {
+      work.accept(
+          scope.of(session.timelines().get(0)), new SecretMask(masksLater ? shared : View.ALL));
     }
   }
 
@@ -111,8 +116,8 @@ final class StoredDatabase implements WatchedDatabase {
   @Override
   public Session connect(Scope scope) {
     // An ignored column would keep its updates out of the undo.
-    View view = View.ALL.withFilter(scope.filter()).and(ColumnList.NONE, shared.mask());
-    Session.Builder builder = builders.get().view(view);
+    View whole = View.ALL.withFilter(scope.filter()).and(ColumnList.NONE, shared.mask());
+    Session.Builder builder = builders.get().view(whole);
     return (scope.tables().entries().isEmpty() ? builder : builder.tables(scope.tables()))
         .connect();
   }

@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -45,7 +45,7 @@ final class StreamedDatabase implements WatchedDatabase {
 
   @Override
   public <T> T browse(Scope scope, Function<Timeline, T> work) {
-    return work.apply(timeline(scope, View.ALL));
+    return work.apply(timeline(scope));
   }
 
   @Override
@@ -54,13 +54,12 @@ final class StreamedDatabase implements WatchedDatabase {
   }
 
   @Override
-  public void share(Scope scope, Consumer<Timeline> work) {
-    work.accept(timeline(scope, shared));
+  public void share(Scope scope, BiConsumer<Timeline, SecretMask> work) {
+    work.accept(timeline(scope), new SecretMask(shared));
   }
 
-  private Timeline timeline(Scope scope, View view) {
-    return new RecentTimeline(
-        state.database(), events.held(), tables(), scope, new SecretMask(view));
+  private Timeline timeline(Scope scope) {
+    return new RecentTimeline(state.database(), events.held(), tables(), scope);
   }
 
   @Override

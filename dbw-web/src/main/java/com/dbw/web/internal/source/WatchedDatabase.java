@@ -5,7 +5,7 @@ import com.dbw.TableKeys;
 import com.dbw.TableName;
 import com.dbw.Timeline;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** One database of the page. Any thread may call it, and a slow call holds up no other. */
@@ -22,8 +22,11 @@ public interface WatchedDatabase extends AutoCloseable {
   /** Lends a timeline that remembers the activity which it has counted before. */
   <T> T count(Scope scope, Function<Timeline, T> work);
 
-  /** Lends a timeline that also masks likely secrets. */
-  void share(Scope scope, Consumer<Timeline> work);
+  /**
+   * Lends a timeline for an export, and the mask through which all that is read from it must go. It
+   * selects what the page shows, also by a value that the export masks.
+   */
+  void share(Scope scope, BiConsumer<Timeline, SecretMask> work);
 
   /** Returns the watched tables. */
   List<TableName> tables();

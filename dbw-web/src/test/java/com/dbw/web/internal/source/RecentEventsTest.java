@@ -15,7 +15,6 @@ import com.dbw.Timeline.NoticeEntry;
 import com.dbw.Timeline.TransactionEntry;
 import com.dbw.Transaction;
 import com.dbw.Value;
-import com.dbw.feed.View;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,8 +45,7 @@ class RecentEventsTest {
   }
 
   private Timeline timeline() {
-    return new RecentTimeline(
-        SHOP, events.held(), events.tables(), Scope.ALL, new SecretMask(View.ALL));
+    return new RecentTimeline(SHOP, events.held(), events.tables(), Scope.ALL);
   }
 
   @Test
