@@ -37,7 +37,8 @@ declare
 begin
   for rel in
     select oid from pg_class
-    where oid in ('dbw.dbw_audit'::regclass, 'dbw.dbw_truncated_rows'::regclass) and not relrowsecurity
+    where oid in ('dbw.dbw_audit'::regclass, 'dbw.dbw_truncated_rows'::regclass, 'dbw.dbw_segment'::regclass)
+      and not relrowsecurity
       and exists (select from pg_class t
                   where t.relrowsecurity
                     and case when exists (select from dbw.dbw_watched)
