@@ -228,6 +228,18 @@ class ServerIT {
   }
 
   @Test
+  void anUndoOfFiltersCrossesOnlyWhatFollowsTheirFirstTransaction() throws IOException {
+    ui.write("migration", "alter table line alter note set default 'before'");
+    Waiting.until("it is seen", () -> get("parts/list").contains("&#39;before&#39;"));
+    ui.write("import", "insert into line values (6000)");
+    assertThat(post("undo?app=import")).contains("Takes back 1 operation");
+
+    ui.write("migration", "alter table line alter note drop default");
+    Waiting.until("it refuses", () -> post("undo?app=import").contains("cross a schema change"));
+    assertThat(post("undo?app=import&rows-only=1")).contains("The schema stays");
+  }
+
+  @Test
   void aPreviewIsAppliedOnce() throws IOException {
     ui.write("once", "insert into line values (5000)");
     String apply = values("data-apply", post("undo?app=once")).get(0);

@@ -7,6 +7,7 @@ import com.dbw.Reset;
 import com.dbw.Selection;
 import com.dbw.Session;
 import com.dbw.Summary;
+import com.dbw.Timeline;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
 import com.dbw.internal.text.Words;
@@ -27,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,7 +91,7 @@ final class Previews implements AutoCloseable {
         title,
         request.scope(),
         session -> {
-          Undo undo = session.undo(request.selection());
+          Undo undo = session.undo(selection(request));
           try {
             return describe(
                 request, title, session, address.has("rows-only") ? undo.rowsOnly() : undo);
@@ -98,6 +100,26 @@ final class Previews implements AutoCloseable {
             throw e;
           }
         });
+  }
+
+  /**
+   * Where the address names no start, that is the first transaction that the page lists. Otherwise
+   * any older gap or migration, such as the time between two runs, would refuse the undo.
+   */
+  private static Selection selection(Request request) {
+    Selection named = request.selection();
+    if (Stream.of("no", "tx", "since").anyMatch(request.address()::has)) {
+      return named;
+    }
+    return request
+        .database()
+        .browse(request.scope(), timeline -> timeline.after(named, 0, 1))
+        .entries()
+        .stream()
+        .filter(Timeline.TransactionEntry.class::isInstance)
+        .findFirst()
+        .map(first -> request.until(new Selection.Numbers(first.afterNo() + 1, Long.MAX_VALUE)))
+        .orElseThrow(() -> new UndoRefusedException("No operation matches."));
   }
 
   private Preview describe(Request request, String title, Session session, Undo undo) {

@@ -67,8 +67,12 @@ record Request(WatchedDatabase database, Address address) {
 
   /** Returns what lies between {@code since} and {@code until}. */
   Selection range() {
-    Selection since = point("since").map(Selection::since).orElse(Selection.all());
-    return point("until").map(since::until).orElse(since);
+    return until(point("since").map(Selection::since).orElse(Selection.all()));
+  }
+
+  /** Returns a selection without what follows {@code until}. */
+  Selection until(Selection selection) {
+    return point("until").map(selection::until).orElse(selection);
   }
 
   Optional<Point> point(String name) {
