@@ -14,14 +14,26 @@ import com.dbw.spi.AuditLog.Range;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The text of {@code dbw log}. Its lines are not wrapped, so that grep sees each entry whole. */
 final class TextLog implements LogFormat {
   private static final int MOST_TABLES = 8;
+  private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d [\\d:.]+\\d|\\bnow\\b");
 
   private final LineBuffer lines;
   private final Style style;
   private final Timestamps timestamps;
+
+  /** The last entry, if that was a gap. */
+  private @Nullable Notice lastGap;
+
+  /**
+   * The gaps in a row that differ from the one written only in their times. Each run with a URL
+   * leaves one, and they would bury the few transactions that pass a filter.
+   */
+  private int heldGaps;
 
   TextLog(OutputStream stream, Style style) {
     this.lines = new LineBuffer(stream);
@@ -31,6 +43,37 @@ final class TextLog implements LogFormat {
 
   @Override
   public void entry(Database database, Timeline.Entry entry) {
+    Notice gap =
+        entry instanceof Timeline.NoticeEntry each && each.notice().kind() == Notice.Kind.GAP
+            ? each.notice()
+            : null;
+    if (gap != null && lastGap != null && areAlike(gap, lastGap)) {
+      heldGaps++;
+    } else {
+      writeHeldGaps();
+      write(database, entry);
+    }
+    lastGap = gap;
+  }
+
+  private static boolean areAlike(Notice one, Notice other) {
+    return one.database().equals(other.database())
+        && TIME.matcher(one.message())
+            .replaceAll("")
+            .equals(TIME.matcher(other.message()).replaceAll(""));
+  }
+
+  private void writeHeldGaps() {
+    if (lastGap != null && heldGaps > 0) {
+      String count = heldGaps == 1 ? "" : heldGaps + " more like that. The last: ";
+      begin(Color.OLD, "GAP", lastGap.database(), lastGap.at());
+      field(Color.OLD, count + TerminalText.escape(lastGap.message()));
+      lines.endLine();
+      heldGaps = 0;
+    }
+  }
+
+  private void write(Database database, Timeline.Entry entry) {
     if (entry instanceof TransactionEntry transaction) {
       transaction(transaction);
     } else if (entry instanceof Timeline.MarkEntry mark) {
@@ -89,6 +132,8 @@ final class TextLog implements LogFormat {
 
   @Override
   public void flush() {
+    writeHeldGaps();
+    lastGap = null;
     lines.flush();
   }
 }
