@@ -11,6 +11,7 @@
         <include>dbw.cmd</include>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>NOTICE.md</include>
         <include>docs/**</include>

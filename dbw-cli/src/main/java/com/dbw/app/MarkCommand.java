@@ -44,7 +44,7 @@ final class MarkCommand implements Command {
       session.start();
       for (History history : session.histories()) {
         console.tell(
-            "%s: Marked '%s' after No. %d. The triggers stay until -p."
+            "%s: Marked '%s' after No. %d. The triggers stay until 'dbw purge'."
                 .formatted(history.database().name(), name, history.mark(name)));
       }
     }
@@ -62,7 +62,7 @@ final class MarkCommand implements Command {
             && Flag.TARGETS.stream().noneMatch(arguments::has);
     if (!Moments.isMarkName(name) || name.contains(":") || isOnlyATarget) {
       throw new UsageException(
-          "The last word must be the mark's name, which starts with a letter and has no colon. The target comes before it.");
+          "Name the mark last, after any target, as in: dbw mark clean, or dbw reset clean. A name starts with a letter and has no colon.");
     }
     return name;
   }

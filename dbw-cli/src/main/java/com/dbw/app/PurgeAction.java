@@ -16,7 +16,7 @@ final class PurgeAction {
       session.requireAllReachable();
       for (TriggerSetup triggers : session.triggers()) {
         String question =
-            "Remove dbw's triggers, publications and history from %s, for everyone who watches it? "
+            "Remove dbw's triggers, publications and history from %s, for everyone who watches it?"
                 .formatted(triggers.place());
         if (!Confirmation.isGiven(question, arguments, console)) {
           console.tell("Nothing was removed. Answer y, or add -y.");

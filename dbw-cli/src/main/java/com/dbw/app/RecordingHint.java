@@ -27,14 +27,17 @@ record RecordingHint(Targets targets, Arguments arguments) {
     String reason =
         session.triggers().stream().allMatch(TriggerSetup::wasReplaced)
             ? "which was dropped and created again after dbw last ran there"
-            : "since dbw was not running there";
+            : "or it has been deleted since";
     return "Nothing was recorded in %s, %s. %s"
         .formatted(String.join(", ", names), reason, remedies());
   }
 
   String remedies() {
-    return "To record, keep a watch open (%s), or use 'dbw run'. The database's own log may have earlier changes: %s"
-        .formatted(command(List.of("dbw"), List.of()), command(List.of("dbw", "wal"), walFlags()));
+    return "To record, keep a watch open (%s), or set a mark (%s). The database's own log may have earlier changes: %s"
+        .formatted(
+            command(List.of("dbw"), List.of()),
+            command(List.of("dbw", "mark"), List.of("start")),
+            command(List.of("dbw", "wal"), walFlags()));
   }
 
   private List<String> walFlags() {

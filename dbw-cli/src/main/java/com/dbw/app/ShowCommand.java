@@ -4,8 +4,12 @@ import com.dbw.DbwException;
 import com.dbw.Point;
 import com.dbw.Selection;
 import com.dbw.Session;
+import com.dbw.Table;
+import com.dbw.TableName;
 import com.dbw.Timeline;
 import com.dbw.UsageException;
+import com.dbw.config.TableList;
+import com.dbw.internal.text.Words;
 import com.dbw.render.RowsFormat;
 import com.dbw.render.Style;
 import java.util.List;
@@ -91,10 +95,23 @@ final class ShowCommand implements Command {
             format.row(then);
             return true;
           };
-      ReadingProgress.run(
-          console, session, () -> format.finish(timeline.rowsAt(table, point, rows)));
+      Table shown =
+          ReadingProgress.during(console, session, () -> timeline.rowsAt(table, point, rows));
+      format.finish(shown);
+      tellOfHeirs(timeline.tables(TableList.of(List.of(table), "show")), shown.name(), console);
     }
     return Dbw.DONE;
+  }
+
+  /** SQL and -t count inheriting tables in, so their absence would pass for missing rows. */
+  private static void tellOfHeirs(Timeline named, TableName shown, Console console) {
+    List<TableName> heirs =
+        named.tableNames().stream().filter(name -> !name.equals(shown)).toList();
+    if (!heirs.isEmpty()) {
+      console.tell(
+          "These are only the rows of %s itself. Show each table that inherits from it by its own name: %s."
+              .formatted(shown, Words.abridged(heirs)));
+    }
   }
 
   private static RowsFormat format(Arguments arguments, Console console) {

@@ -216,18 +216,30 @@ final class Targets {
       throw new UsageException(
           "An operation's number goes after --no, as in --no %s.".formatted(word));
     } else if (word.matches("[\\w-]+")) {
-      List<String> commands = Dbw.COMMANDS.stream().map(Command::name).toList();
-      throw new UsageException(
-          commands.contains(word)
-              ? "The command comes first: dbw %s TARGET [flags].".formatted(word)
-              : "'%s' is not a command, a URL or a YAML file.%s See 'dbw --help'."
-                  .formatted(word, Names.suggestion(word, commands)));
+      throw new UsageException(strayWord(word));
     } else {
       // The message leaves the word out, since it may be a URL that lacks its scheme but has its
       // password.
       throw new UsageException(
           "A target is a URL that starts with its scheme, as in postgresql://app@localhost/shop, or a config file given with -c.");
     }
+  }
+
+  private String strayWord(String word) {
+    List<String> commands = Dbw.COMMANDS.stream().map(Command::name).toList();
+    Command command = arguments.command();
+    if (commands.contains(word)) {
+      return "The command comes first: dbw %s TARGET [flags].".formatted(word);
+    } else if (command instanceof WatchCommand) {
+      return "'%s' is not a command, a URL or a YAML file.%s See 'dbw --help'."
+          .formatted(word, Names.suggestion(word, commands));
+    }
+    return "'%s' is not a URL or a YAML file.%s%s See '%s --help'."
+        .formatted(
+            word,
+            command.flags().contains(Flag.TABLES) ? " A table goes after -t." : "",
+            command.flags().contains(Flag.SINCE) ? " A mark goes after --since." : "",
+            Help.invocation(command));
   }
 
   private void addFile(String path) {

@@ -102,7 +102,7 @@ public final class StatusFormat {
     Storage storage = status.storage();
     if (storage == null) {
       return status.subscribers().isEmpty()
-          ? "dbw is not installed, and nothing is stored."
+          ? "dbw is not installed, and the database holds no history."
           : "Nothing is stored.";
     }
     Long bytes = storage.bytes();

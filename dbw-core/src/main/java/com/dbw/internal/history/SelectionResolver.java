@@ -93,7 +93,7 @@ public final class SelectionResolver {
     Mark mark = marks.get(name);
     if (mark == null) {
       throw new UsageException(
-          "There is no mark '%s'.%s Set one with 'dbw mark', or give a number or a time."
+          "There is no mark '%s'.%s Set one with 'dbw mark'. A selection also takes a number, or a time such as 14:30."
               .formatted(name, Names.suggestion(name, marks.keySet())));
     }
     return mark;

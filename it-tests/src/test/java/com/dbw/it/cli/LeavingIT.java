@@ -34,6 +34,18 @@ class LeavingIT extends CliTest {
     assertThat(dbw("status", db.url()).succeeded().err()).contains("No. 1 to 2");
   }
 
+  @Test
+  void theAdviceOfShowMakesItWorkAndItNamesTheTablesThatItLeavesOut() {
+    db.execute("create table t (v int)", "create table heir () inherits (t)");
+    db.execute("insert into heir values (1)");
+    assertThat(dbw("show", db.url(), "t", "--at", "start").err()).contains("(dbw mark ", " start)");
+
+    dbw("mark", db.url(), "start").succeeded();
+
+    assertThat(dbw("show", db.url(), "t", "--at", "start").succeeded().err())
+        .contains("only the rows of public.t itself", "public.heir.");
+  }
+
   /** Without the lines in which pg_dump writes a random key. */
   private List<String> dump() {
     return Programs.run(db.server(), "pg_dump", db.url())

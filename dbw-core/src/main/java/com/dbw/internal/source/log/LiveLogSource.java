@@ -165,7 +165,7 @@ public final class LiveLogSource implements ChangeSource {
   @Override
   public Optional<String> whyNoHistory() {
     return Optional.of(
-        "%s is under WAL capture. Use triggers: 'capture: trigger', which is the default."
+        "%s is under WAL capture. Use triggers, the default: leave out --capture, or set 'capture: trigger' in a config."
             .formatted(database().name()));
   }
 

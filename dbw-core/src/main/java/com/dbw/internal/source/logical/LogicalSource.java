@@ -285,7 +285,7 @@ public final class LogicalSource implements ChangeSource {
   @Override
   public Optional<String> whyNoHistory() {
     return Optional.of(
-        "%s is under logical capture. Use triggers: 'capture: trigger', which is the default."
+        "%s is under logical capture. Use triggers, the default: leave out --capture, or set 'capture: trigger' in a config."
             .formatted(database().name()));
   }
 
