@@ -78,7 +78,7 @@ public record KnownColumns(Map<TableName, ? extends Collection<String>> byTable)
         // In any table, since the mask's table may be what is wrong.
         for (NearMiss miss : nearMisses(new MaskTypos(columnOf(mask)), masks.matcher())) {
           String meant = mask.contains(".") ? miss.name() : miss.column;
-          throw hidesNothing(mask, Names.suggestion(mask, List.of(meant)));
+          throw hidesNothing(mask, Names.didYouMean(meant));
         }
       }
     }

@@ -27,8 +27,13 @@ public final class Names {
     return names.stream()
         .filter(name -> isNear(typed, name))
         .min(Comparator.comparingInt(name -> distance(typed, name)))
-        .map(name -> " Did you mean '" + name + "'?")
+        .map(Names::didYouMean)
         .orElse("");
+  }
+
+  /** Returns a sentence, with a leading space, that offers a name. */
+  public static String didYouMean(String name) {
+    return " Did you mean '" + name + "'?";
   }
 
   /** A part of a name is near, and so is one with a letter in three wrong, or two swapped. */

@@ -90,7 +90,7 @@ class FaultsIT extends DatabaseTest {
       Tap.on(db.target()).close();
       Subject.execute(writer, "insert into t values (1)");
       db.query(
-              "select '%s ' || schemaname || '.' || tablename from pg_tables where schemaname in ('dbw', 'public')"
+              "select '%s ' || schemaname || '.' || tablename from pg_tables where schemaname in ('dbw', 'public') order by schemaname desc"
                   .formatted(verb))
           .forEach(db::execute);
       Subject.execute(writer, "insert into t values (2)", "alter table t rename id to later");
