@@ -62,7 +62,7 @@ final class MarkCommand implements Command {
             && Flag.TARGETS.stream().noneMatch(arguments::has);
     if (!Moments.isMarkName(name) || name.contains(":") || isOnlyATarget) {
       throw new UsageException(
-          "Name the mark last, after any target, as in: dbw mark clean, or dbw reset clean. A name starts with a letter and has no colon.");
+          "Name the mark, as in: dbw mark clean, or dbw reset clean. A name starts with a letter and has no colon. The target comes before it.");
     }
     return name;
   }
