@@ -29,8 +29,12 @@ record JoinedInstallation(LocalHistory history, Installation database) implement
                   ? new Coverage(Map.of(), List.of())
                   : database.coverage(Instant.EPOCH);
           Index index = parts.local() == null ? Index.EMPTY : parts.local().index();
-          return RunCoverage.of(index, present, from, history.isTemporary());
+          return RunCoverage.of(index, present, this::tableNames, from, history.isTemporary());
         });
+  }
+
+  private List<TableName> tableNames() {
+    return database.snapshot().tables().stream().map(TableFacts::name).toList();
   }
 
   @Override

@@ -6,11 +6,13 @@ import com.dbw.spi.Coverage;
 import com.dbw.spi.Coverage.Pause;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,9 +24,15 @@ final class RunCoverage {
    * Returns the coverage of the runs, and of the installation that follows them.
    *
    * @param present that installation's, from its start
+   * @param tables gives the names that the database has now
    * @param isBetweenRuns whether the installation's own pauses count as times between runs
    */
-  static Coverage of(Index index, Coverage present, Instant from, boolean isBetweenRuns) {
+  static Coverage of(
+      Index index,
+      Coverage present,
+      Supplier<List<TableName>> tables,
+      Instant from,
+      boolean isBetweenRuns) {
     Map<TableName, Instant> resumed = new HashMap<>(present.since());
     List<Pause> pauses = new ArrayList<>();
     for (Pause pause : present.pauses()) {
@@ -35,6 +43,14 @@ final class RunCoverage {
     }
     Set<TableName> existing =
         index.tables().stream().map(each -> each.definition().name()).collect(Collectors.toSet());
+    if (!resumed.isEmpty() && !resumed.keySet().containsAll(existing)) {
+      // The installation forgets since when it captured a table that was dropped or renamed later.
+      Instant start = Collections.min(resumed.values());
+      Set<TableName> now = Set.copyOf(tables.get());
+      existing.stream()
+          .filter(name -> !now.contains(name))
+          .forEach(name -> resumed.putIfAbsent(name, start));
+    }
     Stream<Capture> latestFirst =
         index.runs().stream()
             .flatMap(run -> run.contents().captures().stream())
