@@ -85,24 +85,39 @@ public final class CapturePlan {
 
   /** Throws if a table that the list names cannot be watched, or if none can. */
   public void checkReach() {
-    List<TableFacts> unreachable =
-        snapshot.tables().stream().filter(CapturePlan::isOutOfReach).toList();
-    for (TableList.Entry entry : spec.tables().named()) {
-      Predicate<TableName> named = entry.matcher(names, spec.schema());
-      for (TableFacts table : unreachable) {
-        if (named.test(table.name()) && matcher.test(table.name())) {
-          String message = "%s: %s %s.".formatted(entry.origin(), table.name(), table.obstacle());
-          throw table.nature() != Nature.OTHER
-              ? new DbwException(message)
-              : new UsageException(message);
-        }
-      }
-    }
+    refuseNamed(CapturePlan::isOutOfReach);
     for (TableFacts table : skipped) {
       // Only an obstacle that the user can remove is a reason not to wait for new tables.
       if (wanted.isEmpty() && table.nature() != Nature.UNSUPPORTED) {
         throw new DbwException(
             "No table can be watched: %s %s.".formatted(table.name(), table.obstacle()));
+      }
+    }
+  }
+
+  /**
+   * Throws if the list names a view, a partition or the like, under whose name nothing is stored.
+   * An empty result would pass for "nothing has changed there".
+   */
+  public void checkStoredUnder(List<TableName> storedNames) {
+    refuseNamed(table -> table.nature() == Nature.OTHER && !storedNames.contains(table.name()));
+  }
+
+  private void refuseNamed(Predicate<TableFacts> refused) {
+    List<TableFacts> unreachable = snapshot.tables().stream().filter(refused).toList();
+    for (TableList.Entry entry : spec.tables().named()) {
+      Predicate<TableName> named = entry.matcher(names, spec.schema());
+      // A view in another schema often has the name of the table behind it.
+      boolean namesATable = wanted.values().stream().map(TableFacts::name).anyMatch(named);
+      for (TableFacts table : unreachable) {
+        if (named.test(table.name())
+            && matcher.test(table.name())
+            && !(namesATable && table.nature() == Nature.OTHER)) {
+          String message = "%s: %s %s.".formatted(entry.origin(), table.name(), table.obstacle());
+          throw table.nature() != Nature.OTHER
+              ? new DbwException(message)
+              : new UsageException(message);
+        }
       }
     }
   }

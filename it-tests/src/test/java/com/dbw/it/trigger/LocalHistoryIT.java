@@ -10,6 +10,7 @@ import com.dbw.Session;
 import com.dbw.Timeline;
 import com.dbw.Undo;
 import com.dbw.UndoRefusedException;
+import com.dbw.config.TableList;
 import com.dbw.config.Target;
 import com.dbw.contract.Tap;
 import com.dbw.feed.Filter;
@@ -180,6 +181,48 @@ class LocalHistoryIT extends DatabaseTest {
     undo(LAST);
     assertThat(db.query("select id from t order by id")).containsExactly("1", "2");
     assertThat(Traces.all(db)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"drop table c", "alter table c rename to d"})
+  void theTimeBetweenRunsEndsAlsoForATableThatLosesItsNameLater(String migration) {
+    run("update t set v = 0 where id = 1");
+    try (Session kept = builder().keepTriggers().connect()) {
+      kept.start();
+      kept.histories().get(0).mark("start");
+    }
+    db.execute("update t set v = 1 where id = 1", migration);
+
+    Tap tap = new Tap();
+    try (Session session = builder().connect()) {
+      session.read(new Selection.SinceMark("start")).run(tap);
+    }
+
+    assertThat(tap.operations()).hasSize(1);
+    assertThat(tap.gaps()).isEmpty();
+  }
+
+  @Test
+  void aViewIsNoFilterUnlessItsNameWasATables() {
+    run("delete from c");
+    db.execute("drop table c", "create view c as select 1", "create view v as select 1");
+
+    assertThat(read(builder().tables(TableList.of(List.of("c"), "-t"))).operations()).hasSize(1);
+    assertThatThrownBy(() -> read(builder().tables(TableList.of(List.of("v"), "-t"))))
+        .hasMessageContaining("is a view");
+  }
+
+  @Test
+  void aNameMeansItsTableBesideAViewOfThatNameInAnotherSchema() {
+    db.execute("create schema api", "create view api.c as table public.c");
+    TableList only = TableList.of(List.of("c"), "-t");
+
+    try (Session session = builder().tables(only).connect()) {
+      session.start();
+      db.execute("delete from api.c");
+    }
+
+    assertThat(read(builder().tables(only)).operations()).hasSize(1);
   }
 
   @Test

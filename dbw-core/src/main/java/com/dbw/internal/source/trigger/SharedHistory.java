@@ -94,6 +94,7 @@ public final class SharedHistory implements SourceHistory {
     // A list has today's names, and a stored operation or gap has the name of its time.
     if (!(selection instanceof Selection.Nothing) && reader.isNarrowed()) {
       reader.formerNames();
+      reader.checkSelectable();
     }
     if (selection instanceof Selection.SinceMark since) {
       checkMark(since.name());

@@ -224,6 +224,13 @@ public final class TriggerSource implements ChangeSource {
     return formerNames;
   }
 
+  /** Throws if the list names something that can have no operations. */
+  void checkSelectable() {
+    if (plan != null) {
+      plan.checkStoredUnder(formerNames());
+    }
+  }
+
   @Override
   public void checkRights() {
     if (plan != null) {
