@@ -62,6 +62,9 @@ class SettingsIT extends DatabaseTest {
         "quote_all_identifiers = on|regclass|public.t"
       })
   void aValueIsExactUnder(String setting, String type, String value) throws Exception {
+    assumeTrue(
+        db.server().major() >= 14 || !setting.startsWith("datestyle"),
+        "PostgreSQL 13 tells the driver of each change of DateStyle");
     db.execute("create domain instant as timestamptz", "create table t (id int primary key)");
     String insert = "insert into t values (%d, '" + value + "')";
     try (Tap tap = Tap.on(db.target());
