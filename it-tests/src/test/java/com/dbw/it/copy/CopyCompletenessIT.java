@@ -223,10 +223,12 @@ class CopyCompletenessIT extends CopyTest {
   @Test
   void aRoleThatMayOnlyReadAndInsertEventsMissesNone() {
     String role = db.createRole();
-    db.execute(
+    // Before PostgreSQL 15, the schema belongs to the superuser, and anyone may create in it.
+    db.executeAsSuperuser(
         "revoke create on schema public from public",
-        "create table events (" + COLUMNS + ")",
-        "grant select, insert on events to " + role);
+        "grant create on schema public to " + db.owner());
+    db.execute(
+        "create table events (" + COLUMNS + ")", "grant select, insert on events to " + role);
     write("b", "a");
 
     once(Copy.to(db.urlAs(role)).messages(messages::add), config("a"));
