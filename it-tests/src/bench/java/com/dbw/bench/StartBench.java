@@ -13,6 +13,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 
 /** Whole commands, through the launcher. */
@@ -96,6 +97,24 @@ class StartBench extends CliTest {
     Figures.versus("Purge of 2,000 tables", "ms", many[1], "4 times that of 500", 4 * few[1], 0.9);
   }
 
+  /** With a URL, each run installs dbw and removes it again. */
+  @Test
+  void aRunThatLeavesNothing() throws Exception {
+    for (int tables : List.of(50, 500)) {
+      try (TestDatabase own = withTables(tables)) {
+        Callable<Double> run =
+            () -> Figures.millis(() -> launch(dir, "run", own.url(), "--", "true"));
+        for (int round = 0; round < WARM_UP_RUNS && tables == 50; round++) {
+          run.call();
+          Thread.sleep(1500);
+        }
+        double millis = Figures.medians(5, List.of(run)).get(0);
+        assertThat(Traces.triggered(own)).isEmpty();
+        Figures.note("`dbw run URL -- true` on " + tables + " tables", "ms", millis);
+      }
+    }
+  }
+
   @Test
   void undo() throws Exception {
     undoBesideItsChange("100,000 rows", 100_000, "update t set mark = 'oops'");
@@ -119,14 +138,19 @@ class StartBench extends CliTest {
   }
 
   private double[] startAndPurge(int tables) throws Exception {
-    try (TestDatabase own = db.server().createDatabase()) {
-      own.execute(
-          "do $$ begin for i in 1..%d loop execute 'create table t' || i || ' (id int primary key)'; commit; end loop; end $$"
-              .formatted(tables));
+    try (TestDatabase own = withTables(tables)) {
       double start = Figures.millis(() -> launch(dir, own.url(), "--keep", "-l0", "-o"));
       assertThat(Traces.triggered(own)).hasSize(tables);
       return new double[] {start, Figures.millis(() -> launch(dir, own.url(), "-p", "-y"))};
     }
+  }
+
+  private TestDatabase withTables(int tables) {
+    TestDatabase own = db.server().createDatabase();
+    own.execute(
+        "do $$ begin for i in 1..%d loop execute 'create table t' || i || ' (id int primary key)'; commit; end loop; end $$"
+            .formatted(tables));
+    return own;
   }
 
   private static String home(Class<?> type) throws Exception {
