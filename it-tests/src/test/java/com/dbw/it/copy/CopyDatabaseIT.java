@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A watched database into the events table. */
@@ -203,7 +202,6 @@ class CopyDatabaseIT extends CopyTest {
   }
 
   @Test
-  @Tag("contract")
   void noWatchCapturesTheTablesOfACopy() {
     db.execute(FILM, "create table old (" + COLUMNS + ")");
     try (Watcher other = Watcher.open(db.dataSource())) {

@@ -19,7 +19,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,7 +26,6 @@ import org.postgresql.core.NativeQuery;
 import org.postgresql.core.Parser;
 
 /** The proxy and trigger capture watch the same writes, and must tell the same. */
-@Tag("contract")
 class ProxyDifferentialIT {
   @AutoClose private final ProxySubject db = new ProxySubject(ProxySubject.Engine.POSTGRES);
 

@@ -23,13 +23,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How far a mask reaches in a query. Each case is the columns that still show, and the SQL. */
-@Tag("contract")
 class QueryMasksIT extends DatabaseTest {
   private static final String[] SCHEMA = {
     "create table users (id int, pin varchar, note varchar)",

@@ -20,12 +20,10 @@ import java.sql.Statement;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@Tag("contract")
 class UndoAcrossMigrationsIT extends SchemaTest {
   private static final Selection FIRST = new Selection.Numbers(1, 1);
   private static final String LEDGER = "insert into ledger values ('0002')";

@@ -16,6 +16,12 @@ public final class TestDatabase implements AutoCloseable {
   /** Occurs nowhere else, so that a test can search any output for it. */
   private static final String PASSWORD = "Zq7-s3cret-Xv9";
 
+  /**
+   * That password, hashed with 1 iteration in place of 4,096, which slow each login of a new JVM.
+   */
+  private static final String VERIFIER =
+      "SCRAM-SHA-256$1:ZGJ3LXRlc3Qtc2FsdC0wMQ==$s18d7+P+ON4fwkgGZtohcE/hvp1iXu4NMI8ZXY5S4q8=:7LLrGcOzHr8KF7DrwoZmAVP6hUm0z1HN8g3d/RUYs7E=";
+
   private static final AtomicInteger NUMBERS = new AtomicInteger();
 
   private final TestServer server;
@@ -101,7 +107,7 @@ public final class TestDatabase implements AutoCloseable {
   /** Creates a role that may log in and nothing else, and returns its name. */
   public String createRole() {
     String role = "role_" + NUMBERS.incrementAndGet();
-    server.execute("CREATE ROLE " + role + " LOGIN PASSWORD '" + PASSWORD + "'");
+    server.execute("CREATE ROLE " + role + " LOGIN PASSWORD '" + VERIFIER + "'");
     return role;
   }
 

@@ -15,13 +15,11 @@ import com.dbw.it.support.Waiting;
 import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What people and test cleaners do to a watched database. dbw resumes, and reports any gap. */
-@Tag("contract")
 class FaultsIT extends DatabaseTest {
   private static final String TABLE = "create table t (id int primary key)";
 

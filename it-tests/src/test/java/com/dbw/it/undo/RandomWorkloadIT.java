@@ -17,14 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * On random schemas and workloads: the JSON replays, undo and reset restore, and redo reproduces.
  */
-@Tag("contract")
 class RandomWorkloadIT extends MarkedDatabaseTest {
   private static final Selection ALL = new Selection.SinceNo(0);
 

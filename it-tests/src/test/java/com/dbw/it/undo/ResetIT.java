@@ -22,11 +22,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("contract")
 class ResetIT extends MarkedDatabaseTest {
   private static final String USE =
       "update t set v = v + 1; insert into t (v) values (nextval('orm')); insert into u (t) values (1)";

@@ -14,12 +14,10 @@ import java.sql.Connection;
 import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What mining knows, and what it says when it does not. */
-@Tag("contract")
 class WalMiningIT {
   @AutoClose private static final TestServer SERVER = TestServer.start(Mined.DEFAULTS);
 
