@@ -25,7 +25,7 @@ class PgbenchBench {
   }
 
   @ParameterizedTest
-  @CsvSource({"off, 10000", "on, 2000"})
+  @CsvSource({"off, 10000", "on, 1000"})
   void costOfCapture(String fsync, int each) throws Exception {
     try (TestServer server = TestServer.start(Map.of("wal_level", "replica", "fsync", fsync));
         TestDatabase plain = filled(server);
